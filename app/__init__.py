@@ -1,0 +1,1 @@
+"""How the brain is reached: settings, the command line, MCP and HTTP."""

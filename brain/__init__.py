@@ -1,0 +1,1 @@
+"""What memory is. Knows nothing of MCP, HTTP or the environment."""

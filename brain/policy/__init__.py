@@ -1,0 +1,1 @@
+"""The rules of memory, as plain functions over a view or a transaction."""

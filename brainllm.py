@@ -1,0 +1,16 @@
+"""The `brainllm` command."""
+
+import sys
+from pathlib import Path
+
+
+def main() -> None:
+    # Clients start us inside other people's projects, whose own `app` or `auth` may be on the path.
+    sys.path.insert(0, str(Path(__file__).resolve().parent))
+    from app.cli import run
+
+    run()
+
+
+if __name__ == "__main__":
+    main()
