@@ -1,0 +1,243 @@
+"""Every setting, read once at the entry point. docs/configuration.md is the reference."""
+
+import os
+from collections.abc import Mapping
+from datetime import tzinfo
+from pathlib import Path
+from typing import Annotated, Any, Literal
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+import platformdirs
+import tzlocal
+from dotenv import dotenv_values
+from pydantic import Field, ValidationError, field_validator
+from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
+
+from app.about import NAME
+from app.origins import parse_origin
+from auth.credentials import FILE_NAME, CredentialsError, read_credentials
+from brain.errors import BrainError
+
+Mode = Literal["core", "lean", "full"]
+
+DEFAULT_HOST = "127.0.0.1"
+DEFAULT_PORT = 8000
+
+
+class SettingsError(BrainError):
+    def __init__(self, detail: str, hint: str) -> None:
+        super().__init__("invalid_setting", detail, hint)
+
+
+def _setting(
+    name: str, default: Any = None, *, expects: str = "", secret: bool = False, **limits: Any
+) -> Any:
+    return Field(default, validation_alias=name, description=expects, repr=not secret, **limits)
+
+
+def _switch(name: str, default: bool = False) -> Any:
+    return _setting(name, default, expects="true or false")
+
+
+class Settings(BaseSettings):
+    """Build one with `load_settings`. Constructed directly, as tests do, it reads nothing but its arguments."""
+
+    model_config = SettingsConfigDict(frozen=True, extra="ignore", validate_by_name=True, case_sensitive=True)
+
+    data_dir: Annotated[Path, Field(validation_alias="BRAINLLM_DATA_DIR")]
+    config_path: Path | None = _setting("BRAINLLM_CONFIG")
+    timezone: ZoneInfo | None = _setting("BRAINLLM_TZ", expects="an IANA time zone, such as Europe/Berlin")
+    mode: Mode = _setting("BRAINLLM_MODE", "core", expects="core, lean or full")
+    deletion_catchup_days: int | None = _setting(
+        "BRAINLLM_DELETION_CATCHUP_DAYS", expects="a number of days from 1 to 36500", ge=1, le=36500
+    )
+
+    host: str | None = _setting("BRAINLLM_HOST")
+    port: int | None = _setting("PORT", expects="a port number up to 65535", ge=0, le=65535)
+    public_url: str | None = _setting(
+        "BRAINLLM_PUBLIC_URL",
+        expects="the server's address without a path, such as https://brain.example.com",
+    )
+    allowed_origins: tuple[str, ...] = _setting(
+        "BRAINLLM_ALLOWED_ORIGINS",
+        (),
+        expects="exact origins separated by commas, such as https://app.example.com; no wildcards or paths",
+    )
+    trust_proxy: bool = _switch("BRAINLLM_TRUST_PROXY")
+    rate_limit: int = _setting(
+        "BRAINLLM_RATE_LIMIT", 6000, expects="a number of requests a minute, or 0 for no limit", ge=0
+    )
+    address_rate_limit: int = _setting(
+        "BRAINLLM_ADDRESS_RATE_LIMIT", 24000, expects="a number of requests a minute, or 0 for no limit", ge=0
+    )
+
+    auth_token: str | None = _setting(
+        "MCP_AUTH_TOKEN",
+        expects="printable ASCII, which a header can carry",
+        secret=True,
+        pattern=r"^[ -~]+$",
+    )
+    allow_unauthenticated_http: bool = _switch("BRAINLLM_ALLOW_UNAUTHENTICATED_HTTP")
+    owner_password: str | None = _setting("BRAINLLM_OWNER_PASSWORD", secret=True)
+    owner_totp_secret: str | None = _setting("BRAINLLM_OWNER_TOTP_SECRET", secret=True)
+    oauth_secret: str | None = _setting(
+        "BRAINLLM_OAUTH_SECRET",
+        expects="a random string of 32 characters or more",
+        secret=True,
+        min_length=32,
+    )
+    oauth_access_seconds: int = _setting(
+        "BRAINLLM_OAUTH_ACCESS_SECONDS",
+        3600,
+        expects="a number of seconds from 1 to 31536000",
+        ge=1,
+        le=31536000,
+    )
+    oauth_cimd: bool = _switch("BRAINLLM_OAUTH_CIMD", True)
+
+    railway_environment: str | None = _setting("RAILWAY_ENVIRONMENT_ID")
+    railway_volume: Path | None = _setting("RAILWAY_VOLUME_MOUNT_PATH")
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        # Which .env to read depends on the other sources, so `read_settings` layers them.
+        return (init_settings,)
+
+    @field_validator("mode", mode="before")
+    @classmethod
+    def _any_case(cls, value: object) -> object:
+        return value.lower() if isinstance(value, str) else value
+
+    @field_validator("timezone", mode="before")
+    @classmethod
+    def _known_zone(cls, value: object) -> object:
+        try:
+            return ZoneInfo(value) if isinstance(value, str) else value
+        except (ZoneInfoNotFoundError, OSError) as error:
+            raise ValueError("unknown time zone") from error
+
+    @field_validator("public_url")
+    @classmethod
+    def _web_origin(cls, value: str | None) -> str | None:
+        if value is None:
+            return None
+        # People paste the connector's URL; its origin is what they mean.
+        origin = parse_origin(value.rstrip("/").removesuffix("/mcp"))
+        if origin is None or not origin.startswith(("http://", "https://")):
+            raise ValueError("not a web origin")
+        return origin
+
+    @field_validator("allowed_origins", mode="before")
+    @classmethod
+    def _exact_origins(cls, value: Any) -> list[str | None]:
+        entries = value.replace(",", " ").split() if isinstance(value, str) else value
+        return [parse_origin(entry.removesuffix("/")) for entry in entries]
+
+    @property
+    def zone(self) -> tzinfo:
+        """The time zone that dates follow."""
+        if self.timezone is not None:
+            return self.timezone
+        try:
+            return tzlocal.get_localzone()
+        except (ZoneInfoNotFoundError, ValueError, OSError) as error:
+            raise SettingsError(
+                "This machine's time zone cannot be determined.",
+                "Set BRAINLLM_TZ to an IANA time zone, such as Europe/Berlin.",
+            ) from error
+
+    @property
+    def has_credential(self) -> bool:
+        return self.auth_token is not None or self.owner_password is not None
+
+
+_FIELDS = {str(field.validation_alias): field for field in Settings.model_fields.values()}
+_NAMES = frozenset({*_FIELDS, "RAILWAY_PUBLIC_DOMAIN"})
+
+
+def load_settings(env_file: Path | None = None, environ: Mapping[str, str] = os.environ) -> Settings:
+    """The settings, with the credentials from `brainllm init` filling in for unset ones."""
+    return with_stored_credentials(read_settings(env_file, environ))
+
+
+def read_settings(env_file: Path | None = None, environ: Mapping[str, str] = os.environ) -> Settings:
+    """The environment over `env_file` over `.env` in the data directory."""
+    values = (_read_file(env_file) if env_file else {}) | _given(environ)
+    data_dir = _data_dir(values)
+    values = _read_file(data_dir / ".env", optional=True) | values | {"BRAINLLM_DATA_DIR": str(data_dir)}
+    if config := values.get("BRAINLLM_CONFIG"):
+        values["BRAINLLM_CONFIG"] = str(_absolute(config))
+    if domain := values.get("RAILWAY_PUBLIC_DOMAIN"):
+        values.setdefault("BRAINLLM_PUBLIC_URL", f"https://{domain}")
+    try:
+        return Settings.model_validate(values)
+    except ValidationError as error:
+        # pydantic's own message repeats the input, secrets included.
+        raise _explain(str(error.errors()[0]["loc"][0]), values) from None
+
+
+def with_stored_credentials(settings: Settings) -> Settings:
+    try:
+        stored = read_credentials(settings.data_dir)
+    except CredentialsError as error:
+        raise SettingsError(
+            str(error),
+            f"Repair or restore {FILE_NAME}, or delete it and run `brainllm init` for new credentials.",
+        ) from error
+    if stored is None:
+        return settings
+    return settings.model_copy(
+        update={
+            "auth_token": settings.auth_token or stored.token,
+            "owner_password": settings.owner_password or stored.owner_password,
+        }
+    )
+
+
+def _given(source: Mapping[str, str | None]) -> dict[str, str]:
+    return {name: value for name in _NAMES if (value := (source.get(name) or "").strip())}
+
+
+def _read_file(path: Path, *, optional: bool = False) -> dict[str, str]:
+    try:
+        # No interpolation: a password may hold `${`. The -sig codec drops the mark that Notepad writes.
+        with path.open(encoding="utf-8-sig") as stream:
+            return _given(dotenv_values(stream=stream, interpolate=False))
+    except OSError as error:
+        if optional and isinstance(error, FileNotFoundError | NotADirectoryError):
+            return {}
+        raise SettingsError(
+            f"The settings file {path} cannot be read: {error.strerror}.", "Check its path and permissions."
+        ) from error
+    except UnicodeDecodeError as error:
+        raise SettingsError(f"The settings file {path} is not UTF-8 text.", "Save it as UTF-8.") from error
+
+
+def _data_dir(values: Mapping[str, str]) -> Path:
+    if chosen := values.get("BRAINLLM_DATA_DIR"):
+        return _absolute(chosen)
+    if config := values.get("BRAINLLM_CONFIG"):
+        return _absolute(config).parent
+    if volume := values.get("RAILWAY_VOLUME_MOUNT_PATH"):
+        return _absolute(volume)
+    return platformdirs.user_data_path(NAME, appauthor=False)
+
+
+def _absolute(path: str) -> Path:
+    try:
+        return Path(path).expanduser().absolute()
+    except RuntimeError as error:
+        raise SettingsError(f"The home directory in {path} is unknown.", "Give the full path.") from error
+
+
+def _explain(name: str, values: Mapping[str, str]) -> SettingsError:
+    field = _FIELDS[name]
+    shown = f" ({values[name]!r})" if field.repr else ""
+    return SettingsError(f"{name} is not valid{shown}.", f"Set it to {field.description or 'plain text'}.")
