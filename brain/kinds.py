@@ -1,0 +1,51 @@
+"""The kinds of note, and the relations between notes."""
+
+from typing import Literal, get_args
+
+Kind = Literal[
+    "biography",
+    "goals",
+    "preferences",
+    "responsibilities",
+    "protocols",
+    "selfcorrection",
+    "diary",
+    "session",
+    "thread",
+    "threadEntry",
+    "user",
+    "domain",
+    "information",
+    "sources",
+    "log",
+    "claim",
+]
+RelationName = Literal[
+    "relatesTo",
+    "extends",
+    "contradicts",
+    "supports",
+    "causes",
+    "references",
+    "partOf",
+    "worksWith",
+    "mentors",
+    "instanceOf",
+    "supersedes",
+    "implements",
+    "inspiredBy",
+    "sourceOf",
+    "derivedFrom",
+    "corrects",
+]
+Status = Literal["active", "dormant", "resolved", "superseded", "eternal"]
+
+KINDS: tuple[str, ...] = get_args(Kind)
+RELATIONS: tuple[str, ...] = get_args(RelationName)
+STATUSES: tuple[str, ...] = get_args(Status)
+
+MASTER_SINGLETONS = ("biography", "goals", "preferences")
+LLM_SINGLETONS = ("responsibilities", "protocols", "selfcorrection")
+SINGLETONS = MASTER_SINGLETONS + LLM_SINGLETONS
+# Every client writes to the same session and diary note on a given day.
+SHARED_RECORDS = ("session", "diary")

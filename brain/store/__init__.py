@@ -1,0 +1,63 @@
+"""All SQL for notes: schema, transactions, versions and the change log."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from brain.caller import Caller
+from brain.clock import Clock
+from brain.store.changelog import During, Revision
+from brain.store.database import Database
+from brain.store.notes import Attachment, Edge, Entry, Label, Note, Relation
+from brain.store.transaction import Index, Journal, Transaction
+from brain.store.view import View
+from brain.store.where import EVERYTHING, LIVE, Where
+
+__all__ = [
+    "EVERYTHING",
+    "LIVE",
+    "Attachment",
+    "During",
+    "Edge",
+    "Entry",
+    "Index",
+    "Label",
+    "Note",
+    "Relation",
+    "Revision",
+    "Store",
+    "Transaction",
+    "View",
+    "Where",
+]
+
+
+class Store:
+    def __init__(self, path: Path, clock: Clock, index: Index) -> None:
+        self.database = Database(path)
+        self.clock = clock
+        self.index = index
+        with self.database.reading() as connection:
+            current = index.is_current(connection)
+        if not current:
+            with self.database.writing() as connection:
+                if not index.is_current(connection):  # another process may have come first
+                    index.rebuild(connection)
+
+    @contextmanager
+    def view(self, caller: Caller) -> Iterator[View]:
+        with self.database.reading() as connection:
+            yield View(connection, caller, self.clock, self.clock.now())
+
+    @contextmanager
+    def transaction(self, caller: Caller, tool: str) -> Iterator[Transaction]:
+        with self.database.writing() as connection:
+            tx = Transaction(connection, caller, self.clock, self.clock.now(), Journal(tool, self.index))
+            yield tx
+            if tx.journal.discarded:
+                connection.rollback()
+            else:
+                tx.flush()
+
+    def close(self) -> None:
+        self.database.close()

@@ -1,0 +1,113 @@
+"""Reading the change log: who changed which note, when, and with what tool."""
+
+import sqlite3
+from collections.abc import Collection
+from dataclasses import dataclass
+from json import dumps
+from typing import Literal, NamedTuple
+
+from brain.caller import Caller
+from brain.store import versions, visibility
+from brain.store.notes import Note
+from brain.store.where import Condition
+
+
+class Revision(NamedTuple):
+    """One note's part in one change. Its state before is version - 1."""
+
+    change_id: int
+    at: int
+    day: str
+    client_id: str
+    client: str
+    tool: str
+    request_id: str | None
+    note_id: str
+    version: int
+    action: Literal["created", "updated", "deleted"]
+    edited: bool  # false when only labels, relations, parents or attachments changed
+    title: str
+    kind: str | None
+    size: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class During:
+    """A choice of revisions. Every field that is set must hold."""
+
+    note_id: str | None = None
+    change_id: int | None = None
+    after_change: int | None = None
+    client_id: str | None = None
+    without_client_id: str | None = None
+    since: int | None = None
+    until: int | None = None
+    day: str | None = None
+    action: str | None = None
+    edited: bool | None = None
+    without_kinds: Collection[str] | None = None
+
+
+class ChangeLog:
+    def __init__(self, connection: sqlite3.Connection, caller: Caller) -> None:
+        self._connection = connection
+        self._caller = caller
+
+    def revisions(
+        self, during: During, *, newest_first: bool = True, limit: int = -1, offset: int = 0
+    ) -> list[Revision]:
+        source, values = self._source(during)
+        direction = "DESC" if newest_first else "ASC"
+        order = f"v.version {direction}" if during.note_id else f"v.change_id {direction}, v.id {direction}"
+        found = self._connection.execute(
+            "SELECT c.id, c.at, c.day, c.client_id, c.client, c.tool, c.request_id, v.note_id, v.version,"
+            f" v.action, v.edited, v.title, v.kind, v.size {source} ORDER BY {order} LIMIT ? OFFSET ?",
+            [*values, limit, offset],
+        )
+        return list(map(Revision._make, found))
+
+    def count(self, during: During) -> int:
+        source, values = self._source(during)
+        return int(self._connection.execute(f"SELECT count(*) {source}", values).fetchone()[0])
+
+    def last_change(self) -> int:
+        return self._connection.execute("SELECT max(id) FROM changes").fetchone()[0] or 0
+
+    def note_at(self, note_id: str, version: int) -> Note | None:
+        """A note as it stood at a version. For a deletion, as it stood when it was deleted."""
+        if not self.revisions(During(note_id=note_id), limit=1):
+            return None
+        note = versions.load(self._connection, note_id, version)
+        return note and visibility.shown(self._connection, self._caller, note)
+
+    def _source(self, during: During) -> Condition:
+        without_kinds = None if during.without_kinds is None else dumps(list(during.without_kinds))
+        tests: list[tuple[str, object]] = [
+            ("v.note_id = ?", during.note_id),
+            ("v.change_id = ?", during.change_id),
+            ("v.change_id > ?", during.after_change),
+            ("c.client_id = ?", during.client_id),
+            ("c.client_id != ?", during.without_client_id),
+            ("c.at >= ?", during.since),
+            ("c.at <= ?", during.until),
+            ("c.day = ?", during.day),
+            ("v.action = ?", during.action),
+            ("v.edited = ?", during.edited),
+            ("coalesce(v.kind, '') NOT IN (SELECT value FROM json_each(?))", without_kinds),
+        ]
+        clauses = [sql for sql, value in tests if value is not None]
+        values = [value for _, value in tests if value is not None]
+        if self._caller.grant.limited:
+            # A note's past is as visible as the note is now, or was when it was deleted.
+            clause, limits = visibility.visible(self._caller.grant)
+            clauses.append(
+                "EXISTS (SELECT 1 FROM (SELECT id, kind, domain, private FROM notes WHERE id = v.note_id UNION ALL"
+                " SELECT note_id, kind, domain, private FROM versions d WHERE d.note_id = v.note_id"
+                "  AND d.action = 'deleted' AND d.version = (SELECT max(version) FROM versions WHERE note_id = v.note_id)"
+                f") n WHERE {clause})"
+            )
+            values += limits
+        return (
+            f"FROM changes c JOIN versions v ON v.change_id = c.id WHERE {' AND '.join(clauses) or 1}",
+            values,
+        )

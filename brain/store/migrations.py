@@ -1,0 +1,164 @@
+"""The schema, as numbered steps. A released step never changes: add another."""
+
+import sqlite3
+
+from brain.errors import Unavailable
+
+APPLICATION_ID = 0x42724C4D  # "BrLM"
+
+_FIRST = """
+CREATE TABLE notes (
+    key INTEGER PRIMARY KEY AUTOINCREMENT,
+    id TEXT NOT NULL UNIQUE,
+    title TEXT NOT NULL,
+    type TEXT NOT NULL,
+    mime TEXT NOT NULL,
+    protected INTEGER NOT NULL,
+    version INTEGER NOT NULL,
+    created_at INTEGER NOT NULL,
+    modified_at INTEGER NOT NULL,
+    title_key TEXT NOT NULL,
+    kind TEXT,
+    parent TEXT,
+    status TEXT,
+    created TEXT NOT NULL,
+    updated TEXT NOT NULL,
+    archived INTEGER NOT NULL,
+    size INTEGER NOT NULL,
+    is_record INTEGER NOT NULL,
+    has_icon INTEGER NOT NULL,
+    domain TEXT,
+    private INTEGER NOT NULL DEFAULT 0,
+    expires TEXT
+);
+CREATE INDEX notes_by_title ON notes (title_key);
+CREATE INDEX notes_by_kind ON notes (kind, created);
+CREATE INDEX notes_by_domain ON notes (domain) WHERE domain IS NOT NULL;
+CREATE INDEX notes_by_change ON notes (modified_at);
+CREATE INDEX notes_by_expiry ON notes (expires) WHERE expires IS NOT NULL;
+CREATE INDEX notes_without_icon ON notes (kind) WHERE has_icon = 0;
+
+CREATE TABLE bodies (
+    key INTEGER PRIMARY KEY REFERENCES notes ON DELETE CASCADE,
+    content TEXT NOT NULL
+);
+CREATE TABLE parents (
+    key INTEGER NOT NULL REFERENCES notes ON DELETE CASCADE,
+    position INTEGER NOT NULL,
+    parent TEXT NOT NULL,
+    PRIMARY KEY (key, position)
+) WITHOUT ROWID;
+CREATE INDEX parents_by_parent ON parents (parent);
+CREATE TABLE labels (
+    key INTEGER NOT NULL REFERENCES notes ON DELETE CASCADE,
+    position INTEGER NOT NULL,
+    name TEXT NOT NULL,
+    value TEXT NOT NULL,
+    inheritable INTEGER NOT NULL,
+    PRIMARY KEY (key, position)
+) WITHOUT ROWID;
+CREATE INDEX labels_by_name ON labels (name, value);
+CREATE TABLE relations (
+    key INTEGER NOT NULL REFERENCES notes ON DELETE CASCADE,
+    position INTEGER NOT NULL,
+    name TEXT NOT NULL,
+    target TEXT NOT NULL,
+    inheritable INTEGER NOT NULL,
+    PRIMARY KEY (key, position)
+) WITHOUT ROWID;
+CREATE INDEX relations_by_target ON relations (target);
+CREATE TABLE attachments (
+    key INTEGER NOT NULL REFERENCES notes ON DELETE CASCADE,
+    position INTEGER NOT NULL,
+    id TEXT NOT NULL,
+    title TEXT NOT NULL,
+    role TEXT NOT NULL,
+    mime TEXT NOT NULL,
+    size INTEGER NOT NULL,
+    digest TEXT NOT NULL,
+    PRIMARY KEY (key, position)
+) WITHOUT ROWID;
+CREATE INDEX attachments_by_id ON attachments (id);
+CREATE TABLE blobs (digest TEXT PRIMARY KEY, bytes BLOB NOT NULL);
+
+CREATE TABLE record_blocks (
+    id INTEGER PRIMARY KEY,
+    key INTEGER NOT NULL REFERENCES notes ON DELETE CASCADE,
+    client_id TEXT NOT NULL,
+    html TEXT NOT NULL
+);
+CREATE INDEX record_blocks_by_note ON record_blocks (key, client_id);
+
+CREATE TABLE changes (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    at INTEGER NOT NULL,
+    day TEXT NOT NULL,
+    client_id TEXT NOT NULL,
+    client TEXT NOT NULL,
+    tool TEXT NOT NULL,
+    request_id TEXT
+);
+CREATE INDEX changes_by_time ON changes (at);
+CREATE INDEX changes_by_day ON changes (day);
+CREATE TABLE versions (
+    id INTEGER PRIMARY KEY,
+    note_id TEXT NOT NULL,
+    version INTEGER NOT NULL,
+    change_id INTEGER NOT NULL REFERENCES changes,
+    action TEXT NOT NULL,
+    edited INTEGER NOT NULL,
+    title TEXT NOT NULL,
+    kind TEXT,
+    domain TEXT,
+    private INTEGER NOT NULL,
+    size INTEGER NOT NULL,
+    head TEXT NOT NULL,
+    digest BLOB NOT NULL,
+    keep_start INTEGER NOT NULL,
+    keep_end INTEGER NOT NULL,
+    middle BLOB NOT NULL,
+    UNIQUE (note_id, version)
+);
+CREATE INDEX versions_by_change ON versions (change_id);
+
+CREATE TABLE requests (
+    client_id TEXT NOT NULL,
+    request_id TEXT NOT NULL,
+    fingerprint TEXT NOT NULL,
+    receipt TEXT NOT NULL,
+    PRIMARY KEY (client_id, request_id)
+);
+CREATE TABLE places (place TEXT PRIMARY KEY, note_id TEXT NOT NULL) WITHOUT ROWID;
+CREATE TABLE state (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+"""
+
+STEPS: tuple[str, ...] = (_FIRST,)
+
+
+def pending(connection: sqlite3.Connection) -> tuple[str, ...]:
+    """The steps that this database still needs. Only reads, and refuses a file that we cannot use."""
+    application, version, tables = connection.execute(
+        "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
+    ).fetchone()
+    if tables and application != APPLICATION_ID:
+        raise Unavailable(
+            "not_a_brain",
+            "The file is a SQLite database, but not a brain.",
+            "Point BRAINLLM_DATA_DIR at another folder, or choose another file.",
+        )
+    if version > len(STEPS):
+        raise Unavailable(
+            "newer_database",
+            f"The brain was written by a newer release (format {version}; this one reads {len(STEPS)}).",
+            "Upgrade brainllm. The database was not touched.",
+        )
+    return STEPS[version:]
+
+
+def migrate(connection: sqlite3.Connection) -> None:
+    """Runs inside the caller's write transaction, so that an upgrade happens whole or not at all."""
+    for step in pending(connection):
+        for statement in step.split(";"):  # executescript would commit
+            connection.execute(statement)
+    connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+    connection.execute(f"PRAGMA user_version = {len(STEPS)}")

@@ -1,0 +1,28 @@
+"""Receipts kept by request id, so that a retried write happens once."""
+
+import json
+from typing import Any
+
+from brain.errors import BrainError
+from brain.store.transaction import Transaction
+
+
+def earlier_receipt(tx: Transaction, request_id: str, fingerprint: str) -> Any:
+    row = tx.connection.execute(
+        "SELECT fingerprint, receipt FROM requests WHERE client_id = ? AND request_id = ?",
+        (tx.caller.id, request_id),
+    ).fetchone()
+    if row and row[0] != fingerprint:
+        raise BrainError(
+            "request_id_reused",
+            "This requestId was already used with other arguments. Nothing was changed.",
+            "Give each new write its own requestId; repeat one only to retry the same call.",
+        )
+    return row and json.loads(row[1])
+
+
+def keep_receipt(tx: Transaction, request_id: str, fingerprint: str, receipt: Any) -> None:
+    tx.connection.execute(
+        "INSERT OR REPLACE INTO requests VALUES (?, ?, ?, ?)",
+        (tx.caller.id, request_id, fingerprint, json.dumps(receipt, ensure_ascii=False)),
+    )

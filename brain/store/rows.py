@@ -1,0 +1,140 @@
+"""Notes to rows and back, with no regard to who is asking."""
+
+import sqlite3
+from collections.abc import Sequence
+from typing import Any
+
+from brain.clock import Clock, is_day
+from brain.store.keys import title_key
+from brain.store.notes import Attachment, Label, Note, Relation
+
+
+def load(connection: sqlite3.Connection, note_id: str) -> Note | None:
+    row = connection.execute(
+        "SELECT key, title, content, type, mime, protected, version, created_at, modified_at"
+        " FROM notes JOIN bodies USING (key) WHERE id = ?",
+        (note_id,),
+    ).fetchone()
+    if row is None:
+        return None
+    key, title, content, note_type, mime, protected, version, created_at, modified_at = row
+
+    def listed(table: str, columns: str) -> sqlite3.Cursor:
+        return connection.execute(f"SELECT {columns} FROM {table} WHERE key = ? ORDER BY position", (key,))
+
+    return Note(
+        note_id,
+        title,
+        content,
+        tuple(parent for (parent,) in listed("parents", "parent")),
+        note_type,
+        mime,
+        tuple(Label(n, v, bool(i)) for n, v, i in listed("labels", "name, value, inheritable")),
+        tuple(Relation(n, t, bool(i)) for n, t, i in listed("relations", "name, target, inheritable")),
+        tuple(map(Attachment._make, listed("attachments", "id, title, role, mime, size, digest"))),
+        bool(protected),
+        version,
+        created_at,
+        modified_at,
+    )
+
+
+def store(connection: sqlite3.Connection, clock: Clock, note: Note, before: Note | None) -> None:
+    columns = _columns(note, clock)
+    if before is None:
+        marks = ", ".join(f":{name}" for name in columns)
+        statement = f"INSERT INTO notes ({', '.join(columns)}) VALUES ({marks})"
+    else:
+        statement = f"UPDATE notes SET {', '.join(f'{name} = :{name}' for name in columns)} WHERE id = :id"
+    [(key,)] = connection.execute(f"{statement} RETURNING key", columns).fetchall()
+    if before is None or before.content != note.content:
+        connection.execute("INSERT OR REPLACE INTO bodies VALUES (?, ?)", (key, note.content))
+    previous = _lists(before) if before else {}
+    for table, items in _lists(note).items():
+        if items == previous.get(table, ()):
+            continue
+        connection.execute(f"DELETE FROM {table} WHERE key = ?", (key,))
+        if items:
+            connection.executemany(
+                f"INSERT INTO {table} VALUES (?, ?{', ?' * len(items[0])})",
+                [(key, position, *item) for position, item in enumerate(items)],
+            )
+    if before is None or _inheritance(before) != _inheritance(note):
+        pass_down(connection, note.id)
+
+
+def pass_down(connection: sqlite3.Connection, note_id: str) -> None:
+    """Works out domain, privacy and expiry for a note, then for what it holds."""
+    waiting = [(note_id, frozenset[str]())]
+    while waiting:
+        current, above = waiting.pop()
+        # The parent's domain wins: older brains have notes whose own label is empty or out of date.
+        changed = connection.execute(
+            """
+            UPDATE notes SET (domain, private, expires) = (own.domain, own.private, own.expires) FROM (
+                WITH mine AS (SELECT name, value FROM labels JOIN notes USING (key) WHERE id = :id),
+                above AS (
+                    SELECT p.domain, p.private, p.expires FROM notes n JOIN parents USING (key)
+                    JOIN notes p ON p.id = parents.parent WHERE n.id = :id ORDER BY position)
+                SELECT
+                    coalesce((SELECT domain FROM above WHERE domain IS NOT NULL),
+                        (SELECT value FROM mine WHERE name = 'domain' AND value != '')) AS domain,
+                    EXISTS (SELECT 1 FROM above WHERE private)
+                        OR EXISTS (SELECT 1 FROM mine WHERE name = 'private') AS private,
+                    (SELECT min(day) FROM (SELECT expires AS day FROM above UNION ALL
+                        SELECT value FROM mine WHERE name = 'expires' AND date(value) = value)) AS expires
+            ) AS own
+            WHERE id = :id
+                AND (notes.domain, notes.private, notes.expires) IS NOT (own.domain, own.private, own.expires)
+            """,
+            {"id": current},
+        ).rowcount
+        if changed:
+            path = above | {current}  # Trilium allows a cycle
+            waiting += [(child, path) for child in children(connection, current) if child not in path]
+
+
+def children(connection: sqlite3.Connection, note_id: str) -> list[str]:
+    found = connection.execute(
+        "SELECT id FROM parents p JOIN notes USING (key) WHERE p.parent = ?", (note_id,)
+    )
+    return [child for (child,) in found]
+
+
+def _inheritance(note: Note) -> tuple[object, ...]:
+    return note.parents, note.values("domain"), note.has("private"), note.values("expires")
+
+
+def _lists(note: Note) -> dict[str, Sequence[tuple[Any, ...]]]:
+    return {
+        "parents": tuple((parent,) for parent in note.parents),
+        "labels": note.labels,
+        "relations": note.relations,
+        "attachments": note.attachments,
+    }
+
+
+def _columns(note: Note, clock: Clock) -> dict[str, object]:
+    created, updated = (
+        day if day and is_day(day) else None for day in map(note.label, ("created", "updated"))
+    )
+    return {
+        "id": note.id,
+        "title": note.title,
+        "type": note.type,
+        "mime": note.mime,
+        "protected": note.protected,
+        "version": note.version,
+        "created_at": note.created_at,
+        "modified_at": note.modified_at,
+        "title_key": title_key(note.title),
+        "kind": note.kind,
+        "parent": note.parents[0] if note.parents else None,
+        "status": note.label("status"),
+        "created": created or clock.day(note.created_at),
+        "updated": updated or created or clock.day(note.modified_at),
+        "archived": note.archived,
+        "size": len(note.content),
+        "is_record": note.is_record,
+        "has_icon": note.has("iconClass"),
+    }

@@ -1,0 +1,196 @@
+"""Changing the brain. Whatever is saved here is versioned, logged and indexed in the same commit."""
+
+import hashlib
+import json
+import sqlite3
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from typing import Any, Protocol
+
+from brain.caller import SYSTEM, Caller
+from brain.clock import Clock, milliseconds
+from brain.errors import BrainError
+from brain.kinds import SHARED_RECORDS
+from brain.store import rows, versions, visibility
+from brain.store.keys import new_id
+from brain.store.notes import Label, Note
+from brain.store.view import View, not_found
+
+
+class Index(Protocol):
+    """Data derived from notes, kept in the same database and the same transaction."""
+
+    def is_current(self, connection: sqlite3.Connection) -> bool: ...
+
+    def rebuild(self, connection: sqlite3.Connection) -> None: ...
+
+    def update(self, connection: sqlite3.Connection, key: int, note: Note, before: Note | None) -> None: ...
+
+    def remove(self, connection: sqlite3.Connection, key: int) -> None: ...
+
+
+@dataclass
+class Journal:
+    """What one call has changed so far. A note gains one version per call, however often it is saved."""
+
+    tool: str
+    index: Index
+    request_id: str | None = None
+    discarded: bool = False
+    unlogged: dict[str, tuple[Note | None, Caller]] = field(default_factory=dict)  # state before, author
+    change_ids: dict[str, int] = field(default_factory=dict)  # by client id
+
+
+class Transaction(View):
+    def __init__(
+        self, connection: sqlite3.Connection, caller: Caller, clock: Clock, now: datetime, journal: Journal
+    ) -> None:
+        super().__init__(connection, caller, clock, now)
+        self.journal = journal
+
+    def acting_as(self, caller: Caller) -> "Transaction":
+        """The same transaction under another name and grant."""
+        return Transaction(self.connection, caller, self.clock, self.now, self.journal)
+
+    @property
+    def system(self) -> "Transaction":
+        """For the server's own upkeep, which sees every note. What it reads must not reach the caller."""
+        return self.acting_as(SYSTEM)
+
+    def create(
+        self,
+        parent: str | None,
+        title: str,
+        content: str,
+        labels: Iterable[tuple[str, str]] = (),
+        *,
+        type: str = "text",
+    ) -> Note:
+        mime = {"text": "text/html", "mermaid": "text/mermaid"}.get(type, "")
+        parents = (parent,) if parent else ()
+        return self.save(
+            Note(new_id(), title, content, parents, type, mime, tuple(Label(*each) for each in labels))
+        )
+
+    def save(self, note: Note, *, keep_times: bool = False) -> Note:
+        """Stores a new or changed note and returns it with its new version. Saving no change does nothing.
+
+        `keep_times` is for notes that come from elsewhere with their own creation and change times.
+        """
+        stored = rows.load(self.connection, note.id)
+        if stored is not None:
+            if self.caller.grant.limited and self.entry(note.id) is None:
+                raise not_found(note.id)
+            note = visibility.restored(self.connection, self.caller, note, stored)
+        return visibility.shown(self.connection, self.caller, self._store(note, stored, keep_times))
+
+    def append_block(self, note_id: str, html: str) -> Note:
+        """Adds to the end of a record, even one whose other blocks this caller may not read."""
+        self.require(note_id)
+        stored = self.system.require(note_id)
+        self._store(stored.with_content(f"{stored.content}\n{html}"), stored, keep_times=False)
+        if stored.kind in SHARED_RECORDS:
+            self.connection.execute(
+                "INSERT INTO record_blocks (key, client_id, html) SELECT key, ?, ? FROM notes WHERE id = ?",
+                (self.caller.id, html, note_id),
+            )
+        return self.require(note_id)
+
+    def delete(self, note_id: str) -> None:
+        """Removes one note and the relations that point at it. Its versions stay in the log."""
+        self.require(note_id)
+        self._check_writable()
+        whole = self.acting_as(Caller(self.caller.id, self.caller.name))
+        for edge in whole.edges(target=note_id):
+            whole.save(whole.require(edge.source).without_relation(edge.name, note_id))
+        self._log(note_id)
+        note = whole.require(note_id)
+        last = replace(note, version=note.version + 1)
+        versions.record(self.connection, self._change_id(self.caller), "deleted", last, note)
+        self.journal.index.remove(self.connection, self._key(note_id))
+        self.connection.execute("DELETE FROM notes WHERE id = ?", (note_id,))
+        self.connection.execute("DELETE FROM places WHERE note_id = ?", (note_id,))
+
+    def put_blob(self, data: bytes) -> str:
+        """Keeps an attachment's bytes and returns their digest."""
+        digest = hashlib.sha256(data).hexdigest()
+        self.connection.execute("INSERT OR IGNORE INTO blobs VALUES (?, ?)", (digest, data))
+        return digest
+
+    def set_place(self, place: str, note_id: str) -> None:
+        self.connection.execute("INSERT OR REPLACE INTO places VALUES (?, ?)", (place, note_id))
+
+    def set_state(self, name: str, value: Any) -> None:
+        """None removes it."""
+        if value is None:
+            self.connection.execute("DELETE FROM state WHERE name = ?", (name,))
+        elif value != self.state(name):
+            self.connection.execute("INSERT OR REPLACE INTO state VALUES (?, ?)", (name, json.dumps(value)))
+
+    def discard(self) -> None:
+        """Makes this a dry run: the work goes on, and is rolled back at the end."""
+        self.journal.discarded = True
+
+    def flush(self) -> None:
+        """Brings the log and the index up to date. Commit does this; call it to read either before then."""
+        for note_id in list(self.journal.unlogged):
+            self._log(note_id)
+
+    def _store(self, note: Note, stored: Note | None, keep_times: bool) -> Note:
+        now = milliseconds(self.now)
+        if stored is None:
+            note = replace(note, version=versions.latest(self.connection, note.id) + 1)
+            if not keep_times:
+                note = replace(note, created_at=note.created_at or now, modified_at=now)
+        else:
+            times = note if keep_times else stored
+            note = replace(
+                note, version=stored.version, created_at=times.created_at, modified_at=times.modified_at
+            )
+            if note == stored:
+                return stored
+            if not keep_times and (note.title, note.content) != (stored.title, stored.content):
+                note = replace(note, modified_at=now)
+            if note.id not in self.journal.unlogged:
+                note = replace(note, version=stored.version + 1)
+        self._check_writable()
+        rows.store(self.connection, self.clock, note, stored)
+        before, author = self.journal.unlogged.get(note.id, (stored, SYSTEM))
+        self.journal.unlogged[note.id] = (before, self.caller if author == SYSTEM else author)
+        return note
+
+    def _check_writable(self) -> None:
+        if self.caller.grant.access == "read":
+            raise BrainError(
+                "forbidden", "This connection may only read.", "The owner can give it more rights."
+            )
+
+    def _log(self, note_id: str) -> None:
+        if note_id not in self.journal.unlogged:
+            return
+        before, author = self.journal.unlogged.pop(note_id)
+        note = self.system.require(note_id)
+        versions.record(
+            self.connection, self._change_id(author), "updated" if before else "created", note, before
+        )
+        self.journal.index.update(self.connection, self._key(note_id), note, before)
+
+    def _key(self, note_id: str) -> int:
+        return int(self.connection.execute("SELECT key FROM notes WHERE id = ?", (note_id,)).fetchone()[0])
+
+    def _change_id(self, author: Caller) -> int:
+        journal = self.journal
+        if author.id not in journal.change_ids:
+            [(journal.change_ids[author.id],)] = self.connection.execute(
+                "INSERT INTO changes (at, day, client_id, client, tool, request_id) VALUES (?, ?, ?, ?, ?, ?) RETURNING id",
+                (
+                    milliseconds(self.now),
+                    self.today,
+                    author.id,
+                    author.name,
+                    journal.tool,
+                    journal.request_id,
+                ),
+            ).fetchall()
+        return journal.change_ids[author.id]

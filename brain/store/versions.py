@@ -1,0 +1,113 @@
+"""Every state that a note has had.
+
+A version holds the note's head (all but its content) as JSON, and its content as an edit of the version
+before: keep this many characters at the start and at the end, with this text between. So a long note that
+grows by appends costs what was appended. Every 32nd version is whole, which bounds the work to rebuild one.
+"""
+
+import hashlib
+import json
+import sqlite3
+import zlib
+
+from brain.store.notes import Attachment, Label, Note, Relation
+
+_WHOLE_EVERY = 32
+
+
+def latest(connection: sqlite3.Connection, note_id: str) -> int:
+    """The last version number of a note, even a deleted one; 0 if it never existed."""
+    row = connection.execute("SELECT max(version) FROM versions WHERE note_id = ?", (note_id,)).fetchone()
+    return row[0] or 0
+
+
+def record(
+    connection: sqlite3.Connection, change_id: int, action: str, note: Note, before: Note | None
+) -> None:
+    """Adds `note` as a version. For a deletion, call it while the note's row still exists."""
+    start = end = 0
+    if before and note.version % _WHOLE_EVERY and _digest_of(connection, before) == _digest(before.content):
+        start, end = _shared_ends(before.content, note.content)
+    edited = action != "updated" or not before or (before.title, before.content) != (note.title, note.content)
+    connection.execute(
+        "INSERT INTO versions (note_id, version, change_id, action, edited, title, kind, domain, private,"
+        " size, head, digest, keep_start, keep_end, middle)"
+        " SELECT id, ?, ?, ?, ?, title, kind, domain, private, size, ?, ?, ?, ?, ? FROM notes WHERE id = ?",
+        (
+            note.version,
+            change_id,
+            action,
+            edited,
+            _head(note),
+            _digest(note.content),
+            start,
+            end,
+            zlib.compress(note.content[start : len(note.content) - end].encode(), 3),
+            note.id,
+        ),
+    )
+
+
+def load(connection: sqlite3.Connection, note_id: str, version: int) -> Note | None:
+    steps = connection.execute(
+        "SELECT version, title, head, keep_start, keep_end, middle FROM versions"
+        " WHERE note_id = :id AND version <= :version AND version >= (SELECT max(version) FROM versions"
+        "  WHERE note_id = :id AND version <= :version AND keep_start = 0 AND keep_end = 0) ORDER BY version",
+        {"id": note_id, "version": version},
+    ).fetchall()
+    if not steps or steps[-1][0] != version:
+        return None
+    content = ""
+    for *_, start, end, middle in steps:
+        content = content[:start] + zlib.decompress(middle).decode() + content[len(content) - end :]
+    head = json.loads(steps[-1][2])
+    return Note(
+        note_id,
+        steps[-1][1],
+        content,
+        tuple(head["parents"]),
+        head["type"],
+        head["mime"],
+        tuple(map(Label._make, head["labels"])),
+        tuple(map(Relation._make, head["relations"])),
+        tuple(map(Attachment._make, head["attachments"])),
+        head["protected"],
+        version,
+        head["created_at"],
+        head["modified_at"],
+    )
+
+
+def _head(note: Note) -> str:
+    head = {
+        name: value for name, value in vars(note).items() if name not in ("id", "title", "content", "version")
+    }
+    return json.dumps(head, ensure_ascii=False, separators=(",", ":"))
+
+
+def _digest(content: str) -> bytes:
+    return hashlib.blake2b(content.encode(), digest_size=12).digest()
+
+
+def _digest_of(connection: sqlite3.Connection, note: Note) -> bytes | None:
+    """What the log believes the note held. It differs if someone edited the database by hand."""
+    row = connection.execute(
+        "SELECT digest FROM versions WHERE note_id = ? AND version = ?", (note.id, note.version)
+    ).fetchone()
+    return row[0] if row else None
+
+
+def _shared_ends(old: str, new: str) -> tuple[int, int]:
+    start = _shared_start(old, new)
+    return start, _shared_start(old[start:][::-1], new[start:][::-1])
+
+
+def _shared_start(old: str, new: str) -> int:
+    low, high = 0, min(len(old), len(new))
+    while low < high:  # halving keeps the comparisons in C
+        middle = (low + high + 1) // 2
+        if old[low:middle] == new[low:middle]:
+            low = middle
+        else:
+            high = middle - 1
+    return low

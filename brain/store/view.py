@@ -1,0 +1,134 @@
+"""The brain at one moment, as one caller may see it."""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any
+
+from brain.caller import Caller
+from brain.clock import Clock
+from brain.errors import BrainError
+from brain.store import rows, visibility
+from brain.store.changelog import ChangeLog
+from brain.store.notes import Edge, Entry, Note
+from brain.store.where import LIVE, ORDERS, Condition, Order, Where
+
+_ENTRY = ", ".join(f"n.{name}" for name in Entry._fields)
+
+
+class View:
+    def __init__(self, connection: sqlite3.Connection, caller: Caller, clock: Clock, now: datetime) -> None:
+        self.connection = connection  # for `store` and `search` alone: it ignores the grant
+        self.caller = caller
+        self.clock = clock
+        self.now = now
+        self.today = now.date().isoformat()
+        self.log = ChangeLog(connection, caller)
+
+    def get(self, note_id: str) -> Note | None:
+        if self.caller.grant.limited and self.entry(note_id) is None:
+            return None
+        note = rows.load(self.connection, note_id)
+        return note and visibility.shown(self.connection, self.caller, note)
+
+    def require(self, note_id: str) -> Note:
+        note = self.get(note_id)
+        if note is None:
+            raise not_found(note_id)
+        return note
+
+    def entry(self, note_id: str) -> Entry | None:
+        clause, values = visibility.visible(self.caller.grant)
+        row = self.connection.execute(
+            f"SELECT {_ENTRY} FROM notes n WHERE n.id = ? AND {clause}", [note_id, *values]
+        ).fetchone()
+        return row and Entry._make(row)
+
+    def find(
+        self, where: Where = LIVE, order: Order = "age", *, limit: int = -1, offset: int = 0
+    ) -> list[Entry]:
+        clause, values = self.condition(where)
+        found = self.connection.execute(
+            f"SELECT {_ENTRY} FROM notes n WHERE {clause} ORDER BY {ORDERS[order]} LIMIT ? OFFSET ?",
+            [*values, limit, offset],
+        )
+        return list(map(Entry._make, found))
+
+    def first(self, where: Where, order: Order = "age") -> Note | None:
+        return next((self.get(entry.id) for entry in self.find(where, order, limit=1)), None)
+
+    def count(self, where: Where = LIVE) -> int:
+        clause, values = self.condition(where)
+        return int(
+            self.connection.execute(f"SELECT count(*) FROM notes n WHERE {clause}", values).fetchone()[0]
+        )
+
+    def bodies(self, where: Where = LIVE) -> Iterator[tuple[Entry, str]]:
+        """Streams notes with their content, for passes over the whole brain."""
+        if self.caller.grant.limited:
+            yield from ((entry, self.require(entry.id).content) for entry in self.find(where))
+            return
+        clause, values = self.condition(where)
+        query = f"SELECT {_ENTRY}, content FROM notes n JOIN bodies USING (key) WHERE {clause} ORDER BY n.key"
+        for row in self.connection.execute(query, values):
+            yield Entry._make(row[:-1]), row[-1]
+
+    def label_values(self, name: str) -> dict[str, list[str]]:
+        """The values of one label, by note id."""
+        clause, values = visibility.wholly_visible(self.caller.grant)
+        found: dict[str, list[str]] = {}
+        for note_id, value in self.connection.execute(
+            f"SELECT n.id, value FROM labels JOIN notes n USING (key) WHERE name = ? AND {clause}",
+            [name, *values],
+        ):
+            found.setdefault(note_id, []).append(value)
+        return found
+
+    def edges(
+        self, *, source: str | None = None, target: str | None = None, name: str | None = None
+    ) -> list[Edge]:
+        """Relations between two notes of the brain, duplicates included."""
+        source_clause, source_values = visibility.visible(self.caller.grant)
+        target_clause, target_values = visibility.visible(self.caller.grant, "t")
+        tests = {"n.id = ?": source, "r.target = ?": target, "r.name = ?": name}
+        chosen = {sql: value for sql, value in tests.items() if value is not None}
+        found = self.connection.execute(
+            "SELECT n.id, r.name, r.target FROM relations r JOIN notes n USING (key) JOIN notes t ON t.id = r.target"
+            f" WHERE {' AND '.join([*chosen, source_clause, target_clause])} ORDER BY r.key, r.position",
+            [*chosen.values(), *source_values, *target_values],
+        )
+        return list(map(Edge._make, found))
+
+    def attachment_owner(self, attachment_id: str) -> Note | None:
+        row = self.connection.execute(
+            "SELECT n.id FROM attachments a JOIN notes n USING (key) WHERE a.id = ?", (attachment_id,)
+        ).fetchone()
+        return row and self.get(row[0])
+
+    def blob(self, digest: str) -> bytes:
+        """The bytes of an attachment, by the digest that its note gave."""
+        return bytes(
+            self.connection.execute("SELECT bytes FROM blobs WHERE digest = ?", (digest,)).fetchone()[0]
+        )
+
+    def places(self) -> dict[str, str]:
+        """The ids of the fixed notes, by place name."""
+        return dict(self.connection.execute("SELECT place, note_id FROM places"))
+
+    def state(self, name: str) -> Any:
+        """A JSON value that the server keeps beside the notes, or None."""
+        row = self.connection.execute("SELECT value FROM state WHERE name = ?", (name,)).fetchone()
+        return row and json.loads(row[0])
+
+    def condition(self, where: Where, *, searchable: bool = False) -> Condition:
+        """SQL over `notes n` for the chosen notes that this caller may see."""
+        clause, values = where.condition()
+        allowed, limits = (visibility.wholly_visible if searchable else visibility.visible)(self.caller.grant)
+        return f"{clause} AND {allowed}", [*values, *limits]
+
+
+def not_found(note_id: str) -> BrainError:
+    return BrainError(
+        "not_found", f"No note has the id {note_id[:80]!r}.", "Use recall(query) to find its id."
+    )

@@ -1,0 +1,107 @@
+"""A choice of notes, and its SQL. Conditions speak of the `notes` table as `n`."""
+
+import json
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Literal
+
+from brain.store.keys import title_key
+
+Order = Literal[
+    "title", "title desc", "created", "created desc", "updated", "updated desc", "modified desc", "age"
+]
+Condition = tuple[str, list[object]]
+
+ORDERS: dict[Order, str] = {
+    "title": "n.title_key, n.key",
+    "title desc": "n.title_key DESC, n.key DESC",
+    "created": "n.created, n.key",
+    "created desc": "n.created DESC, n.key DESC",
+    "updated": "n.updated, n.modified_at, n.key",
+    "updated desc": "n.updated DESC, n.modified_at DESC, n.key DESC",
+    "modified desc": "n.modified_at DESC, n.key DESC",
+    "age": "n.key",
+}
+
+_AMONG = "IN (SELECT value FROM json_each(?))"
+_LABELLED = "n.key IN (SELECT key FROM labels WHERE name = {name} AND value = ?)"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Where:
+    """Every field that is set must hold. Archived notes are left out unless `archived` says otherwise."""
+
+    archived: bool | None = False  # None: either
+    ids: Collection[str] | None = None
+    kinds: Collection[str] | None = None
+    without_kinds: Collection[str] | None = None
+    typed: bool | None = None
+    records: bool | None = None
+    parent: str | None = None
+    title: str | None = None  # by the rule of `title_key`
+    title_contains: str | None = None
+    statuses: Collection[str] | None = None
+    domain: str | None = None
+    subject: str | None = None  # a slug that is the note's domain or one of its topics
+    has_label: str | None = None
+    label: tuple[str, str] | None = None
+    created: str | None = None
+    created_before: str | None = None
+    updated_from: str | None = None
+    updated_until: str | None = None
+    expired_by: str | None = None
+    unexpired_on: str | None = None
+    without_icon: bool = False
+
+    def condition(self) -> Condition:
+        tests: list[tuple[str, object]] = [
+            ("n.archived = ?", self.archived),
+            (f"n.id {_AMONG}", _listed(self.ids)),
+            (f"n.kind {_AMONG}", _listed(self.kinds)),
+            (f"coalesce(n.kind, '') NOT {_AMONG}", _listed(self.without_kinds)),
+            ("n.is_record = ?", self.records),
+            (self._parent_test(), self.parent),
+            ("n.title_key = ?", None if self.title is None else title_key(self.title)),
+            ("instr(n.title_key, ?)", title_key(self.title_contains) if self.title_contains else None),
+            (f"n.status {_AMONG}", _listed(self.statuses)),
+            ("n.domain = ?", self.domain),
+            ("n.key IN (SELECT key FROM labels WHERE name = ?)", self.has_label),
+            ("n.created = ?", self.created),
+            ("n.created < ?", self.created_before),
+            ("n.updated >= ?", self.updated_from),
+            ("n.updated <= ?", self.updated_until),
+            ("n.expires <= ?", self.expired_by),
+            ("(n.expires IS NULL OR n.expires > ?)", self.unexpired_on),
+        ]
+        if self.title is not None or self.ids is not None:
+            # A title or an id picks out a few notes: keep SQLite off the indexes that pick out thousands.
+            tests = [
+                (f"+{sql}" if sql.startswith(("n.kind", "n.domain")) else sql, value) for sql, value in tests
+            ]
+        clauses = [sql for sql, value in tests if value is not None]
+        values = [value for _, value in tests if value is not None]
+        if self.subject is not None:
+            topic = _LABELLED.format(name="'topic'")
+            clauses.append(f"(n.domain = ? OR {topic})")
+            values += [self.subject, self.subject]
+        if self.label is not None:
+            clauses.append(_LABELLED.format(name="?"))
+            values += self.label
+        if self.typed is not None:
+            clauses.append("n.kind IS NOT NULL" if self.typed else "n.kind IS NULL")
+        if self.without_icon:
+            clauses.append("n.has_icon = 0")
+        return " AND ".join(clauses) or "1", values
+
+    def _parent_test(self) -> str:
+        if self.title is not None or self.created is not None or self.typed is False:
+            return "EXISTS (SELECT 1 FROM parents p WHERE p.key = n.key AND +p.parent = ?)"
+        return "n.key IN (SELECT key FROM parents WHERE parent = ?)"
+
+
+LIVE = Where()
+EVERYTHING = Where(archived=None)
+
+
+def _listed(values: Collection[str] | None) -> str | None:
+    return None if values is None else json.dumps(list(values))
