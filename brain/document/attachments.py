@@ -1,0 +1,65 @@
+"""Links from a body to its attachments. Trilium erases an attachment that the body does not link."""
+
+from collections.abc import Iterator
+
+from brain.document import tags
+from brain.document.sanitising import sanitise
+from brain.document.structure import blocks, splice
+from brain.document.text import escape
+from brain.document.tree import Node, parse
+
+
+def _attachment_id(node: Node) -> str | None:
+    address = node.attrs.get("href" if node.tag == "a" else "src", "")
+    if address.startswith("#root"):
+        pairs = (pair.partition("=") for pair in address.partition("?")[2].split("&"))
+        return next((value for name, _, value in pairs if name == "attachmentId"), None)
+    path = address.lstrip("./").split("/")
+    return path[2] if len(path) > 3 and path[:2] == ["api", "attachments"] else None
+
+
+def _links(root: Node) -> Iterator[tuple[str, Node]]:
+    for node in root.walk():
+        if node.tag in ("a", "img") and (found := _attachment_id(node)):
+            yield found, node
+
+
+def attachment_link(note_id: str, attachment_id: str, title: str) -> str:
+    """A block that links an attachment."""
+    address = f"#root/{note_id}?viewMode=attachments&attachmentId={attachment_id}"
+    return f"<p>{tags.opening('a', {'href': address})}{escape(title)}</a></p>"
+
+
+def linked_attachments(html: str) -> set[str]:
+    """The ids of attachments that the body links or shows as images."""
+    return {found for found, _ in _links(parse(html).root)} if "attachment" in html else set()
+
+
+def keep_attachment_links(before_html: str, after_html: str) -> str:
+    """`after_html`, with each attachment link that the rewrite lost put back at the end."""
+    if "attachment" not in before_html:
+        return after_html
+    present = linked_attachments(after_html)
+    lost = []
+    for found, node in _links(parse(before_html).root):
+        if found not in present:
+            present.add(found)
+            lost.append(sanitise(before_html[node.start : node.end]).html)
+    return splice(after_html, len(after_html), len(after_html), "\n".join(lost)) if lost else after_html
+
+
+def without_attachment_link(html: str, attachment_id: str) -> str:
+    """Drop links to an attachment. A block that held nothing else goes; a link in a sentence leaves its words."""
+    for block in reversed(blocks(html)):
+        links = [node for found, node in _links(block.node) if found == attachment_id]
+        if not links:
+            continue
+        inside = {part for link in links for part in link.walk()}
+        others = (part for part in block.node.walk() if part not in inside)
+        if not any(part.text.strip() or part.tag in ("img", "a", "table") for part in others):
+            html = splice(html, block.start, block.end, "")
+            continue
+        cuts = [cut for link in links for cut in ((link.start, link.inner_start), (link.inner_end, link.end))]
+        for start, end in sorted(cuts, reverse=True):
+            html = html[:start] + html[end:]
+    return html
