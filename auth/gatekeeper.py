@@ -1,9 +1,8 @@
 """Turns a bearer token into the caller it stands for."""
 
-import hashlib
-import hmac
 from typing import TYPE_CHECKING
 
+from auth.hashing import hash_secret, matches_hash
 from auth.principal import Principal, Rights
 
 if TYPE_CHECKING:
@@ -14,16 +13,11 @@ BEARER = Principal(id="bearer", name="bearer", rights=Rights())
 
 class Gatekeeper:
     def __init__(self, static_token: str | None, oauth: "OAuthServer | None" = None) -> None:
-        self._static_digest = _digest(static_token) if static_token else None
+        self._static_hash = hash_secret(static_token) if static_token else None
         self._oauth = oauth
 
     def identify(self, token: str, origin: str) -> Principal | None:
         """The caller behind `token`, or None. `origin` is this server's public origin."""
-        if self._static_digest and hmac.compare_digest(_digest(token), self._static_digest):
+        if self._static_hash and matches_hash(token, self._static_hash):
             return BEARER
         return self._oauth.identify(token, origin) if self._oauth else None
-
-
-def _digest(token: str) -> bytes:
-    # Comparing digests hides the token's length too.
-    return hashlib.sha256(token.encode("utf-8", "surrogatepass")).digest()

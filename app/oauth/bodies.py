@@ -1,0 +1,37 @@
+"""Reads the bodies of endpoints that anyone may call, within a size and a time."""
+
+import asyncio
+
+from starlette.requests import ClientDisconnect, Request
+
+from auth.errors import AuthError
+
+MAX_BYTES = 32 * 1024
+MAX_SECONDS = 10.0
+FORM_TYPE = "application/x-www-form-urlencoded"
+
+
+class UnreadableBody(AuthError):
+    def __init__(self, status: int, detail: str, hint: str) -> None:
+        super().__init__(detail, hint)
+        self.status = status
+
+
+async def read_body(request: Request) -> bytes:
+    body = bytearray()
+    try:
+        async with asyncio.timeout(MAX_SECONDS):
+            async for chunk in request.stream():
+                body += chunk
+                if len(body) > MAX_BYTES:
+                    raise UnreadableBody(413, "The request is too large.", f"Send at most {MAX_BYTES} bytes.")
+    except (TimeoutError, ClientDisconnect) as error:
+        raise UnreadableBody(408, "The request did not arrive whole.", "Send it again.") from error
+    return bytes(body)
+
+
+async def read_form(request: Request) -> str:
+    """The form, still URL-encoded."""
+    if request.headers.get("content-type", "").partition(";")[0].strip().lower() != FORM_TYPE:
+        raise UnreadableBody(400, "The request is not a form.", f"Send it as {FORM_TYPE}.")
+    return (await read_body(request)).decode("utf-8", "replace")

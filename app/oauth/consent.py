@@ -1,0 +1,117 @@
+"""The page where the owner approves a client."""
+
+from collections.abc import Callable, Mapping
+from urllib.parse import parse_qsl, urlsplit
+
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import Response
+
+from app.oauth.bodies import UnreadableBody, read_form
+from app.templating import PAGE_HEADERS, render_page
+from auth import redirects
+from auth.errors import (
+    AuthError,
+    BadRequest,
+    Misconfigured,
+    StoreUnavailable,
+    TooManyAttempts,
+    WrongCredentials,
+)
+from auth.principal import Rights
+from auth.protocol import Reply
+from auth.server import START_AGAIN, Consent, OAuthServer
+
+# The query travels on inside the form, whose size is bounded too.
+MAX_QUERY_LENGTH = 8 * 1024
+
+
+class ConsentPage:
+    def __init__(
+        self,
+        server: OAuthServer,
+        public_origin: Callable[[Request], str],
+        client_address: Callable[[Request], str],
+    ) -> None:
+        self._server = server
+        self._public_origin = public_origin
+        self._client_address = client_address
+
+    async def authorize(self, request: Request) -> Response:
+        try:
+            return await (self._submit(request) if request.method == "POST" else self._show(request))
+        except Misconfigured as error:
+            return _error_page(503, "Sign-in is misconfigured", error)
+        except StoreUnavailable as error:
+            return _error_page(503, "Sign-in is unavailable", error)
+        except UnreadableBody as error:
+            return _error_page(error.status, "This request cannot be used", error)
+        except BadRequest as error:
+            return _error_page(400, "This request cannot be used", error)
+
+    async def _show(self, request: Request) -> Response:
+        query = request.scope["query_string"].decode("utf-8", "replace")
+        if len(query) > MAX_QUERY_LENGTH:
+            raise BadRequest("The app's request is too long.", START_AGAIN)
+        consent = await self._server.begin_consent(query, self._public_origin(request))
+        return _redirect(consent) if isinstance(consent, Reply) else self._form(consent)
+
+    async def _submit(self, request: Request) -> Response:
+        origin = self._public_origin(request)
+        if is_cross_site(request, origin):
+            refusal = AuthError("This form was sent from another site.", START_AGAIN)
+            return _error_page(403, "This request cannot be used", refusal)
+        form = dict(parse_qsl(await read_form(request)))
+        consent = await self._server.resume_consent(form.get("ticket", ""), origin)
+        if isinstance(consent, Reply):
+            return _redirect(consent)
+        if form.get("decision") == "deny":
+            return _redirect(await run_in_threadpool(self._server.decide, consent, None))
+        attempt = form.get("password", ""), form.get("code", ""), self._client_address(request)
+        try:
+            await run_in_threadpool(self._server.sign_in.verify, *attempt)
+        except WrongCredentials as error:
+            return self._form(consent, error, 401)
+        except TooManyAttempts as error:
+            return self._form(consent, error, 429, {"Retry-After": str(error.retry_after)})
+        return _redirect(await run_in_threadpool(self._server.decide, consent, Rights()))
+
+    def _form(
+        self,
+        consent: Consent,
+        error: AuthError | None = None,
+        status: int = 200,
+        headers: Mapping[str, str] | None = None,
+    ) -> Response:
+        target = urlsplit(consent.redirect_uri)
+        on_the_web = target.scheme in ("http", "https")
+        return render_page(
+            "consent.html",
+            status=status,
+            headers=headers,
+            client=consent.client,
+            ticket=consent.ticket,
+            server_host=urlsplit(consent.origin).netloc,
+            returns_to=target.netloc if on_the_web else f"{target.scheme}://{target.netloc}",
+            loopback=redirects.is_loopback(consent.redirect_uri),
+            app_scheme=not on_the_web,
+            needs_code=self._server.sign_in.needs_code,
+            error=error,
+        )
+
+
+def is_cross_site(request: Request, public_origin: str) -> bool:
+    """Whether a browser says that another site made this request. Pages cannot forge either header."""
+    if request.headers.get("sec-fetch-site", "none") not in ("same-origin", "none"):
+        return True
+    sender = request.headers.get("origin", public_origin)
+    return sender != public_origin and sender.partition("://")[2] != request.headers.get("host")
+
+
+def _redirect(reply: Reply) -> Response:
+    # 303, never 307: the browser would post the password on to the client.
+    return Response(status_code=303, headers={**PAGE_HEADERS, "Location": reply.headers["Location"]})
+
+
+def _error_page(status: int, heading: str, error: AuthError) -> Response:
+    return render_page("error.html", status=status, heading=heading, detail=error.detail, hint=error.hint)

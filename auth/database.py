@@ -1,0 +1,110 @@
+"""The one SQLite file that holds sign-in state, shared safely between threads and processes."""
+
+import secrets
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from filelock import FileLock
+
+from auth.errors import Misconfigured, StoreUnavailable
+from auth.schema import MIGRATIONS
+
+FILE_NAME = "auth.db"
+BUSY_SECONDS = 5.0
+
+_DAMAGE = {sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR}
+
+
+def damaged() -> Misconfigured:
+    return Misconfigured(
+        "The sign-in store is damaged.",
+        f"Stop the server, restore or delete {FILE_NAME} in the data directory, and start it again. "
+        "Notes are not affected. After deleting it, each client must be approved again.",
+    )
+
+
+class AuthDatabase:
+    """Opens the file for each transaction, so there is nothing to close and every use checks its version."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path.absolute()
+        self._writer = threading.Lock()
+
+    def prepare(self) -> None:
+        """Creates or upgrades the file. One that is damaged or newer is left as it is."""
+        self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with FileLock(f"{self.path}.lock", mode=0o600):
+            if not self.path.exists():
+                self._create()
+            with _transaction(self.path, "BEGIN IMMEDIATE") as db:
+                version = _known_version(db)
+                if db.execute("PRAGMA quick_check").fetchone()[0] != "ok":
+                    raise damaged()
+                _migrate(db, version)
+            if self.path.stat().st_mode & 0o077:
+                self.path.chmod(0o600)
+
+    @contextmanager
+    def read(self) -> Iterator[sqlite3.Connection]:
+        with _transaction(self.path, "BEGIN") as db:
+            _known_version(db)
+            yield db
+
+    @contextmanager
+    def write(self) -> Iterator[sqlite3.Connection]:
+        with self._writer, _transaction(self.path, "BEGIN IMMEDIATE") as db:
+            _known_version(db)
+            yield db
+
+    def _create(self) -> None:
+        # Built aside and moved in whole, so an empty file at the real path can only mean damage.
+        draft = self.path.with_name(f"{self.path.name}.new")
+        draft.unlink(missing_ok=True)
+        draft.touch(mode=0o600)
+        with _transaction(draft, "BEGIN IMMEDIATE") as db:
+            _migrate(db, 0)
+            db.execute("INSERT INTO signing_key VALUES (?)", (secrets.token_hex(32),))
+        draft.replace(self.path)
+
+
+@contextmanager
+def _transaction(path: Path, begin: str) -> Iterator[sqlite3.Connection]:
+    if not path.exists():
+        raise damaged()
+    try:
+        with closing(sqlite3.connect(path, timeout=BUSY_SECONDS, isolation_level=None)) as db:
+            db.row_factory = sqlite3.Row
+            db.execute("PRAGMA foreign_keys = ON")
+            db.execute(begin)
+            yield db
+            db.execute("COMMIT")
+    except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
+        raise
+    except sqlite3.DatabaseError as error:
+        if getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF in _DAMAGE:
+            raise damaged() from error
+        raise StoreUnavailable(
+            "The sign-in store cannot be used just now.",
+            "Try again. If this lasts, check that the data directory is writable and its disk is not full.",
+        ) from error
+
+
+def _known_version(db: sqlite3.Connection) -> int:
+    version: int = db.execute("PRAGMA user_version").fetchone()[0]
+    if version < 1:
+        raise damaged()
+    if version > len(MIGRATIONS):
+        raise Misconfigured(
+            "The sign-in store was written by a newer release.", "Upgrade BrainLLM. The file was not changed."
+        )
+    return version
+
+
+def _migrate(db: sqlite3.Connection, version: int) -> None:
+    for number, statements in enumerate(MIGRATIONS[version:], start=version + 1):
+        for statement in statements:
+            db.execute(statement)
+        db.execute(f"PRAGMA user_version = {number}")

@@ -1,0 +1,31 @@
+"""Why a sign-in cannot go ahead. Every message is safe to show to a stranger."""
+
+
+class AuthError(Exception):
+    def __init__(self, detail: str, hint: str) -> None:
+        super().__init__(detail)
+        self.detail = detail
+        self.hint = hint
+
+
+class Misconfigured(AuthError):
+    """Nobody can sign in until the owner repairs a setting or the store."""
+
+
+class StoreUnavailable(AuthError):
+    """The store is sound but cannot serve just now: it is locked, or the disk is full."""
+
+
+class BadRequest(AuthError):
+    """An authorization request that has no verified address to send the error to."""
+
+
+class WrongCredentials(AuthError):
+    """Never says which factor was wrong."""
+
+
+class TooManyAttempts(AuthError):
+    def __init__(self, retry_after: int) -> None:
+        wait = f"{retry_after} seconds" if retry_after < 120 else f"{-(-retry_after // 60)} minutes"
+        super().__init__("Too many wrong attempts.", f"Try again in {wait}.")
+        self.retry_after = retry_after

@@ -1,0 +1,29 @@
+"""Clients name themselves, so a name is cleaned before a person reads it."""
+
+import unicodedata
+from collections.abc import Iterable
+from itertools import count
+
+RESERVED = frozenset({"owner", "system", "cli", "bearer"})
+MAX_LENGTH = 60
+
+
+def clean_name(claimed: object, fallback: str) -> str:
+    """One short line without control, invisible or direction-changing characters."""
+    words = claimed.split() if isinstance(claimed, str) else []
+    visible = "".join(char for char in " ".join(words) if not unicodedata.category(char).startswith("C"))
+    name = " ".join(visible.split())[:MAX_LENGTH].rstrip()
+    if not _skeleton(name):
+        return fallback
+    return f"{name} (app)" if _skeleton(name) in RESERVED else name
+
+
+def unique_name(wanted: str, taken: Iterable[str]) -> str:
+    """`wanted`, or the first of "wanted 2", "wanted 3"... that does not look like a name in use."""
+    used = RESERVED | {_skeleton(name) for name in taken}
+    candidates = (wanted if number == 1 else f"{wanted} {number}" for number in count(1))
+    return next(name for name in candidates if _skeleton(name) not in used)
+
+
+def _skeleton(name: str) -> str:
+    return "".join(char for char in unicodedata.normalize("NFKD", name).casefold() if char.isalnum())

@@ -1,0 +1,52 @@
+"""The auth store's tables. Add a migration; never edit one that has shipped. Times are epoch seconds."""
+
+MIGRATIONS: tuple[tuple[str, ...], ...] = (
+    (
+        "CREATE TABLE signing_key (secret TEXT NOT NULL)",
+        # One row always, so that a missing row is damage and not a fresh start.
+        "CREATE TABLE totp_state (seed_fingerprint TEXT NOT NULL, last_step INTEGER NOT NULL)",
+        "INSERT INTO totp_state VALUES ('', 0)",
+        """CREATE TABLE failed_sign_ins (
+            network TEXT NOT NULL,
+            at REAL NOT NULL,
+            guessed_code INTEGER NOT NULL
+        )""",
+        "CREATE TABLE owner_networks (network TEXT PRIMARY KEY, signed_in_at REAL NOT NULL)",
+        """CREATE TABLE clients (
+            id TEXT PRIMARY KEY,
+            name TEXT NOT NULL,
+            redirect_uris TEXT NOT NULL,
+            secret_hash TEXT,
+            registered_at REAL NOT NULL,
+            registered_from TEXT,
+            active_at REAL
+        )""",
+        """CREATE TABLE connections (
+            id TEXT PRIMARY KEY,
+            client_id TEXT REFERENCES clients,
+            name TEXT NOT NULL UNIQUE,
+            rights TEXT NOT NULL,
+            key_fingerprint TEXT,
+            created_at REAL NOT NULL,
+            last_used_at REAL,
+            expires_at REAL
+        )""",
+        """CREATE TABLE codes (
+            hash TEXT PRIMARY KEY,
+            client_id TEXT NOT NULL REFERENCES clients ON DELETE CASCADE,
+            redirect_uri TEXT,
+            challenge TEXT NOT NULL,
+            rights TEXT NOT NULL,
+            key_fingerprint TEXT NOT NULL,
+            expires_at REAL NOT NULL,
+            connection_id TEXT REFERENCES connections ON DELETE CASCADE
+        )""",
+        """CREATE TABLE refresh_tokens (
+            hash TEXT PRIMARY KEY,
+            connection_id TEXT NOT NULL REFERENCES connections ON DELETE CASCADE,
+            issued_at REAL NOT NULL,
+            rotated_at REAL
+        )""",
+        "CREATE INDEX refresh_tokens_by_connection ON refresh_tokens (connection_id)",
+    ),
+)
