@@ -40,7 +40,7 @@ def _switch(name: str, default: bool = False) -> Any:
 
 
 class Settings(BaseSettings):
-    """Build one with `load_settings`. Constructed directly, as tests do, it reads nothing but its arguments."""
+    """Build one with `load_settings`. Constructed directly, it reads nothing but its arguments."""
 
     model_config = SettingsConfigDict(frozen=True, extra="ignore", validate_by_name=True, case_sensitive=True)
 
@@ -152,6 +152,11 @@ class Settings(BaseSettings):
                 "This machine's time zone cannot be determined.",
                 "Set BRAINLLM_TZ to an IANA time zone, such as Europe/Berlin.",
             ) from error
+
+    @property
+    def serve_address(self) -> tuple[str, int]:
+        """Where `brainllm serve` listens when its flags say nothing."""
+        return self.host or DEFAULT_HOST, DEFAULT_PORT if self.port is None else self.port
 
     @property
     def has_credential(self) -> bool:

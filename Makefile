@@ -1,0 +1,40 @@
+# `make run` and `make test` need only Python 3.11 or newer. PYTHON and VENV choose others than the defaults.
+
+VENV ?= .venv
+BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+PYTHON ?= $(shell for python in python3 python python3.13 python3.12 python3.11; do \
+	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$python && break; done)
+PIP_INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+PYTEST_ARGS ?= -n auto --maxprocesses 4 --dist loadfile
+
+.PHONY: run test lint constraints
+
+run: $(VENV)/installed-run
+	@$(BIN)/brainllm init
+	@$(BIN)/brainllm serve
+
+test: $(VENV)/installed-dev
+	$(BIN)/python -m pytest $(PYTEST_ARGS)
+
+lint: $(VENV)/installed-dev
+	$(BIN)/ruff format --check .
+	$(BIN)/ruff check .
+	$(BIN)/mypy
+	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32
+	$(BIN)/lint-imports
+
+# Pins every dependency for all supported Pythons and systems, keeping the pins that still fit. Needs uv.
+constraints:
+	uv pip compile pyproject.toml --quiet --all-extras --universal --python-version 3.11 \
+		--no-annotate --custom-compile-command "make constraints" --output-file constraints.txt
+
+$(VENV)/installed-run: pyproject.toml constraints.txt | $(BIN)/pip
+	$(PIP_INSTALL) --editable .
+	@touch $@
+
+$(VENV)/installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
+	$(PIP_INSTALL) --editable ".[dev]"
+	@touch $@ $(VENV)/installed-run
+
+$(BIN)/pip:
+	$(or $(PYTHON),$(error Python 3.11 or newer was not found. Install it, or name it with PYTHON=/path/to/python)) -m venv $(VENV)

@@ -1,0 +1,36 @@
+"""The command line: one module for each command.
+
+A command imports what it needs inside its function, so that `--help` and the other commands start quickly.
+"""
+
+import io
+import sys
+
+import typer
+
+from app import about
+from app.cli.call import call
+from app.cli.default import default
+from app.cli.init import init
+from app.cli.serve import serve
+from brain.errors import BrainError
+
+cli = typer.Typer(
+    name=about.NAME, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+)
+cli.callback(invoke_without_command=True)(default)
+cli.command()(init)
+cli.command()(serve)
+cli.command()(call)
+
+
+def run() -> None:
+    # A pipe on Windows defaults to a code page that cannot hold a note.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        cli(prog_name=about.NAME)
+    except BrainError as error:
+        print(f"{about.NAME}: {error.detail} {error.hint}", file=sys.stderr)
+        sys.exit(1)

@@ -1,0 +1,38 @@
+"""`brainllm` with no command."""
+
+from typing import Annotated
+
+import typer
+
+from app import about
+from app.cli.options import EnvFile
+
+
+def default(
+    context: typer.Context,
+    env_file: EnvFile = None,
+    version: Annotated[bool, typer.Option("--version", help="Show the version and exit.")] = False,
+) -> None:
+    if version:
+        print(about.NAME, about.VERSION)
+        raise typer.Exit
+    if context.invoked_subcommand is not None:
+        return
+
+    from app.settings import read_settings, with_stored_credentials
+
+    settings = read_settings(env_file)
+    if settings.port is None:
+        from app.stdio import serve_stdio
+
+        serve_stdio(settings)
+    else:
+        from app.http.server import ALL_INTERFACES, serve_http
+
+        serve_http(with_stored_credentials(settings), settings.host or ALL_INTERFACES, settings.port)
+
+
+default.__doc__ = (
+    f"{about.DESCRIPTION}\n\n"
+    "With no command, it speaks MCP on standard input and output, or over HTTP on all interfaces when PORT is set."
+)

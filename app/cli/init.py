@@ -1,0 +1,61 @@
+"""`brainllm init`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from app.cli.options import EnvFile, chosen_env_file
+from app.connect import claude_code_command
+from app.origins import listening_origin
+
+if TYPE_CHECKING:
+    from app.settings import Settings
+
+
+def init(
+    context: typer.Context,
+    show_token: Annotated[
+        bool, typer.Option("--show-token", help="Print the token and the password.")
+    ] = False,
+    env_file: EnvFile = None,
+) -> None:
+    """Build the brain, make credentials and show how to connect.
+
+    Safe to repeat: an existing brain and its credentials are kept.
+    """
+    from app.runtime import open_home
+    from app.settings import SettingsError, load_settings, with_stored_credentials
+    from auth.credentials import FILE_NAME, CredentialsError, create_credentials
+
+    settings = load_settings(chosen_env_file(context, env_file))
+    open_home(settings).close()
+    print(f"The brain is ready in {settings.data_dir}")
+
+    creating = not settings.has_credential and not settings.allow_unauthenticated_http
+    if creating:
+        try:
+            create_credentials(settings.data_dir)
+        except CredentialsError as error:
+            raise SettingsError(
+                str(error), "Check the data directory's permissions and free space."
+            ) from error
+        settings = with_stored_credentials(settings)
+        print(f"Made a bearer token and an owner password, and kept them there in {FILE_NAME}")
+    _show_how_to_connect(settings, secrets=creating or show_token)
+
+
+def _show_how_to_connect(settings: "Settings", *, secrets: bool) -> None:
+    token, password = settings.auth_token, settings.owner_password
+    if secrets and settings.has_credential:
+        print()
+        if token:
+            print(f"  Bearer token:    {token}")
+        if password:
+            print(f"  Owner password:  {password}")
+    origin = settings.public_url or listening_origin(*settings.serve_address)
+    print("\nWhile `brainllm serve` runs, connect Claude Code with:\n")
+    print(f"  {claude_code_command(origin, 'YOUR_TOKEN' if token and not secrets else token)}\n")
+    if not settings.has_credential:
+        print("BRAINLLM_ALLOW_UNAUTHENTICATED_HTTP is set: anyone who can reach the port can use the brain.")
+    elif not secrets:
+        print("`brainllm init --show-token` prints this with the credentials filled in.")

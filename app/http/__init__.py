@@ -1,0 +1,1 @@
+"""The HTTP server. Each concern is one ASGI wrapper, and `application` stacks them."""

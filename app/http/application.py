@@ -1,0 +1,120 @@
+"""The routes, and the wrappers around them."""
+
+from collections.abc import Sequence
+
+from starlette.applications import Starlette
+from starlette.middleware import Middleware
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from app.http.addresses import Addresses
+from app.http.drain import Drain, RefuseWhileDraining
+from app.http.faults import CatchFaults
+from app.http.front_door import FrontDoor
+from app.http.gate import Identify, RequireCredential
+from app.http.icons import ICON_PATHS, icon_routes
+from app.http.legacy_sse import MESSAGES_PATH, STREAM_PATH, LegacySse
+from app.http.origin_guard import OriginGuard, allowed_origins
+from app.http.probes import PROBE_PATHS, Probes
+from app.http.rate_limit import RateLimit
+from app.http.readiness import Readiness
+from app.http.request_log import RequestLog
+from app.http.streamable import http_mcp_server, streamable_transport
+from app.origins import listening_origin
+from app.settings import Settings, SettingsError
+from app.templating import STATIC_DIR
+from app.tool_runner import ToolRunner
+from app.tools.toolbox import Toolbox
+from auth.gatekeeper import Gatekeeper
+
+# Anyone may post to the OAuth routes, so they take far less than the MCP ones.
+MAX_PUBLIC_BODY_BYTES = 1024 * 1024
+
+_FORM_PATHS = ("/authorize",)
+_UNLOGGED = (*PROBE_PATHS, *ICON_PATHS, "/static/")
+
+
+def require_credential(settings: Settings) -> None:
+    if not settings.has_credential and not settings.allow_unauthenticated_http:
+        raise SettingsError(
+            "No credential is configured, so HTTP is not served.",
+            "Run `brainllm init`, or set MCP_AUTH_TOKEN or BRAINLLM_OWNER_PASSWORD. "
+            "To let in anyone who can reach the port, set BRAINLLM_ALLOW_UNAUTHENTICATED_HTTP=true.",
+        )
+
+
+class Application:
+    """The ASGI app of a server that listens on `host` and `port`."""
+
+    def __init__(self, settings: Settings, toolbox: Toolbox, host: str, port: int) -> None:
+        require_credential(settings)
+        self._settings = settings
+        self.drain = Drain()
+        self.oauth = None
+        self._readiness = Readiness(lambda: toolbox.home().check())
+        self._runner = ToolRunner(toolbox, on_fault=self._readiness.hold)
+        self._addresses = Addresses(settings, listening_origin(host, port))
+        self._streamable = streamable_transport(http_mcp_server(self._runner, self._addresses))
+        self._sse = LegacySse(lambda: http_mcp_server(self._runner, self._addresses))
+
+        routes = [*self._mcp_routes(), *self._oauth_routes(), *_asset_routes()]
+        self._app = Starlette(
+            routes=routes, middleware=self._wrappers(routes, port), lifespan=lambda _: self._streamable.run()
+        )
+        # A client drops its bearer token when it follows a redirect.
+        self._app.router.redirect_slashes = False
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        await self._app(scope, receive, send)
+
+    @property
+    def busy(self) -> bool:
+        return self.drain.requests_in_flight > 0 or self._runner.calls_in_flight > 0
+
+    def close_streams(self) -> None:
+        self._sse.close_streams()
+
+    def close(self) -> None:
+        self._runner.close()
+
+    def _wrappers(self, routes: Sequence[Route | Mount], port: int) -> list[Middleware]:
+        """Outermost first."""
+        settings, addresses = self._settings, self._addresses
+        gatekeeper = Gatekeeper(settings.auth_token, self.oauth) if settings.has_credential else None
+        return [
+            Middleware(RequestLog, routes, _UNLOGGED),
+            Middleware(OriginGuard, allowed_origins(settings, port), _FORM_PATHS, addresses),
+            Middleware(CatchFaults, self._runner.report_fault),
+            Middleware(Probes, self._readiness, self.drain),
+            Middleware(RefuseWhileDraining, self.drain, [STREAM_PATH]),
+            Middleware(Identify, gatekeeper, addresses),
+            Middleware(RateLimit, settings.rate_limit, settings.address_rate_limit, addresses),
+        ]
+
+    def _private(self, app: ASGIApp) -> ASGIApp:
+        return RequireCredential(app, self._addresses, oauth=self.oauth is not None)
+
+    def _mcp_routes(self) -> list[Route]:
+        mcp = self._private(self._streamable.handle_request)
+        messages = self._private(self._sse.post_message)
+        bearer = self._settings.auth_token is not None
+        return [
+            Route("/mcp", mcp),
+            Route("/mcp/", mcp),
+            Route("/", FrontDoor(mcp, self._addresses, oauth=self.oauth is not None, bearer=bearer)),
+            Route(STREAM_PATH, self._private(self._sse.stream), methods=["GET"]),
+            Route(MESSAGES_PATH, messages),
+            Route(f"{MESSAGES_PATH}/", messages),
+        ]
+
+    def _oauth_routes(self) -> list[Route]:
+        routes: list[Route] = []
+        for route in routes:
+            route.app = RequestBodyLimitMiddleware(route.app, MAX_PUBLIC_BODY_BYTES)
+        return routes
+
+
+def _asset_routes() -> list[Route | Mount]:
+    return [*icon_routes(), Mount("/static", StaticFiles(directory=STATIC_DIR))]

@@ -1,0 +1,68 @@
+"""The transport of MCP 2024-11-05: a stream at /sse, with requests posted to /messages."""
+
+from collections.abc import Callable
+from typing import Any
+
+import anyio
+from mcp.server.auth.middleware.bearer_auth import AuthenticatedUser
+from mcp.server.auth.provider import AccessToken
+from mcp.server.context import CallNext, HandlerResult
+from mcp.server.lowlevel import Server
+from mcp.server.sse import SseServerTransport
+from starlette.types import Message, Receive, Scope, Send
+
+from app.http.gate import caller_of
+from app.http.streamable import MAX_MCP_BODY_BYTES
+from app.mcp_server import Context
+
+STREAM_PATH = "/sse"
+MESSAGES_PATH = "/messages"
+IDLE_SECONDS = 3600.0
+
+
+class LegacySse:
+    def __init__(self, new_server: Callable[[], Server[Any]]) -> None:
+        self._new_server = new_server
+        self._transport = SseServerTransport(MESSAGES_PATH, max_request_body_size=MAX_MCP_BODY_BYTES)
+        self._streams: set[anyio.CancelScope] = set()
+
+    async def stream(self, scope: Scope, receive: Receive, send: Send) -> None:
+        lifetime = anyio.move_on_after(IDLE_SECONDS)
+        unfinished = False
+
+        async def renew(ctx: Context, call_next: CallNext) -> HandlerResult:
+            lifetime.deadline = anyio.current_time() + IDLE_SECONDS
+            return await call_next(ctx)
+
+        async def note_progress(message: Message) -> None:
+            nonlocal unfinished
+            unfinished = message["type"] == "http.response.start" or message.get("more_body", False)
+            await send(message)
+
+        server = self._new_server()
+        server.middleware.append(renew)
+        self._streams.add(lifetime)
+        try:
+            with lifetime:
+                async with self._transport.connect_sse(_owned(scope), receive, note_progress) as streams:
+                    await server.run(*streams, server.create_initialization_options())
+        finally:
+            self._streams.discard(lifetime)
+        if unfinished:
+            await send({"type": "http.response.body", "body": b""})
+
+    async def post_message(self, scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            await self._transport.handle_post_message(_owned(scope), receive, send)
+        except (anyio.ClosedResourceError, anyio.BrokenResourceError):
+            return  # The stream ended after the message was acknowledged, which its client has seen.
+
+    def close_streams(self) -> None:
+        for lifetime in self._streams:
+            lifetime.cancel()
+
+
+def _owned(scope: Scope) -> Scope:
+    """The SDK takes messages for a stream only from the `user` who opened it."""
+    owner = AccessToken(token="", client_id=caller_of(scope).id, scopes=[])
+    return {**scope, "user": AuthenticatedUser(owner)}

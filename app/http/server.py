@@ -1,0 +1,117 @@
+"""The HTTP process: listen, serve, and drain on SIGTERM or SIGINT."""
+
+import os
+import signal
+import socket
+import threading
+import time
+from contextlib import closing
+from types import FrameType
+
+import uvicorn
+
+from app.http.application import Application, require_credential
+from app.logs import configure_logs, log
+from app.runtime import open_toolbox
+from app.settings import Settings, SettingsError
+
+ALL_INTERFACES = ""
+
+# Long enough for a proxy or a probe to see that we are draining.
+SHORTEST_DRAIN_SECONDS = 1.0
+LONGEST_DRAIN_SECONDS = 17.0
+EXIT_DEADLINE_SECONDS = 19.0
+
+# Lets the last reply reach its SSE stream before the stream is closed.
+_SETTLE_SECONDS = 0.2
+# Longer than a proxy keeps an idle connection, so it never sends a request into one that we are closing.
+_KEEP_ALIVE_SECONDS = 130
+
+
+def serve_http(settings: Settings, host: str, port: int) -> None:
+    require_credential(settings)
+    configure_logs()
+    with listen(host, port) as listener:
+        host, port = listener.getsockname()[:2]
+        toolbox = open_toolbox(settings)
+        toolbox.home()  # A deploy that cannot open its brain should fail, not pass its health check.
+        with closing(Application(settings, toolbox, host, port)) as application:
+            _DrainingServer(application, host, port).run([listener])
+    log("stopped")
+
+
+def listen(host: str, port: int) -> socket.socket:
+    both_families = host in (ALL_INTERFACES, "::") and socket.has_dualstack_ipv6()
+    family = socket.AF_INET6 if both_families or ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family, dualstack_ipv6=both_families)
+    except (OSError, TypeError) as error:  # TypeError is a host name that cannot be encoded.
+        reason = str(getattr(error, "strerror", None) or error).partition(" (while")[0]
+        raise SettingsError(
+            f"Cannot listen on {host or 'all interfaces'}, port {port}: {reason}.",
+            "Stop the program that uses the port, or choose another with `brainllm serve --host H --port N`.",
+        ) from error
+    # Connections inherit this. Without it, each reply's body waits for the client's delayed ACK.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+class _DrainingServer(uvicorn.Server):
+    """Keeps listening after a signal, for as long as calls are in flight."""
+
+    def __init__(self, application: Application, host: str, port: int) -> None:
+        config = uvicorn.Config(
+            application,
+            host=host,
+            port=port,
+            ws="none",
+            lifespan="on",
+            log_config=None,
+            access_log=False,
+            proxy_headers=False,
+            server_header=False,
+            timeout_keep_alive=_KEEP_ALIVE_SECONDS,
+            timeout_graceful_shutdown=1,
+        )
+        super().__init__(config)
+        self._application = application
+        self._draining_since: float | None = None
+        self._last_busy = 0.0
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().startup(sockets)
+        oauth = self._application.oauth is not None
+        log("started", transport="http", host=self.config.host, port=self.config.port, oauth=oauth)
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        # Ctrl-C a second time skips the wait. A write under way still finishes.
+        if self._application.drain.begun and sig == signal.SIGINT:
+            self.should_exit = True
+        self._application.drain.begun = True
+
+    async def on_tick(self, counter: int) -> bool:
+        return (self._application.drain.begun and self._drained()) or await super().on_tick(counter)
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._application.close_streams()
+        await super().shutdown(sockets)
+
+    def _drained(self) -> bool:
+        now = time.monotonic()
+        if self._draining_since is None:
+            self._draining_since = now
+            log("draining")
+            deadline = threading.Timer(EXIT_DEADLINE_SECONDS, _abandon_calls)
+            deadline.daemon = True
+            deadline.start()
+        if self._application.busy:
+            self._last_busy = now
+        waited = now - self._draining_since
+        idle = now - self._last_busy >= _SETTLE_SECONDS
+        return waited >= (SHORTEST_DRAIN_SECONDS if idle else LONGEST_DRAIN_SECONDS)
+
+
+def _abandon_calls() -> None:
+    """A thread cannot be stopped, but its write was never acknowledged and SQLite rolls it back."""
+    log("stopped", status="calls_abandoned")
+    os._exit(0)

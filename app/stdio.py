@@ -1,0 +1,85 @@
+"""MCP on standard input and output, for a client that starts the server itself."""
+
+import asyncio
+import os
+import signal
+from typing import Any
+
+import anyio
+from mcp import types
+from mcp.server.lowlevel import Server
+from mcp.server.stdio import stdio_server
+from mcp.shared.message import SessionMessage
+
+from app.logs import configure_logs, log
+from app.mcp_server import Context, build_mcp_server
+from app.runtime import open_toolbox
+from app.settings import Settings
+from app.tool_runner import ToolRunner
+from brain.caller import Caller
+
+_LONGEST_CLIENT_NAME = 80
+_LAST_REPLIES_SECONDS = 15
+
+
+def serve_stdio(settings: Settings) -> None:
+    configure_logs()
+    runner = ToolRunner(open_toolbox(settings))
+    log("started", transport="stdio")
+    try:
+        asyncio.run(_serve(runner))
+    finally:
+        runner.close()
+
+
+async def _serve(runner: ToolRunner) -> None:
+    def stop() -> None:
+        runner.close()
+        os._exit(0)  # A normal exit would wait for the thread that is blocked reading stdin.
+
+    loop = asyncio.get_running_loop()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop))
+    await _run_until_answered(build_mcp_server(runner, _caller_of))
+
+
+async def _run_until_answered(server: Server[Any]) -> None:
+    """Serve until EOF. The SDK drops pending replies there, so it learns of EOF once they are written."""
+    to_server, requests = anyio.create_memory_object_stream[SessionMessage | Exception]()
+    replies, from_server = anyio.create_memory_object_stream[SessionMessage]()
+    unanswered: set[object] = set()
+
+    async with stdio_server() as (stdin, stdout), anyio.create_task_group() as tasks:
+
+        async def relay_requests() -> None:
+            async with stdin, to_server:
+                async for item in stdin:
+                    match getattr(item, "message", None):
+                        case types.JSONRPCRequest(id=request):
+                            unanswered.add(request)
+                        case types.JSONRPCNotification(
+                            method="notifications/cancelled", params={"requestId": str() | int() as request}
+                        ):
+                            unanswered.discard(request)
+                    await to_server.send(item)
+                with anyio.move_on_after(_LAST_REPLIES_SECONDS):
+                    while unanswered:
+                        await anyio.sleep(0.01)
+
+        async def relay_replies() -> None:
+            async with from_server, stdout:
+                async for item in from_server:
+                    await stdout.send(item)
+                    unanswered.discard(getattr(item.message, "id", None))
+
+        tasks.start_soon(relay_requests)
+        tasks.start_soon(relay_replies)
+        async with replies:
+            await server.run(requests, replies, server.create_initialization_options())
+
+
+def _caller_of(context: Context) -> Caller:
+    client = context.session.client_params
+    given = client.client_info.name if client else ""
+    name = "".join(filter(str.isprintable, given)).strip()[:_LONGEST_CLIENT_NAME] or "unknown"
+    return Caller(f"stdio:{name}", name)
