@@ -13,6 +13,7 @@ from app.cli.call import call
 from app.cli.default import default
 from app.cli.init import init
 from app.cli.serve import serve
+from app.cli.totp import totp
 from brain.errors import BrainError
 
 cli = typer.Typer(
@@ -22,6 +23,7 @@ cli.callback(invoke_without_command=True)(default)
 cli.command()(init)
 cli.command()(serve)
 cli.command()(call)
+cli.command()(totp)
 
 
 def run() -> None:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from starlette.applications import Starlette
 from starlette.middleware import Middleware
-from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Receive, Scope, Send
@@ -22,15 +21,13 @@ from app.http.rate_limit import RateLimit
 from app.http.readiness import Readiness
 from app.http.request_log import RequestLog
 from app.http.streamable import http_mcp_server, streamable_transport
+from app.oauth import oauth_routes, open_oauth
 from app.origins import listening_origin
 from app.settings import Settings, SettingsError
 from app.templating import STATIC_DIR
 from app.tool_runner import ToolRunner
 from app.tools.toolbox import Toolbox
 from auth.gatekeeper import Gatekeeper
-
-# Anyone may post to the OAuth routes, so they take far less than the MCP ones.
-MAX_PUBLIC_BODY_BYTES = 1024 * 1024
 
 _FORM_PATHS = ("/authorize",)
 _UNLOGGED = (*PROBE_PATHS, *ICON_PATHS, "/static/")
@@ -52,7 +49,7 @@ class Application:
         require_credential(settings)
         self._settings = settings
         self.drain = Drain()
-        self.oauth = None
+        self.oauth = open_oauth(settings)
         self._readiness = Readiness(lambda: toolbox.home().check())
         self._runner = ToolRunner(toolbox, on_fault=self._readiness.hold)
         self._addresses = Addresses(settings, listening_origin(host, port))
@@ -110,10 +107,9 @@ class Application:
         ]
 
     def _oauth_routes(self) -> list[Route]:
-        routes: list[Route] = []
-        for route in routes:
-            route.app = RequestBodyLimitMiddleware(route.app, MAX_PUBLIC_BODY_BYTES)
-        return routes
+        if self.oauth is None:
+            return []
+        return oauth_routes(self.oauth, self._addresses.public_origin, self._addresses.client_address)
 
 
 def _asset_routes() -> list[Route | Mount]:

@@ -7,8 +7,10 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from app.http.addresses import Addresses
 from app.http.refusal import refusal
+from auth.errors import StoreUnavailable
 from auth.gatekeeper import Gatekeeper
 from auth.principal import Principal, Rights
+from auth.resource import resource_metadata_url
 from brain.caller import Caller, Grant
 
 ANONYMOUS = Principal("anonymous", "anonymous", Rights())
@@ -29,7 +31,7 @@ def caller_of(scope: Scope) -> Caller:
 
 
 class Identify:
-    """Notes who holds the request's bearer token, and refuses nobody. With no gatekeeper, everyone is let in."""
+    """Notes who holds the request's bearer token, if anyone. With no gatekeeper, everyone is let in."""
 
     def __init__(self, app: ASGIApp, gatekeeper: Gatekeeper | None, addresses: Addresses) -> None:
         self._app = app
@@ -37,9 +39,14 @@ class Identify:
         self._addresses = addresses
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "http" and (principal := await self._identify(HTTPConnection(scope))):
-            scope[_PRINCIPAL] = principal
-        await self._app(scope, receive, send)
+        respond = self._app
+        if scope["type"] == "http":
+            try:
+                scope[_PRINCIPAL] = await self._identify(HTTPConnection(scope))
+            except StoreUnavailable as error:
+                # Not 401: the client would throw away a token that is still good.
+                respond = refusal(503, "unavailable", error.detail, error.hint, {"Retry-After": "5"})
+        await respond(scope, receive, send)
 
     async def _identify(self, request: HTTPConnection) -> Principal | None:
         if self._gatekeeper is None:
@@ -71,10 +78,8 @@ class RequireCredential:
             code, detail = "invalid_token", "The bearer token is wrong, expired or revoked."
             parameters.append('error="invalid_token"')
         if self._oauth:
-            # The document's `resource` must equal the URL that the user typed, with or without /mcp.
-            suffix = "" if request.scope["path"] == "/" else "/mcp"
-            origin = self._addresses.public_origin(request)
-            parameters.append(f'resource_metadata="{origin}/.well-known/oauth-protected-resource{suffix}"')
+            url = resource_metadata_url(self._addresses.public_origin(request), request.scope["path"])
+            parameters.append(f'resource_metadata="{url}"')
             hint += ", or sign in through OAuth"
         return refusal(401, code, detail, f"{hint}.", {"WWW-Authenticate": f"Bearer {', '.join(parameters)}"})
 
