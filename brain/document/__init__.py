@@ -6,10 +6,33 @@ from brain.document.attachments import (
     linked_attachments,
     without_attachment_link,
 )
-from brain.document.convert import Format, to_fragment, to_html
+from brain.document.checks import (
+    Found,
+    Location,
+    duplicate_headings,
+    is_double_escaped,
+    locate,
+    repair_escaping,
+    unbalanced_tags,
+)
+from brain.document.convert import Format, to_fragment, to_html, to_inline
+from brain.document.diffing import Diff, Hunk, diff, diff_lines
+from brain.document.elements import PLACEHOLDER
+from brain.document.lists import (
+    Item,
+    append_items,
+    build_item,
+    build_list,
+    list_items,
+    remove_item,
+    replace_item,
+    set_done,
+)
 from brain.document.markdown import to_markdown
 from brain.document.matching import MatchMode
+from brain.document.merging import Merged, merge
 from brain.document.pipes import split_row
+from brain.document.reapplying import apply_markdown
 from brain.document.replacing import Replacement, replace_text
 from brain.document.sanitising import Converted, sanitise
 from brain.document.structure import (
@@ -24,35 +47,93 @@ from brain.document.structure import (
     section_at,
     splice,
 )
+from brain.document.tabular import (
+    Row,
+    Table,
+    append_row,
+    build_table,
+    find_table,
+    remove_row,
+    replace_row,
+    tables,
+)
 from brain.document.text import escape, to_text
 from brain.document.tree import MAX_DEPTH
+from brain.document.within import (
+    Element,
+    ElementEdit,
+    MissReason,
+    WithinMode,
+    WithinTag,
+    edit_within,
+    find_elements,
+)
 
 __all__ = [
     "MAX_DEPTH",
+    "PLACEHOLDER",
     "Block",
     "Converted",
+    "Diff",
+    "Element",
+    "ElementEdit",
     "Format",
+    "Found",
     "Heading",
+    "Hunk",
+    "Item",
+    "Location",
     "MatchMode",
+    "Merged",
+    "MissReason",
     "Replacement",
+    "Row",
     "SectionMode",
+    "Table",
+    "WithinMode",
+    "WithinTag",
+    "append_items",
+    "append_row",
+    "apply_markdown",
     "attachment_link",
     "blocks",
+    "build_item",
+    "build_list",
+    "build_table",
+    "diff",
+    "diff_lines",
+    "duplicate_headings",
     "edit_section",
+    "edit_within",
     "escape",
+    "find_elements",
     "find_section",
+    "find_table",
     "heading_key",
     "headings",
+    "is_double_escaped",
     "keep_attachment_links",
     "linked_attachments",
+    "list_items",
+    "locate",
+    "merge",
+    "remove_item",
+    "remove_row",
+    "repair_escaping",
+    "replace_item",
+    "replace_row",
     "replace_text",
     "sanitise",
     "section_at",
+    "set_done",
     "splice",
     "split_row",
+    "tables",
     "to_fragment",
     "to_html",
+    "to_inline",
     "to_markdown",
     "to_text",
+    "unbalanced_tags",
     "without_attachment_link",
 ]

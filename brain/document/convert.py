@@ -45,3 +45,12 @@ def to_fragment(body: str, format: Format | None = None) -> Converted:
     if whole.html.startswith("<p>") and whole.html.find("</p>") == len(whole.html) - 4:
         return Converted(whole.html[3:-4], whole.sanitized)
     return whole
+
+
+def to_inline(text: str, format: Format | None = None) -> Converted:
+    """Like `to_fragment`, but Markdown's block marks are text: `- 3` or `# of users` in a cell."""
+    if format not in (None, "markdown"):
+        return to_fragment(text, format)
+    from brain.document.from_markdown import inline_html
+
+    return to_fragment(inline_html(checked(text)), "html")

@@ -137,7 +137,8 @@ def _html_block(state: StateBlock, first: int, limit: int, silent: bool) -> bool
         number += 1
         if depth <= 0:
             break
-    state.push("html_block", "", 0).content = state.getLines(first, number, state.blkIndent, True)
+    token = state.push("html_block", "", 0)
+    token.content, token.map = state.getLines(first, number, state.blkIndent, True), [first, number]
     state.line = number
     return True
 
@@ -167,7 +168,7 @@ def _table(state: StateBlock, first: int, limit: int, silent: bool) -> bool:
             break
         end += 1
     header, *rows = (split_row(_line(state, n), len(delimiters)) for n in (first, *range(first + 2, end)))
-    state.push("table_open", "table", 1)
+    state.push("table_open", "table", 1).map = [first, end]
     for group, cell_tag, members in (("thead", "th", [header] if any(header) else []), ("tbody", "td", rows)):
         if members:
             state.push("group_open", group, 1)

@@ -45,12 +45,13 @@ def inline_html(markdown: str) -> str:
     return _inline(PARSER.parseInline(markdown)[0].children or [])
 
 
-def task_label(content: str, done: bool) -> str:
-    checked = ' checked="checked"' if done else ""
-    return (
-        f'<label class="todo-list__label"><input type="checkbox"{checked} disabled="disabled">'
-        f'<span class="todo-list__label__description">{content}</span></label>'
-    )
+def block_sources(markdown: str) -> list[str]:
+    """The source of each top-level block."""
+    tokens: list[Token] = []
+    PARSER.block.parse(markdown, PARSER, {}, tokens)
+    lines = markdown.split("\n")
+    spans = (token.map for token in tokens if token.map and not token.level)
+    return ["\n".join(lines[first:last]).rstrip("\n") for first, last in spans]
 
 
 @dataclass
@@ -85,7 +86,7 @@ def block_html(markdown: str, notes: list[str], *, shift_headings: bool) -> str:
             content = _inline(token.children or [])
             opens_item = index > 1 and tokens[index - 2].tag == "li" and tokens[index - 1].tag == "p"
             if opens_item and (task := _TASK.match(token.content)) and content.startswith(task[0][:3]):
-                content = task_label(content[3:].lstrip(" \t"), task[1] != " ")
+                content = tags.task_label(content[3:].lstrip(" \t"), task[1] != " ")
                 if parts[lists[-1].position] == "<ul>":
                     parts[lists[-1].position] = '<ul class="todo-list">'
             parts.append(content)

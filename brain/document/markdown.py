@@ -187,7 +187,7 @@ def _native(node: Node, other_marker: bool) -> str | None:
     if tag == "pre":
         return _code_block(node)
     if tag in tags.WRAPPERS:
-        return _joined(node.children)
+        return joined_markdown(node.children)
     if node.attrs and meaningful(node):
         return None
     if tag == "p":
@@ -195,7 +195,7 @@ def _native(node: Node, other_marker: bool) -> str | None:
     if tag in tags.HEADINGS:
         return _heading(node)
     if tag == "blockquote":
-        return "\n".join(f"> {line}" if line else ">" for line in _joined(node.children).split("\n"))
+        return "\n".join(f"> {line}" if line else ">" for line in joined_markdown(node.children).split("\n"))
     return "---" if tag == "hr" else None
 
 
@@ -217,7 +217,7 @@ def _shown(nodes: Iterable[Node]) -> list[tuple[Node, str]]:
     return shown
 
 
-def _joined(children: list[Node]) -> str:
+def joined_markdown(children: list[Node]) -> str:
     return "\n\n".join(text for _, text in _shown(grouped(children)) if text)
 
 
@@ -227,4 +227,4 @@ def shown_blocks(html: str) -> list[tuple[Node, str]]:
 
 
 def to_markdown(html: str) -> str:
-    return _joined(parse(html).root.children)
+    return joined_markdown(parse(html).root.children)

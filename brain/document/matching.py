@@ -158,6 +158,11 @@ def require_find(find: str) -> None:
         raise BrainError("missing_param", "find is empty.", "Copy the text to look for from a read.")
 
 
+def require_nth(nth: int | None) -> None:
+    if nth is not None and nth < 1:
+        raise BrainError("invalid_value", f"nth is {nth}.", "Matches are counted from 1.")
+
+
 def search(html: str, find: str, markdown: str | None = None) -> Matches | None:
     """The matches in the first form that has any: Markdown, visible text, stored HTML."""
     require_find(find)

@@ -7,11 +7,20 @@ from dataclasses import dataclass
 from brain.document import tags
 from brain.document.convert import Format, markdown_to_html, to_fragment, to_html
 from brain.document.markdown import shown_blocks, to_markdown
-from brain.document.matching import Matches, MatchMode, Span, in_html, nearest, occurrences, search, visible
+from brain.document.matching import (
+    Matches,
+    MatchMode,
+    Span,
+    in_html,
+    nearest,
+    occurrences,
+    require_nth,
+    search,
+    visible,
+)
 from brain.document.sanitising import brief, sanitise
 from brain.document.text import checked, escape
 from brain.document.tree import Node, grouped, parse
-from brain.errors import BrainError
 
 Edit = tuple[int, int, str]
 
@@ -62,7 +71,7 @@ def _runs(extents: list[Span], edits: list[Edit]) -> Iterator[tuple[int, int, li
         yield first, last, run
 
 
-def rewrite(html: str, edits: list[Edit], notes: list[str]) -> str:
+def rewrite(html: str, edits: list[Edit], notes: list[str], *, drop_empty: bool = False) -> str:
     """Apply edits to the HTML and sanitise the blocks that they touch."""
     extents = [(node.start, node.end) for node in grouped(parse(html).root.children)] or [(0, len(html))]
     rewritten = []
@@ -70,7 +79,8 @@ def rewrite(html: str, edits: list[Edit], notes: list[str]) -> str:
         start, end = min(extents[first][0], run[0][0]), max(extents[last][1], run[-1][1])
         clean = sanitise(edited(html, run, start, end))
         notes += clean.sanitized
-        rewritten.append((start, end, clean.html))
+        kept = (line for line in clean.html.split("\n") if not (drop_empty and line == "<p></p>"))
+        rewritten.append((start, end, "\n".join(kept)))
     return with_blocks(html, rewritten)
 
 
@@ -175,8 +185,7 @@ def replace_text(
     is read in the form that matched unless `format` says otherwise. An `nth` past the last match
     replaces nothing.
     """
-    if nth is not None and nth < 1:
-        raise BrainError("invalid_value", f"nth is {nth}.", "Matches are counted from 1.")
+    require_nth(nth)
     find, body = checked(find), checked(body)
     shown = [(node, text) for node, text in shown_blocks(html) if text]
     markdown = "\n\n".join(text for _, text in shown)

@@ -120,7 +120,7 @@ def section_at(every: list[Heading], position: int) -> Heading | None:
     return every[index - 1] if index else None
 
 
-def _closed(html: str) -> str:
+def closed(html: str) -> str:
     """Close what the markup left open, or a block put after it would land inside."""
     closers = []
     children = parse(html).root.children
@@ -136,7 +136,7 @@ def splice(html: str, start: int, end: int, new_html: str) -> str:
     """Put blocks in place of `html[start:end]`, whose ends lie between blocks."""
     before, new = html[:start].rstrip(_SPACE), new_html.strip(_SPACE)
     if new and not html[start:].strip(_SPACE):
-        before = _closed(before)
+        before = closed(before)
     return "\n".join(filter(None, (before, new, html[end:].lstrip(_SPACE))))
 
 

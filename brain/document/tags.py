@@ -67,3 +67,15 @@ def opening(tag: str, attrs: dict[str, str]) -> str:
         return f"<{tag}>"
     pairs = ((name, encode(value).replace('"', "&quot;")) for name, value in attrs.items())
     return f"<{tag}" + "".join(f' {name}="{value}"' for name, value in pairs) + ">"
+
+
+def checkbox(done: bool) -> str:
+    checked = ' checked="checked"' if done else ""
+    return f'<input type="checkbox"{checked} disabled="disabled">'
+
+
+def task_label(content: str, done: bool) -> str:
+    return (
+        f'<label class="todo-list__label">{checkbox(done)}'
+        f'<span class="todo-list__label__description">{content}</span></label>'
+    )

@@ -1,0 +1,272 @@
+"""Edits to the row, cell, item or block around an anchor."""
+
+import re
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal, get_args
+
+from brain.document import tags
+from brain.document.convert import Format, to_fragment, to_html, to_inline
+from brain.document.elements import Path, outermost, paths, without
+from brain.document.markdown import block_markdown, item_markdown, joined_markdown, task_of
+from brain.document.matching import Span, in_html, loosely, require_find, require_nth, search, visible
+from brain.document.pipes import join_row, split_row
+from brain.document.replacing import Edit, edited
+from brain.document.sanitising import brief, sanitise
+from brain.document.tabular import cell_like
+from brain.document.text import checked, line_of, to_text
+from brain.document.tree import Node, grouped, parse, too_deep
+from brain.errors import BrainError
+
+WithinTag = Literal["tr", "td", "th", "li", "p", "blockquote", "figure", "table", "ul", "ol"]
+WithinMode = Literal["replace", "before", "after", "remove"]
+MissReason = Literal["no_match", "no_element", "ambiguous"]
+
+_CHECKBOX = re.compile(r"\[[ xX]\] ")
+
+
+@dataclass(frozen=True)
+class Element:
+    """`html` is the body from `start` to `end`. `cells` is filled for a row."""
+
+    tag: str
+    start: int
+    end: int
+    html: str
+    text: str
+    cells: tuple[str, ...]
+    path: Path = field(repr=False, compare=False)
+
+
+@dataclass(frozen=True)
+class ElementEdit:
+    """`elements` are those edited, of `total` that hold the anchor.
+
+    With a `reason` nothing changed, and `elements` are all the candidates, in the order of `nth`.
+    """
+
+    html: str
+    elements: tuple[Element, ...]
+    total: int
+    reason: MissReason | None = None
+    sanitized: tuple[str, ...] = ()
+
+
+def _require(name: str, value: str, choices: tuple[str, ...]) -> None:
+    if value not in choices:
+        code = "invalid_mode" if name == "mode" else "invalid_value"
+        raise BrainError(code, f"Unknown {name} {value!r}.", f"Use one of: {', '.join(choices)}.")
+
+
+def _shown(node: Node) -> str:
+    if node.tag == "tr":
+        return join_row([joined_markdown(cell.children) for cell in node.named(tags.CELLS)])
+    if node.tag in tags.CELLS:
+        return join_row([joined_markdown(node.children)])
+    return (item_markdown(node, "-") or "") if node.tag == "li" else block_markdown(node)
+
+
+def _by_markdown(candidates: list[Path], find: str) -> set[Node]:
+    """Elements whose Markdown holds the anchor more often than that of the candidates inside them."""
+    counts = {path[-1]: loosely(_shown(path[-1])).count(find) for path in candidates}
+    inner: Counter[Node | None] = Counter()
+    for *parents, node in candidates:
+        inner[next((parent for parent in reversed(parents) if parent in counts), None)] += counts[node]
+    return {node for node, count in counts.items() if count > inner[node]}
+
+
+def _around(candidates: list[Path], spans: list[Span]) -> set[Node]:
+    found = set()
+    for start, end in spans:
+        if index := bisect_right(candidates, start, key=lambda path: path[-1].start):
+            path = candidates[index - 1]
+            holders = [node for node in path if node.tag == path[-1].tag and end <= node.end]
+            found.update(holders[-1:])
+    return found
+
+
+def _attempts(html: str, find: str, candidates: list[Path]) -> Iterator[set[Node]]:
+    in_stored = in_html(html, find)
+    # Both at once: an anchor that is unique in only one of them is not safe to act on.
+    yield _by_markdown(candidates, loosely(find)) | _around(candidates, next(in_stored).spans)
+    for matches in in_stored:
+        yield _around(candidates, matches.spans)
+    # Markdown that carries what is around the element, such as its number or a quote's ">".
+    words = " | ".join(to_text(to_fragment(cell).html) for cell in split_row(find))
+    yield _around(candidates, visible(html).find(loosely(words)))
+
+
+def find_elements(html: str, find: str, within: WithinTag) -> list[Element]:
+    """The innermost `within` elements around each match of `find`: Markdown as shown, text or HTML."""
+    _require("within", within, get_args(WithinTag))
+    require_find(find.strip())
+    candidates = list(paths(html, {within}))
+    nodes = next(filter(None, _attempts(html, checked(find), candidates)), set())
+    found = []
+    for path in candidates:
+        if (node := path[-1]) in nodes:
+            cells = tuple(map(line_of, node.named(tags.CELLS)))
+            found.append(
+                Element(within, node.start, node.end, html[node.start : node.end], line_of(node), cells, path)
+            )
+    return found
+
+
+class _Body:
+    """A caller's body, as markup that fits in the place of an element or beside it."""
+
+    def __init__(self, html: str, body: str, format: Format | None, replaces: bool) -> None:
+        self._html, self._body, self._format, self._replaces = html, checked(body).strip(), format, replaces
+        first = tags.TAG.match(self._body) if format != "text" else None
+        self._opens_with = first[2].lower() if first else ""
+        self.notes: list[str] = []
+
+    def _blocks(self, body: str, format: Format | None) -> str:
+        converted = to_html(body, format)
+        self.notes += converted.sanitized
+        return converted.html
+
+    def _inline(self, text: str) -> str:
+        converted = to_inline(text, self._format)
+        self.notes += converted.sanitized
+        return converted.html
+
+    def _spelled_out(self, wanted: frozenset[str]) -> str:
+        """Rows or cells that the body gives as HTML."""
+        clean = self._blocks(self._body, "html")
+        found = outermost([path[-1] for path in paths(clean, wanted)])
+        if not found or to_text(edited(clean, [(node.start, node.end, "") for node in found])).strip("| \n"):
+            raise BrainError(
+                "invalid_value",
+                f"The body holds more than <{min(wanted)}> elements.",
+                'Send only what fits there, or use within="table".',
+            )
+        return "".join(clean[node.start : node.end] for node in found)
+
+    def _cell(self, text: str, model: Node | None, tag: str) -> str:
+        if not (model and self._replaces):
+            return cell_like(model, self._inline(text), tag)
+        if text == (
+            joined_markdown(model.children) if self._format in (None, "markdown") else line_of(model)
+        ):
+            return self._html[model.start : model.end]
+        return f"{self._html[model.start : model.inner_start]}{self._inline(text)}</{model.tag}>"
+
+    def _rows(self, model: Node) -> str:
+        if self._opens_with in tags.TABLE_PARTS:
+            return self._spelled_out(tags.names("tr"))
+        models = model.named(tags.CELLS)
+        tag = "th" if self._replaces and not model.named({"td"}) else "td"
+        rows = []
+        for line in filter(str.strip, self._body.split("\n")):
+            cells = enumerate(split_row(line, len(models)))
+            written = (self._cell(text, models[at] if at < len(models) else None, tag) for at, text in cells)
+            rows.append(f"<tr>{''.join(written)}</tr>")
+        return "".join(rows)
+
+    def _items(self, model: Node) -> str:
+        is_task = self._format in (None, "markdown") and _CHECKBOX.match(self._body)
+        clean = self._blocks(f"- {self._body}" if is_task else self._body, self._format)
+        parts = grouped(parse(clean).root.children)
+        if all(part.tag in tags.LISTS for part in parts):
+            return "".join(clean[part.inner_start : part.inner_end] for part in parts)
+        done = task_of(model)[0]
+        if parts[0].tag == "p" and (done is not None or all(part.tag != "p" for part in parts[1:])):
+            lead = clean[parts[0].inner_start : parts[0].inner_end]
+            lead = lead if done is None else tags.task_label(lead, done and self._replaces)
+            clean = lead + "".join(clean[part.start : part.end] for part in parts[1:])
+        return f"<li>{clean}</li>"
+
+    def _block(self, model: Node) -> str:
+        tag = model.tag
+        clean = self._blocks(self._body, self._format)
+        parts = grouped(parse(clean).root.children)
+        if self._opens_with in tags.BLOCK - {"li"} or len(parts) != 1:
+            return clean
+        only = parts[0]
+        content = clean[only.inner_start : only.inner_end]
+        if only.tag == "ul" and tag == "ol" and self._opens_with == "li":
+            return f"<ol>{content}</ol>"
+        if only.tag != "p":
+            return clean
+        if tag in tags.LISTS:
+            return f"<{tag}><li>{content}</li></{tag}>"
+        if tag == "table" and "|" in self._body:
+            self._replaces = False
+            return sanitise(self._rows(model)).html
+        if tag == "p" and self._replaces:
+            return f"{self._html[model.start : model.inner_start]}{content}</p>"
+        return f"<blockquote>{clean}</blockquote>" if tag == "blockquote" else clean
+
+    def like(self, model: Node) -> str:
+        if model.tag == "tr":
+            return self._rows(model)
+        if model.tag not in tags.CELLS:
+            return self._items(model) if model.tag == "li" else self._block(model)
+        if self._opens_with in tags.CELLS:
+            return self._spelled_out(tags.CELLS)
+        return self._cell(self._body, model, model.tag)
+
+
+def _framed(path: Path, mode: WithinMode) -> Path:
+    """A table stands for its figure, unless replacing that would take a caption along."""
+    if path[-1].tag != "table" or path[-2].tag != "figure":
+        return path
+    return path if mode == "replace" and len(grouped(path[-2].children)) > 1 else path[:-1]
+
+
+def _edit(path: Path, mode: WithinMode, new: str) -> Edit:
+    *parents, node = _framed(path, mode)
+    gap = "\n" if len(parents) == 1 else ""
+    if mode == "before":
+        return node.start, node.start, new + gap
+    if mode == "after":
+        return node.end, node.end, gap + new
+    if parents[-1].tag == "figure" and [part.tag for part in parse(new).root.children] == ["figure"]:
+        new = new[new.index(">") + 1 :].removesuffix("</figure>")
+    return node.start, node.end, new
+
+
+def edit_within(
+    html: str,
+    find: str,
+    within: WithinTag,
+    body: str = "",
+    *,
+    mode: WithinMode = "replace",
+    nth: int | None = None,
+    every: bool = False,
+    format: Format | None = None,
+) -> ElementEdit:
+    """Replace, remove or write beside the element around `find`, which must be unique unless `nth` or `every`.
+
+    A bare body is wrapped in the tag; for a row it is `a | b`, one row a line.
+    """
+    _require("mode", mode, get_args(WithinMode))
+    require_nth(nth)
+    if every and nth is not None:
+        raise BrainError("conflicting_params", "all and nth cannot be combined.", "Send one of them.")
+    if mode != "remove" and not body.strip() and within not in tags.CELLS:
+        raise BrainError("missing_param", "body is empty.", 'Send the new content, or use mode="remove".')
+    found = find_elements(html, find, within)
+    chosen = found if nth is None else found[nth - 1 : nth]
+    if not chosen:
+        return ElementEdit(
+            html, tuple(found), len(found), "no_element" if not found and search(html, find) else "no_match"
+        )
+    if len(chosen) > 1 and not every:
+        return ElementEdit(html, tuple(found), len(found), "ambiguous")
+    if mode in ("replace", "remove"):
+        outer = set(outermost([element.path[-1] for element in chosen]))
+        chosen = [element for element in chosen if element.path[-1] in outer]
+    if mode == "remove":
+        return ElementEdit(
+            without(html, [_framed(each.path, mode) for each in chosen]), tuple(chosen), len(found)
+        )
+    new = _Body(html, body, format, replaces=mode == "replace")
+    result = edited(html, sorted(_edit(each.path, mode, new.like(each.path[-1])) for each in chosen))
+    if parse(result).too_deep and not parse(html).too_deep:
+        raise too_deep()
+    return ElementEdit(result, tuple(chosen), len(found), sanitized=brief(new.notes))
