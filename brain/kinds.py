@@ -19,6 +19,7 @@ Kind = Literal[
     "sources",
     "log",
     "claim",
+    "thought",
 ]
 RelationName = Literal[
     "relatesTo",

@@ -1,1 +1,1 @@
-"""The rules of memory, as plain functions over a view or a transaction."""
+"""The rules of memory: where a note goes, what form it has, and how it ages."""

@@ -49,6 +49,10 @@ class Store:
         with self.database.reading() as connection:
             yield View(connection, caller, self.clock, self.clock.now())
 
+    def read_only(self, view: View) -> Transaction:
+        """A snapshot, for the forms of a writing operation that only read. SQLite refuses a write through it."""
+        return Transaction(view.connection, view.caller, self.clock, view.now, Journal("", self.index))
+
     @contextmanager
     def transaction(self, caller: Caller, tool: str) -> Iterator[Transaction]:
         with self.database.writing() as connection:

@@ -101,9 +101,10 @@ class ChangeLog:
             # A note's past is as visible as the note is now, or was when it was deleted.
             clause, limits = visibility.visible(self._caller.grant)
             clauses.append(
-                "EXISTS (SELECT 1 FROM (SELECT id, kind, domain, private FROM notes WHERE id = v.note_id UNION ALL"
-                " SELECT note_id, kind, domain, private FROM versions d WHERE d.note_id = v.note_id"
-                "  AND d.action = 'deleted' AND d.version = (SELECT max(version) FROM versions WHERE note_id = v.note_id)"
+                "EXISTS (SELECT 1 FROM (SELECT id, kind, domain, private FROM notes WHERE id = v.note_id"
+                " UNION ALL SELECT note_id, kind, domain, private FROM versions d WHERE d.note_id = v.note_id"
+                "  AND d.action = 'deleted'"
+                "  AND d.version = (SELECT max(version) FROM versions WHERE note_id = v.note_id)"
                 f") n WHERE {clause})"
             )
             values += limits

@@ -138,7 +138,10 @@ def day_title(day: str) -> str:
     return f"[{day}]"
 
 
+def is_day_title(title: str) -> bool:
+    return title == day_title(title[1:-1]) and is_day(title[1:-1])
+
+
 def _is_record(kind: str | None, title: str) -> bool:
     """Records are append-only: sessions, diary days and the dated entries of a thread."""
-    dated = title == day_title(title[1:-1]) and is_day(title[1:-1])
-    return kind in SHARED_RECORDS or (kind == "threadEntry" and dated)
+    return kind in SHARED_RECORDS or (kind == "threadEntry" and is_day_title(title))

@@ -183,7 +183,8 @@ class Transaction(View):
         journal = self.journal
         if author.id not in journal.change_ids:
             [(journal.change_ids[author.id],)] = self.connection.execute(
-                "INSERT INTO changes (at, day, client_id, client, tool, request_id) VALUES (?, ?, ?, ?, ?, ?) RETURNING id",
+                "INSERT INTO changes (at, day, client_id, client, tool, request_id)"
+                " VALUES (?, ?, ?, ?, ?, ?) RETURNING id",
                 (
                     milliseconds(self.now),
                     self.today,

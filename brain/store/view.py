@@ -94,7 +94,8 @@ class View:
         tests = {"n.id = ?": source, "r.target = ?": target, "r.name = ?": name}
         chosen = {sql: value for sql, value in tests.items() if value is not None}
         found = self.connection.execute(
-            "SELECT n.id, r.name, r.target FROM relations r JOIN notes n USING (key) JOIN notes t ON t.id = r.target"
+            "SELECT n.id, r.name, r.target FROM relations r"
+            " JOIN notes n USING (key) JOIN notes t ON t.id = r.target"
             f" WHERE {' AND '.join([*chosen, source_clause, target_clause])} ORDER BY r.key, r.position",
             [*chosen.values(), *source_values, *target_values],
         )

@@ -75,7 +75,8 @@ def restored(connection: sqlite3.Connection, caller: Caller, edited: Note, store
 
 def _own_blocks(connection: sqlite3.Connection, caller: Caller, note: Note) -> str:
     blocks = connection.execute(
-        "SELECT html FROM record_blocks b JOIN notes n USING (key) WHERE n.id = ? AND client_id = ? ORDER BY b.id",
+        "SELECT html FROM record_blocks b JOIN notes n USING (key)"
+        " WHERE n.id = ? AND client_id = ? ORDER BY b.id",
         (note.id, caller.id),
     )
     return "\n".join(html for (html,) in blocks)

@@ -1,0 +1,10 @@
+"""Every tool, in the order that clients list them."""
+
+from app.tools import editing, reading, writing
+from app.tools.registry import Tool
+
+TOOLS: tuple[Tool, ...] = (
+    *writing.TOOLS,
+    *editing.TOOLS,
+    *reading.TOOLS,
+)

@@ -1,0 +1,18 @@
+"""Tools that read notes by id."""
+
+from app.tools.registry import Tool
+from brain.policy import reading
+
+TOOLS = (
+    Tool(
+        "read",
+        "Read notes",
+        "read",
+        "Read notes by id, as Markdown: whole, or one section. sizes lists headings instead. "
+        "A long body comes in parts: pass its nextOffset as offset.",
+        reading.read,
+        lean=("ids", "section", "offset"),
+        lean_description="Read notes by id, as Markdown: whole, or one section. "
+        "A long body comes in parts: pass its nextOffset as offset.",
+    ),
+)

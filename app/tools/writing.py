@@ -1,0 +1,81 @@
+"""Tools that add notes, retire them and bring them back."""
+
+from app.tools.registry import Tool
+from brain.policy import layout, lifecycle, remember
+
+TOOLS = (
+    Tool(
+        "remember",
+        "Remember",
+        "write",
+        "Save something lasting, as Markdown. By kind: user (a fact about the user's life; title), "
+        "information (about a subject; domain+title), thread (ongoing work; title+goal, later title+body+identity), "
+        "threadEntry (in a collection thread), sources, thought (quick capture; body only), or a singleton "
+        "(biography…selfcorrection; give section). An existing title is added to, never replaced.",
+        remember.remember,
+        notes={
+            "kind": {"enum": list(remember.ACCEPTED_KINDS)},
+            "identity": "LLM · environment · mode",
+            "supersedes": "Id of the note this replaces",
+            "expires": "Date, or 30d",
+            "connect": {"items": {"type": "object"}, "description": "[{relation,toNoteId}]"},
+            "revision": {"items": {"type": "object"}, "description": "sources: [{source,marker,date,from}]"},
+        },
+        lean=(
+            "kind",
+            "title",
+            "body",
+            "section",
+            "goal",
+            "domain",
+            "topics",
+            "supersedes",
+            "private",
+            "expires",
+        ),
+        lean_description="Save something lasting, as Markdown. By kind: user (a fact about the user's life; title), "
+        "information (about a subject; domain+title), thread (ongoing work; title+goal, later title+body), "
+        "thought (quick capture; body only), or a singleton (biography…selfcorrection; give section). "
+        "An existing title is added to, never replaced.",
+        repeatable=True,
+    ),
+    Tool(
+        "resolve",
+        "Resolve",
+        "write",
+        "Close a thread or note with its outcome, and archive it.",
+        lifecycle.resolve,
+        lean=("noteId", "outcome"),
+        repeatable=True,
+        least_access="full",
+    ),
+    Tool(
+        "withdraw",
+        "Reopen thread",
+        "write",
+        "Reopen a resolved, dormant or archived thread.",
+        lifecycle.withdraw,
+        least_access="full",
+    ),
+    Tool(
+        "forget",
+        "Forget",
+        "destructive",
+        "Archive a note, so that it leaves recall. hard deletes it.",
+        lifecycle.forget,
+        lean=("noteId", "reason"),
+        lean_description="Archive a note, so that it leaves recall.",
+        least_access="full",
+    ),
+    Tool(
+        "recover", "Recover", "write", "Bring back an archived note.", lifecycle.recover, least_access="full"
+    ),
+    Tool(
+        "bootstrap",
+        "Build the brain",
+        "write",
+        "Build or mend the brain's folders. Rarely needed.",
+        layout.bootstrap,
+        least_access="full",
+    ),
+)

@@ -1,0 +1,59 @@
+"""An opened brain. Every read and write passes through here, so another home can stand around them."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+from brain.caller import SYSTEM, Caller
+from brain.clock import Clock
+from brain.config import read_ageing
+from brain.policy import layout
+from brain.search import SearchIndex
+from brain.store import Store, Transaction, View
+
+DATABASE_NAME = "brain.db"
+CONFIG_NAME = "brainllm.json"
+
+T = TypeVar("T")
+
+
+class Home:
+    """The embedded home, in which SQLite holds the truth."""
+
+    def __init__(
+        self,
+        data_dir: Path,
+        clock: Clock,
+        config_path: Path | None = None,
+        deletion_catchup_days: int | None = None,
+    ) -> None:
+        self.data_dir = data_dir
+        self.clock = clock
+        self.config_path = config_path or data_dir / CONFIG_NAME
+        self.ageing = read_ageing(self.config_path, deletion_catchup_days)
+        self.store = Store(data_dir / DATABASE_NAME, clock, SearchIndex())
+        try:
+            self._prepare()
+        except BaseException:
+            self.store.close()
+            raise
+
+    def read(self, caller: Caller, operation: Callable[[View], T], *, tool: str = "") -> T:
+        with self.store.view(caller) as view:
+            return operation(view)
+
+    def write(self, caller: Caller, tool: str, operation: Callable[[Transaction], T]) -> T:
+        """Runs `operation` in one transaction. It may run again, so it must have no effect outside it."""
+        with self.store.transaction(caller, tool) as tx:
+            return operation(tx)
+
+    def check(self) -> None:
+        """Raises `Unavailable` unless the brain can serve."""
+        self.read(SYSTEM, lambda view: view.require(layout.place(view, "root")))
+
+    def close(self) -> None:
+        self.store.close()
+
+    def _prepare(self) -> None:
+        if not self.read(SYSTEM, layout.is_whole):
+            self.write(SYSTEM, "bootstrap", layout.mend)

@@ -1,0 +1,110 @@
+"""What every write of a body does: prepare the caller's text, check the note, save the result."""
+
+import re
+from dataclasses import dataclass, field
+from datetime import date
+
+from brain.document import Format, keep_attachment_links, to_fragment, to_html
+from brain.errors import BrainError
+from brain.policy.secrets import refuse_secrets
+from brain.store import Note, Transaction
+
+MAX_BODY = 2_000_000
+MAX_NOTE = 10_000_000
+_LAST_UPDATED = re.compile(
+    r"(>Last updated(?:\s|&nbsp;){0,3}[-:–](?:\s|&nbsp;){0,3})(?:(\d{4}-\d\d-\d\d)|\d\d?/\d\d?/\d{4})"
+)
+
+
+@dataclass
+class Intake:
+    """Turns one call's texts into HTML, and gathers what had to be changed in them."""
+
+    format: Format | None = None
+    strict: bool = False
+    allow_secrets: bool = False
+    sanitized: list[str] = field(default_factory=list)
+
+    def html(self, body: str, *, fragment: bool = False) -> str:
+        converted = (to_fragment if fragment else to_html)(self.text(body), self.format)
+        self.report(converted.sanitized)
+        return converted.html
+
+    def text(self, text: str) -> str:
+        """For text that is stored without conversion."""
+        if len(text) > MAX_BODY:
+            raise BrainError(
+                "too_large",
+                f"The text has {len(text):,} characters; the most is {MAX_BODY:,}.",
+                "Divide it among several notes, or store it with attach(noteId, title, content).",
+            )
+        if not self.allow_secrets:
+            refuse_secrets(text)
+        return text
+
+    def report(self, changes: tuple[str, ...]) -> None:
+        if changes and self.strict:
+            raise BrainError(
+                "body_repaired",
+                "The body needs repair, and strict forbids it. Nothing was saved.",
+                "Correct what sanitized lists, or repeat without strict.",
+                sanitized=list(changes),
+            )
+        self.sanitized += [change for change in changes if change not in self.sanitized]
+
+
+def check_version(note: Note, expected_version: int | None) -> None:
+    if expected_version is not None and expected_version != note.version:
+        raise BrainError(
+            "version_conflict",
+            f"The note is at version {note.version}, not {expected_version}. Nothing was changed.",
+            "Use read(ids) to see what it says now, then repeat with the current version.",
+            noteId=note.id,
+            currentVersion=note.version,
+        )
+
+
+def refuse_unreadable(note: Note) -> None:
+    if note.protected:
+        raise BrainError(
+            "protected_note", "The note is encrypted in Trilium.", "Only the owner can open it, there."
+        )
+
+
+def refuse_record(note: Note, verb: str) -> None:
+    if note.is_record:
+        raise BrainError(
+            "record_note",
+            f"{note.title} is a record of its day. Records are only added to, and cannot be {verb}.",
+            "Add a correction with revise(noteId, body).",
+        )
+
+
+def save_content(tx: Transaction, note: Note, html: str, day: str) -> Note:
+    """Saves a maintained note with a new body: links to its attachments stay, and its dates move on."""
+    refuse_unreadable(note)
+    if html == note.content:
+        return tx.save(note)
+    refuse_record(note, "rewritten")
+    if len(html) > max(MAX_NOTE, len(note.content)):
+        raise BrainError(
+            "too_large",
+            f"The note would pass {MAX_NOTE:,} characters.",
+            "Start another note. Sections can be moved with split(noteId, sections, into).",
+        )
+    if note.is_html:
+        html = _with_last_updated(keep_attachment_links(note.content, html), day)
+    return tx.save(touched(note.with_content(html), day))
+
+
+def touched(note: Note, day: str) -> Note:
+    """Marks a note as updated, which also wakes a dormant thread."""
+    if note.kind == "thread" and note.label("status") == "dormant":
+        note = note.with_labels(status="active", archived=None, closed=None)
+    return note.with_labels(updated=day)
+
+
+def _with_last_updated(html: str, day: str) -> str:
+    when = date.fromisoformat(day)
+    american = f"{when.month}/{when.day}/{when.year}"
+    return _LAST_UPDATED.sub(lambda line: line[1] + (day if line[2] else american), html, count=1)

@@ -1,0 +1,164 @@
+"""`recall`: which notes may be found, and what a result shows."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import re2
+
+from brain.errors import BrainError
+from brain.kinds import SINGLETONS
+from brain.search import excerpts, finder
+from brain.search.meaning import Meaning
+from brain.search.patterns import compile_pattern
+from brain.search.query import MAX_TERMS, parse
+from brain.search.results import Found, Match
+from brain.store import View, Where
+from brain.store.keys import slug
+from brain.store.where import Order
+
+OrderBy = Literal["dateModified", "dateCreated", "title"]
+Direction = Literal["asc", "desc"]
+
+DEFAULT_LIMIT = 10
+CHARS_PER_RESULT = 400
+_LONGEST_QUERY = 4000
+_MOST_RELATIONS = 8
+_USUAL_STATUSES = (None, "", "active")
+_ORDERS: dict[tuple[OrderBy, Direction], Order] = {
+    ("dateModified", "asc"): "updated",
+    ("dateModified", "desc"): "updated desc",
+    ("dateCreated", "asc"): "created",
+    ("dateCreated", "desc"): "created desc",
+    ("title", "asc"): "title",
+    ("title", "desc"): "title desc",
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Search:
+    query: str = ""
+    regex: str | None = None
+    kinds: Collection[str] | None = None
+    domain: str | None = None
+    since: str | None = None
+    until: str | None = None
+    include_archived: bool = False
+    titles_only: bool = False
+    fuzzy: bool | None = None
+    order_by: OrderBy | None = None
+    direction: Direction | None = None
+    limit: int = DEFAULT_LIMIT
+    max_chars: int | None = None
+    verbose: bool = False
+
+    @property
+    def order(self) -> Order | None:
+        if self.order_by is None:
+            return None
+        return _ORDERS[self.order_by, self.direction or ("asc" if self.order_by == "title" else "desc")]
+
+
+def recall(view: View, search: Search, meaning: Meaning | None = None) -> dict[str, Any]:
+    where = _where(view, search)
+    text = search.query[:_LONGEST_QUERY].encode("utf-8", "replace").decode("utf-8").replace("\0", " ").strip()
+    query = parse(text, view.now.date(), titles_only=search.titles_only)
+    notes: list[str] = []
+    ranked = not search.regex and bool(query.terms or query.days)
+    if ranked:
+        searcher = finder.Finder(view, query, meaning, search.fuzzy)
+        order = search.order
+        found = searcher.in_order(where, search.limit, order) if order else searcher.best(where, search.limit)
+        if query.ignored or len(search.query) > _LONGEST_QUERY:
+            notes.append(f"Only the first {MAX_TERMS} words of the query were searched.")
+        if not search.include_archived:
+            notes += _closed_hint(searcher, where, found)
+    elif search.regex or text:
+        literal = None if text == "*" else re2.escape(text[:200])  # symbols alone, such as "->"
+        source = search.regex or literal
+        pattern = compile_pattern(source) if source else None
+        found = finder.scan(
+            view, pattern, where, search.limit, search.order or "updated desc", titles_only=search.titles_only
+        )
+    else:
+        return {"results": [], "note": 'The query is blank. Give words or a question, or "*" for the latest notes.'}
+    if found.caveat:
+        notes.append(found.caveat)
+    if not found.matches:
+        return {"results": [], "note": " ".join(notes or [_nothing(search)])}
+    return _reply(view, search, found.matches, notes, evenly=not (ranked and query.is_question and not search.order))
+
+
+def _where(view: View, search: Search) -> Where:
+    if search.since and search.until and search.since > search.until:
+        raise BrainError("invalid_value", "`since` is after `until`.", "Swap them, or leave one out.")
+    return Where(
+        archived=None if search.include_archived else False,
+        kinds=search.kinds or None,
+        # Logs list the titles of other notes, and so would echo every search.
+        without_kinds=None if search.kinds else ("log",),
+        without_ids=[note_id for place, note_id in view.places().items() if place not in SINGLETONS],
+        subject=slug(search.domain) if search.domain else None,
+        updated_from=search.since,
+        updated_until=search.until,
+        unexpired_on=None if search.include_archived else view.today,
+    )
+
+
+def _closed_hint(searcher: finder.Finder, where: Where, found: Found) -> list[str]:
+    """A thread's outcome is worth knowing of, though resolving it has archived it."""
+    closed = replace(where, archived=True, statuses=("resolved", "dormant"))
+    best = found.matches[0].coverage if found.matches else 0
+    if any(match.coverage >= best for match in searcher.best_by_words(closed, 2)):
+        return ["A closed thread matches too: pass includeArchived=true."]
+    return []
+
+
+def _nothing(search: Search) -> str:
+    filtered = search.kinds or search.domain or search.since or search.until or search.titles_only
+    return f"Nothing matches. Try other words{', fewer filters' if filtered else ''}" + (
+        "." if search.include_archived else " or includeArchived=true."
+    )
+
+
+def _reply(view: View, search: Search, matches: list[Match], notes: list[str], *, evenly: bool) -> dict[str, Any]:
+    def ending(left_out: int) -> dict[str, str]:
+        more = [f"{left_out}+ more: raise limit or maxChars."] if left_out else []
+        return {"note": " ".join([*notes, *more])} if notes or more else {}
+
+    offered = matches[: search.limit]
+    results = [_result(view, match, search.verbose) for match in offered]
+    budget = search.max_chars or CHARS_PER_RESULT * max(search.limit, DEFAULT_LIMIT)
+    budget -= excerpts.json_size({"results": [], **ending(len(matches) - 1)})
+    overheads = [excerpts.json_size({**result, "passages": []}) + 1 for result in results]
+    shown = excerpts.choose(offered, overheads, budget, evenly=evenly)
+    return {
+        "results": [{**result, "passages": passages} for result, passages in zip(results, shown, strict=False)],
+        **ending(len(matches) - len(shown)),
+    }
+
+
+def _result(view: View, match: Match, verbose: bool) -> dict[str, Any]:
+    entry = match.entry
+    thread = view.entry(entry.parent) if entry.kind == "threadEntry" and entry.parent else None
+    fields = {
+        "id": entry.id,
+        "title": entry.title,
+        "kind": entry.kind,
+        "updated": entry.updated,
+        "thread": thread and thread.title,
+        "status": entry.status if verbose or entry.status not in _USUAL_STATUSES else None,
+        "archived": entry.archived,
+        "replacedBy": match.replaced_by,
+        "fuzzy": "fuzzy" in match.matched_by,
+    }
+    if verbose:
+        edges = view.edges(source=entry.id)[:_MOST_RELATIONS]
+        fields |= {
+            "domain": entry.domain,
+            "version": entry.version,
+            "relations": [{"relation": edge.name, "toNoteId": edge.target} for edge in edges],
+            "matchedBy": sorted(match.matched_by),
+            "score": round(match.score, 2),
+        }
+    return {name: value for name, value in fields.items() if value}

@@ -1,0 +1,146 @@
+"""`remember`: one way in for every kind of note that a caller may write."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Literal
+
+from brain.document import Format
+from brain.errors import BrainError
+from brain.kinds import SINGLETONS, Kind
+from brain.policy import filing, layout, lifecycle, relations
+from brain.policy.bodies import Intake
+from brain.policy.domains import subject_slug
+from brain.policy.filing import Draft, Filed
+from brain.policy.icons import icon_class
+from brain.policy.sources import SourceRevision, file_sources
+from brain.policy.values import Day, Receipt
+from brain.store import Note, Transaction
+
+ACCEPTED_KINDS = ("user", "information", "thread", "threadEntry", "sources", "thought", *SINGLETONS)
+_WRITTEN_ELSEWHERE = {
+    "diary": "Use diary(body, identity).",
+    "session": "Use close(summary).",
+    "log": "The server writes each day's log at close(summary).",
+    "claim": "Use claim(assertion, check).",
+    "domain": 'A domain is made by its first note: use kind="information" with domain.',
+}
+_FILERS = {
+    "user": filing.file_user,
+    "information": filing.file_information,
+    "thread": filing.file_thread,
+    "threadEntry": filing.file_thread_entry,
+    "thought": filing.file_thought,
+    **dict.fromkeys(SINGLETONS, filing.file_singleton),
+}
+
+
+def remember(
+    tx: Transaction,
+    *,
+    kind: Kind,
+    title: str | None = None,
+    body: str | None = None,
+    section: str | None = None,
+    goal: str | None = None,
+    shape: Literal["dated", "collection"] | None = None,
+    thread: str | None = None,
+    identity: str | None = None,
+    domain: str | None = None,
+    revision: Sequence[SourceRevision] = (),
+    topics: Sequence[str] = (),
+    supersedes: str | None = None,
+    mandate: bool = False,
+    must_create: bool = False,
+    strict: bool = False,
+    dry_run: bool = False,
+    connect: Sequence[relations.Link] = (),
+    icon: str | None = None,
+    date: Day | None = None,
+    private: bool = False,
+    expires: str | None = None,
+    format: Format | None = None,
+    allow_secrets: bool = False,
+    expected_version: int | None = None,
+) -> Receipt:
+    if kind not in ACCEPTED_KINDS:
+        hint = _WRITTEN_ELSEWHERE.get(kind, f"Use one of: {', '.join(ACCEPTED_KINDS)}.")
+        raise BrainError("rejected_kind", f"remember does not write notes of kind {kind}.", hint)
+    _refuse_misplaced(kind, goal=goal, shape=shape, thread=thread, revision=revision)
+    if dry_run:
+        tx.discard()
+    intake = Intake(format, strict, allow_secrets)
+    draft = Draft(
+        kind,
+        intake.text(title or ""),
+        intake.html(body or ""),
+        date or tx.today,
+        section=section,
+        goal=intake.html(goal or ""),
+        shape=shape,
+        thread=thread,
+        identity=identity,
+        domain=domain if domain and domain.strip() else None,
+        must_create=must_create,
+        supersedes=supersedes or None,
+        expected_version=expected_version,
+    )
+    filed = file_sources(tx, draft, revision, intake) if kind == "sources" else _FILERS[kind](tx, draft)
+    note = tx.require(filed.note_id)
+    if expires:
+        layout.refuse_structural(tx, note, "given an expiry")
+    tx.save(_labelled(note, topics, mandate, icon, expires and lifecycle.expiry_day(expires, tx.today)))
+    if supersedes:
+        lifecycle.supersede(tx, supersedes, note.id, draft.day)
+    for link in connect:
+        relations.link(tx, note.id, link.relation, link.to_note_id)
+    if private:  # Last, since it may put the note out of the caller's own sight.
+        tx.save(tx.require(note.id).with_labels(private=""))
+    final = tx.system.require(note.id)
+    if filed.action == "already_written" and final.version != note.version:
+        filed = replace(
+            filed,
+            action="updated",
+            facts=filed.facts | {"hint": "It had this text; only labels or relations changed."},
+        )
+    return _receipt(tx, final, filed) | {
+        "connected": [{"relation": link.relation, "toNoteId": link.to_note_id} for link in connect] or None,
+        "wired": [f"supersedes → {supersedes} (archived)"] if supersedes else None,
+        "sanitized": intake.sanitized or None,
+        "dryRun": dry_run or None,
+    }
+
+
+def _refuse_misplaced(kind: str, **given: object) -> None:
+    """An argument that this kind has no use for would be lost without a word."""
+    owners = {"goal": "thread", "shape": "thread", "thread": "threadEntry", "revision": "sources"}
+    for name, value in given.items():
+        if value and kind != owners[name] and (name, value) != ("shape", "dated"):
+            raise BrainError(
+                "conflicting_params",
+                f"{name} belongs to kind {owners[name]}, not {kind}.",
+                f'Leave out {name}, or use kind="{owners[name]}".',
+            )
+
+
+def _labelled(
+    note: Note, topics: Sequence[str], mandate: bool, icon: str | None, expires: str | None
+) -> Note:
+    wanted = {
+        "mandate": "" if mandate else None,
+        "iconClass": icon_class(icon) if icon else None,
+        "expires": expires or None,
+    }
+    note = note.with_labels(**{name: value for name, value in wanted.items() if value is not None})
+    return note.with_values("topic", [subject_slug(topic) for topic in topics if topic.strip()])
+
+
+def _receipt(tx: Transaction, note: Note, filed: Filed) -> Receipt:
+    return {
+        "action": filed.action,
+        "noteId": note.id,
+        "kind": note.kind,
+        "title": note.title,
+        "location": layout.location(tx, note) if filed.action == "created" else None,
+        "version": note.version,
+        **filed.facts,
+    }

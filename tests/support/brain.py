@@ -1,0 +1,127 @@
+"""A brain on real SQLite with a clock that the test moves, reached through the SDK's client."""
+
+import json
+from contextlib import ExitStack
+from datetime import UTC, datetime, timedelta
+
+from anyio.from_thread import start_blocking_portal
+from mcp import Client
+
+from app.mcp_server import build_mcp_server
+from app.tool_runner import ToolRunner
+from app.tools.toolbox import Toolbox
+from brain.caller import SYSTEM, Caller, Grant
+from brain.clock import Clock
+from brain.home import Home
+
+IDENTITY = "Claude · tests · interactive"
+FIRST_DAY = "2026-03-02"
+
+
+class Connection:
+    """One MCP client. `connection.remember(kind=...)` is `connection.call("remember", kind=...)`."""
+
+    def __init__(self, portal, client):
+        self._portal = portal
+        self._client = client
+
+    def __getattr__(self, tool):
+        return lambda **arguments: self.call(tool, **arguments)
+
+    def reply(self, tool, /, **arguments):
+        """Whether it was an error, and the text."""
+        result = self._portal.call(self._client.call_tool, tool, arguments)
+        (block,) = result.content
+        return result.is_error, block.text
+
+    def call(self, tool, /, **arguments):
+        failed, text = self.reply(tool, **arguments)
+        assert not failed, text
+        return json.loads(text)
+
+    def error(self, tool, /, **arguments):
+        """The reply to a call that must be refused, and not by an internal error."""
+        failed, text = self.reply(tool, **arguments)
+        assert failed, text
+        refusal = json.loads(text)
+        assert refusal["error"] != "internal_error" and refusal["detail"] and refusal["hint"], text
+        return refusal
+
+    def tools(self):
+        listed = self._portal.call(self._client.list_tools).tools
+        return [tool.model_dump(by_alias=True, exclude_none=True, mode="json") for tool in listed]
+
+    def content(self, note_id, **arguments):
+        return self.read(ids=[note_id], **arguments)["notes"][0]["content"]
+
+    def note(self, title, body="Some text.", kind="user", **arguments):
+        """Remembers a note and gives its id."""
+        return self.remember(kind=kind, title=title, body=body, **arguments)["noteId"]
+
+
+class _Loud(Toolbox):
+    """Lets a test see the traceback behind an internal error."""
+
+    def call(self, caller, name, arguments):
+        reply = super().call(caller, name, arguments)
+        if reply.fault is not None:
+            import traceback
+
+            traceback.print_exception(reply.fault)
+        return reply
+
+
+class Brain(Connection):
+    """Also the first client, which has every right. `open_home(data_dir, clock)` chooses another home."""
+
+    def __init__(self, data_dir, *, mode="core", open_home=Home):
+        self.data_dir = data_dir
+        self.now = datetime.fromisoformat(f"{FIRST_DAY}T09:00").replace(tzinfo=UTC)
+        self.clock = Clock(UTC, lambda: self.now.timestamp())
+        self.toolbox = _Loud(lambda: open_home(data_dir, self.clock), mode)
+        self._stack = ExitStack()
+
+    def __enter__(self):
+        self._runner = ToolRunner(self.toolbox)
+        self._stack.callback(self._runner.close)
+        self._portal = self._stack.enter_context(start_blocking_portal())
+        self._client = self.client("first")._client
+        return self
+
+    def __exit__(self, *_):
+        self._stack.close()
+
+    @property
+    def home(self):
+        return self.toolbox.home()
+
+    @property
+    def today(self):
+        return self.now.date().isoformat()
+
+    def advance(self, **span):
+        self.now += timedelta(**span)
+
+    def client(self, name, *, access="full", domains=None, private=True):
+        caller = Caller(name, name, Grant(access, None if domains is None else frozenset(domains), private))
+        client = Client(build_mcp_server(self._runner, lambda _context: caller))
+        return Connection(
+            self._portal, self._stack.enter_context(self._portal.wrap_async_context_manager(client))
+        )
+
+    def stored(self, note_id):
+        """The note as the store holds it, or None."""
+        return self.home.read(SYSTEM, lambda view: view.get(note_id))
+
+    def place(self, name):
+        return self.home.read(SYSTEM, lambda view: view.places()[name])
+
+    def last_change(self):
+        """Equal before and after a call that changed no note."""
+        return self.home.read(SYSTEM, lambda view: view.log.last_change())
+
+    def outside_edit(self, note_id, change):
+        """Stores `change(note)` past every rule, as a person editing in Trilium could."""
+        return self.home.write(
+            Caller("owner", "owner"), "edit", lambda tx: tx.save(change(tx.require(note_id)))
+        )
