@@ -5,19 +5,33 @@ from app.tools.toolbox import Toolbox
 from brain.clock import Clock
 from brain.errors import Unavailable
 from brain.home import Home
+from brain.search import DEFAULT_MODEL
 
 
 def open_toolbox(settings: Settings) -> Toolbox:
     """The tools. They open the brain on first use, so this succeeds even when the brain cannot open."""
-    return Toolbox(lambda: open_home(settings), settings.mode)
+
+    def open_and_embed() -> Home:
+        home = open_home(settings)
+        home.meaning.start()
+        return home
+
+    return Toolbox(open_and_embed, settings.mode)
 
 
 def open_home(settings: Settings) -> Home:
-    _require_lasting_storage(settings)
-    return Home(settings.data_dir, Clock(settings.zone), settings.config_path, settings.deletion_catchup_days)
+    require_lasting_storage(settings)
+    model = settings.embedding_model or DEFAULT_MODEL
+    return Home(
+        settings.data_dir,
+        Clock(settings.zone),
+        settings.config_path,
+        settings.deletion_catchup_days,
+        None if model.lower() == "off" else model,
+    )
 
 
-def _require_lasting_storage(settings: Settings) -> None:
+def require_lasting_storage(settings: Settings) -> None:
     """Railway discards a container's own disk at every deploy."""
     volume = settings.railway_volume
     if volume is None and settings.railway_environment is not None:

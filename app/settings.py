@@ -51,6 +51,7 @@ class Settings(BaseSettings):
     deletion_catchup_days: int | None = _setting(
         "BRAINLLM_DELETION_CATCHUP_DAYS", expects="a number of days from 1 to 36500", ge=1, le=36500
     )
+    embedding_model: str | None = _setting("BRAINLLM_EMBEDDING_MODEL")
 
     host: str | None = _setting("BRAINLLM_HOST")
     port: int | None = _setting("PORT", expects="a port number up to 65535", ge=0, le=65535)
@@ -164,7 +165,7 @@ class Settings(BaseSettings):
 
 
 _FIELDS = {str(field.validation_alias): field for field in Settings.model_fields.values()}
-_NAMES = frozenset({*_FIELDS, "RAILWAY_PUBLIC_DOMAIN"})
+NAMES = frozenset({*_FIELDS, "RAILWAY_PUBLIC_DOMAIN"})
 
 
 def load_settings(env_file: Path | None = None, environ: Mapping[str, str] = os.environ) -> Settings:
@@ -172,11 +173,15 @@ def load_settings(env_file: Path | None = None, environ: Mapping[str, str] = os.
     return with_stored_credentials(read_settings(env_file, environ))
 
 
-def read_settings(env_file: Path | None = None, environ: Mapping[str, str] = os.environ) -> Settings:
-    """The environment over `env_file` over `.env` in the data directory."""
+def given_values(env_file: Path | None = None, environ: Mapping[str, str] = os.environ) -> dict[str, str]:
+    """The environment over `env_file` over `.env` in the data directory. Misspelt names are kept."""
     values = (_read_file(env_file) if env_file else {}) | _given(environ)
     data_dir = _data_dir(values)
-    values = _read_file(data_dir / ".env", optional=True) | values | {"BRAINLLM_DATA_DIR": str(data_dir)}
+    return _read_file(data_dir / ".env", optional=True) | values | {"BRAINLLM_DATA_DIR": str(data_dir)}
+
+
+def read_settings(env_file: Path | None = None, environ: Mapping[str, str] = os.environ) -> Settings:
+    values = given_values(env_file, environ)
     if config := values.get("BRAINLLM_CONFIG"):
         values["BRAINLLM_CONFIG"] = str(_absolute(config))
     if domain := values.get("RAILWAY_PUBLIC_DOMAIN"):
@@ -207,7 +212,8 @@ def with_stored_credentials(settings: Settings) -> Settings:
 
 
 def _given(source: Mapping[str, str | None]) -> dict[str, str]:
-    return {name: value for name in _NAMES if (value := (source.get(name) or "").strip())}
+    ours = (name for name in source if name in NAMES or name.startswith("BRAINLLM_"))
+    return {name: value for name in ours if (value := (source[name] or "").strip())}
 
 
 def _read_file(path: Path, *, optional: bool = False) -> dict[str, str]:

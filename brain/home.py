@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from brain.caller import SYSTEM, Caller
 from brain.clock import Clock
 from brain.config import read_ageing
 from brain.policy import layout
-from brain.search import SearchIndex
+from brain.search import Meaning, SearchIndex
 from brain.store import Store, Transaction, View
 
 DATABASE_NAME = "brain.db"
@@ -26,12 +26,14 @@ class Home:
         clock: Clock,
         config_path: Path | None = None,
         deletion_catchup_days: int | None = None,
+        embedding_model: str | None = None,
     ) -> None:
         self.data_dir = data_dir
         self.clock = clock
         self.config_path = config_path or data_dir / CONFIG_NAME
         self.ageing = read_ageing(self.config_path, deletion_catchup_days)
         self.store = Store(data_dir / DATABASE_NAME, clock, SearchIndex())
+        self.meaning = Meaning(self.store.database, embedding_model)
         try:
             self._prepare()
         except BaseException:
@@ -51,7 +53,13 @@ class Home:
         """Raises `Unavailable` unless the brain can serve."""
         self.read(SYSTEM, lambda view: view.require(layout.place(view, "root")))
 
+    def search_status(self, caller: Caller = SYSTEM) -> dict[str, Any]:
+        """`pending` notes to embed, with the `model`, or the `reason` why keywords serve alone."""
+        with self.store.view(caller) as view:
+            return self.meaning.status(view)
+
     def close(self) -> None:
+        self.meaning.close()
         self.store.close()
 
     def _prepare(self) -> None:

@@ -1,6 +1,11 @@
+import os
+
 import pytest
 
 from tests.support.brain import Brain
+
+# For tests that run a command in this process. Those of search by meaning name their model themselves.
+os.environ["BRAINLLM_EMBEDDING_MODEL"] = "off"
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from typing import Any, Literal
 import re2
 
 from brain.errors import BrainError
-from brain.kinds import SINGLETONS
+from brain.policy.paging import MOST_CHARS
 from brain.search import excerpts, finder
 from brain.search.meaning import Meaning
 from brain.search.patterns import compile_pattern
@@ -81,12 +81,17 @@ def recall(view: View, search: Search, meaning: Meaning | None = None) -> dict[s
             view, pattern, where, search.limit, search.order or "updated desc", titles_only=search.titles_only
         )
     else:
-        return {"results": [], "note": 'The query is blank. Give words or a question, or "*" for the latest notes.'}
+        return {
+            "results": [],
+            "note": 'The query is blank. Give words or a question, or "*" for the latest notes.',
+        }
     if found.caveat:
         notes.append(found.caveat)
     if not found.matches:
         return {"results": [], "note": " ".join(notes or [_nothing(search)])}
-    return _reply(view, search, found.matches, notes, evenly=not (ranked and query.is_question and not search.order))
+    return _reply(
+        view, search, found.matches, notes, evenly=not (ranked and query.is_question and not search.order)
+    )
 
 
 def _where(view: View, search: Search) -> Where:
@@ -97,7 +102,6 @@ def _where(view: View, search: Search) -> Where:
         kinds=search.kinds or None,
         # Logs list the titles of other notes, and so would echo every search.
         without_kinds=None if search.kinds else ("log",),
-        without_ids=[note_id for place, note_id in view.places().items() if place not in SINGLETONS],
         subject=slug(search.domain) if search.domain else None,
         updated_from=search.since,
         updated_until=search.until,
@@ -121,19 +125,23 @@ def _nothing(search: Search) -> str:
     )
 
 
-def _reply(view: View, search: Search, matches: list[Match], notes: list[str], *, evenly: bool) -> dict[str, Any]:
+def _reply(
+    view: View, search: Search, matches: list[Match], notes: list[str], *, evenly: bool
+) -> dict[str, Any]:
     def ending(left_out: int) -> dict[str, str]:
         more = [f"{left_out}+ more: raise limit or maxChars."] if left_out else []
         return {"note": " ".join([*notes, *more])} if notes or more else {}
 
     offered = matches[: search.limit]
     results = [_result(view, match, search.verbose) for match in offered]
-    budget = search.max_chars or CHARS_PER_RESULT * max(search.limit, DEFAULT_LIMIT)
+    budget = min(search.max_chars or CHARS_PER_RESULT * max(search.limit, DEFAULT_LIMIT), MOST_CHARS)
     budget -= excerpts.json_size({"results": [], **ending(len(matches) - 1)})
     overheads = [excerpts.json_size({**result, "passages": []}) + 1 for result in results]
     shown = excerpts.choose(offered, overheads, budget, evenly=evenly)
     return {
-        "results": [{**result, "passages": passages} for result, passages in zip(results, shown, strict=False)],
+        "results": [
+            {**result, "passages": passages} for result, passages in zip(results, shown, strict=False)
+        ],
         **ending(len(matches) - len(shown)),
     }
 

@@ -1,34 +1,214 @@
 """The tables that search reads. They are derived from the notes, and rebuilt when their format changes."""
 
+import json
 import sqlite3
+import zlib
+from collections.abc import Iterator
+from typing import NamedTuple
 
-from selectolax.lexbor import LexborHTMLParser
-
+from brain.search import chunks
+from brain.search.passages import Outline, Passage, html_blocks, plain_blocks
 from brain.store import Note, rows
 
-FORMAT = 0
+FORMAT = 1  # raise it whenever passages, words, stems or tokens change
+CHUNK_SIZE = 7000  # characters
+
+_TEXT_TYPES = ("text", "book", "code", "mermaid")
+_TABLES = {
+    "search_terms": "VIRTUAL TABLE search_terms USING fts5vocab(search_text, row)",
+    "search_text": "VIRTUAL TABLE search_text USING fts5(tokens, content='', tokenize=\"ascii tokenchars '#+.'\")",
+    "search_chunks": "TABLE search_chunks"
+    " (id INTEGER PRIMARY KEY AUTOINCREMENT, key INTEGER NOT NULL, digest INTEGER NOT NULL, body TEXT NOT NULL)",
+    "search_notes": "TABLE search_notes (key INTEGER PRIMARY KEY, fingerprint INTEGER NOT NULL, runs TEXT NOT NULL)",
+    "search_format": f"TABLE search_format AS SELECT {FORMAT} AS format",
+}
+# Each covers its queries, which so never touch the long rows.
+_INDEXES = {"note": "key, digest", "id": "id, key, digest", "digest": "digest, key"}
+
+
+class _Run(NamedTuple):
+    """A stretch of the body and its chunks, remembered so that an edit redoes only what it touched."""
+
+    start: int
+    end: int
+    before: Outline
+    after: Outline
+    digests: list[int]
 
 
 class SearchIndex:
     def is_current(self, connection: sqlite3.Connection) -> bool:
-        made = connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'search_format'").fetchone()
-        return bool(made) and connection.execute("SELECT * FROM search_format").fetchone() == (FORMAT,)
+        if not _TABLES.keys() <= {name for (name,) in connection.execute("SELECT name FROM sqlite_master")}:
+            return False
+        return bool(connection.execute("SELECT * FROM search_format").fetchone() == (FORMAT,))
 
     def rebuild(self, connection: sqlite3.Connection) -> None:
-        for table in ("search_notes", "search_format"):
+        for table in _TABLES:
             connection.execute(f"DROP TABLE IF EXISTS {table}")
-        connection.execute("CREATE VIRTUAL TABLE search_notes USING fts5(title, body)")
-        connection.execute(f"CREATE TABLE search_format AS SELECT {FORMAT} AS format")
-        for key, note_id in connection.execute("SELECT key, id FROM notes").fetchall():
-            if note := rows.load(connection, note_id):
-                self.update(connection, key, note, None)
+        for definition in reversed(_TABLES.values()):
+            connection.execute(f"CREATE {definition}")
+        for name, columns in _INDEXES.items():
+            connection.execute(f"CREATE INDEX search_chunks_by_{name} ON search_chunks ({columns})")
+        for key, note in _notes(connection):
+            self.update(connection, key, note, None)
 
     def update(self, connection: sqlite3.Connection, key: int, note: Note, before: Note | None) -> None:
-        self.remove(connection, key)
-        text = LexborHTMLParser(note.content).text(separator=" ") if note.is_html else note.content
+        fingerprint = _fingerprint(note)
+        row = connection.execute(
+            "SELECT fingerprint, runs FROM search_notes WHERE key = ?", (key,)
+        ).fetchone()
+        if row and row[0] == fingerprint:
+            return
+        known: list[_Run] = []
+        if row and before and row[0] == _fingerprint(before) and _names(before) == _names(note):
+            known = [_Run(*run[:2], _outline(run[2]), _outline(run[3]), run[4]) for run in json.loads(row[1])]
+        runs, fresh = _divide(note, _body(before) if before else "", known)
+        wanted = {digest for run in runs for digest in run.digests}
+        stored = dict(connection.execute("SELECT digest, id FROM search_chunks WHERE key = ?", (key,)))
+        _delete(connection, [chunk_id for digest, chunk_id in stored.items() if digest not in wanted])
+        head = "\n".join(chunks.stemmed(_names(note)[:2]))
+        for digest, passages in fresh.items():
+            if digest not in stored:
+                _insert(connection, chunks.build(key, digest, note.title, head, passages))
         connection.execute(
-            "INSERT INTO search_notes (rowid, title, body) VALUES (?, ?, ?)", (key, note.title, text)
+            "INSERT OR REPLACE INTO search_notes VALUES (?, ?, ?)", (key, fingerprint, json.dumps(runs))
         )
 
     def remove(self, connection: sqlite3.Connection, key: int) -> None:
-        connection.execute("DELETE FROM search_notes WHERE rowid = ?", (key,))
+        found = connection.execute("SELECT id FROM search_chunks WHERE key = ?", (key,))
+        _delete(connection, [chunk_id for (chunk_id,) in found])
+        connection.execute("DELETE FROM search_notes WHERE key = ?", (key,))
+
+    def problems(self, connection: sqlite3.Connection) -> list[str]:
+        """Where the index and the notes disagree, in sentences. Only reads; `rebuild` mends them all."""
+        if not self.is_current(connection):
+            return ["The search index is missing or has another format."]
+        stale = 0
+        for key, note in _notes(connection):
+            row = connection.execute(
+                "SELECT fingerprint, runs FROM search_notes WHERE key = ?", (key,)
+            ).fetchone()
+            held = connection.execute("SELECT digest FROM search_chunks WHERE key = ?", (key,))
+            stale += (
+                row is None
+                or row[0] != _fingerprint(note)
+                or {digest for run in json.loads(row[1]) for digest in run[4]}
+                != {digest for (digest,) in held}
+            )
+        orphans, unsearchable, leftover = connection.execute(
+            "SELECT (SELECT count(DISTINCT key) FROM search_chunks WHERE key NOT IN (SELECT key FROM notes)),"
+            " (SELECT count(*) FROM search_chunks WHERE id NOT IN (SELECT rowid FROM search_text)),"
+            " (SELECT count(*) FROM search_text WHERE rowid NOT IN (SELECT id FROM search_chunks))"
+        ).fetchone()
+        counts = {
+            "Notes that the search index lacks or holds out of date": stale,
+            "Deleted notes that are still in the search index": orphans,
+            "Full-text rows that are missing or left over": unsearchable + leftover,
+        }
+        return [f"{what}: {count}." for what, count in counts.items() if count]
+
+
+def _notes(connection: sqlite3.Connection) -> Iterator[tuple[int, Note]]:
+    for key, note_id in connection.execute("SELECT key, id FROM notes").fetchall():
+        if note := rows.load(connection, note_id):
+            yield key, note
+
+
+def _names(note: Note) -> tuple[str, str, str]:
+    """All besides the body that its chunks depend on."""
+    subjects = [*note.values("topic"), *note.values("domain")]
+    return "\n".join([note.title, *note.values("alias")]), " ".join(subjects), note.type
+
+
+def _body(note: Note) -> str:
+    return note.content if note.type in _TEXT_TYPES and not note.protected else ""
+
+
+def _fingerprint(note: Note) -> int:
+    body = _body(note).encode("utf-8", "replace")
+    return chunks.digest_of(_names(note), len(body), zlib.crc32(body), zlib.adler32(body))
+
+
+def _outline(stored: list[tuple[int, str]]) -> Outline:
+    return tuple((level, title) for level, title in stored)
+
+
+def _divide(note: Note, old_body: str, known: list[_Run]) -> tuple[list[_Run], dict[int, list[Passage]]]:
+    """The body's runs, and the passages of those that had to be parsed, by their chunk's digest."""
+    body, names = _body(note), _names(note)
+    runs: list[_Run] = []
+    fresh: dict[int, list[Passage]] = {}
+
+    def reached() -> tuple[int, Outline]:
+        return (runs[-1].end, runs[-1].after) if runs else (0, ())
+
+    def close(end: int, after: Outline, passages: list[Passage]) -> None:
+        made = {chunks.digest_of(names, group): group for group in _groups(passages)}
+        fresh.update(made)
+        start, before = reached()
+        runs.append(_Run(start, end, before, after, list(made)))
+
+    def parse_until(end: int) -> None:
+        offset, outline = reached()
+        waiting: list[Passage] = []
+        after_heading = False
+        for block in (html_blocks if note.is_html else plain_blocks)(body[offset:end], outline):
+            size = offset + block.start - reached()[0]
+            if (
+                waiting
+                and not after_heading
+                and size >= (CHUNK_SIZE // 2 if block.is_heading else CHUNK_SIZE)
+            ):
+                close(offset + block.start, outline, waiting)
+                waiting = []
+            waiting += block.passages
+            outline, after_heading = block.outline, block.is_heading
+        if end > offset:
+            close(end, outline, waiting)
+
+    misses = 0
+    for run in known[:-1]:  # the last one is still filling
+        if run.end - run.start < CHUNK_SIZE // 2 or misses > 8:
+            continue
+        start = body.find(old_body[run.start : run.end], reached()[0])
+        if start < 0 or body.rfind("<", 0, start) > body.rfind(">", 0, start):
+            misses += 1
+            continue
+        parse_until(start)
+        if reached()[1] == run.before:
+            runs.append(run._replace(start=start, end=start + run.end - run.start))
+    parse_until(len(body))
+    if not any(run.digests for run in runs):  # an empty note is still found by its title
+        close(len(body), (), [Passage("", "")])
+    return runs, fresh
+
+
+def _groups(passages: list[Passage]) -> Iterator[list[Passage]]:
+    """One group, unless a huge table, list or code block has made the run long."""
+    start = size = 0
+    for position, passage in enumerate(passages):
+        if size > CHUNK_SIZE + 1000:
+            yield passages[start:position]
+            start, size = position, 0
+        size += len(passage.text) + 10
+    if passages:
+        yield passages[start:]
+
+
+def _insert(connection: sqlite3.Connection, chunk: chunks.Chunk) -> None:
+    made = connection.execute(
+        "INSERT INTO search_chunks (key, digest, body) VALUES (?, ?, ?)",
+        (chunk.key, chunk.digest, chunk.body),
+    )
+    connection.execute(
+        "INSERT INTO search_text (rowid, tokens) VALUES (?, ?)", (made.lastrowid, chunk.tokens())
+    )
+
+
+def _delete(connection: sqlite3.Connection, ids: list[int]) -> None:
+    for chunk in chunks.load(connection, ids) if ids else ():
+        connection.execute(
+            "INSERT INTO search_text (search_text, rowid, tokens) VALUES ('delete', ?, ?)",
+            (chunk.id, chunk.tokens()),
+        )
+        connection.execute("DELETE FROM search_chunks WHERE id = ?", (chunk.id,))

@@ -28,6 +28,7 @@ ROOT = Path(__file__).parents[2]
 COMMAND = [sys.executable, str(ROOT / "brainllm.py")]
 TOKEN = "test-token-0123456789abcdef0123456789"
 BEARER = {"Authorization": f"Bearer {TOKEN}"}
+MCP_HEADERS = {"Accept": "application/json, text/event-stream", "Content-Type": "application/json"}
 PATIENCE = 60
 
 _OUR_SETTINGS = ("BRAINLLM_", "MCP_AUTH_TOKEN", "PORT", "RAILWAY_", "TRILIUM_")
@@ -36,7 +37,13 @@ _OUR_SETTINGS = ("BRAINLLM_", "MCP_AUTH_TOKEN", "PORT", "RAILWAY_", "TRILIUM_")
 def environment(data_dir, **settings):
     """This process's environment without the developer's own settings. An empty value unsets one."""
     inherited = {name: value for name, value in os.environ.items() if not name.startswith(_OUR_SETTINGS)}
-    chosen = {"BRAINLLM_DATA_DIR": data_dir, "BRAINLLM_TZ": "UTC", "BRAINLLM_HOST": "127.0.0.1", **settings}
+    chosen = {
+        "BRAINLLM_DATA_DIR": data_dir,
+        "BRAINLLM_TZ": "UTC",
+        "BRAINLLM_HOST": "127.0.0.1",
+        "BRAINLLM_EMBEDDING_MODEL": "off",
+        **settings,
+    }
     return inherited | {name: str(value) for name, value in chosen.items()}
 
 
@@ -66,6 +73,11 @@ def wait_until(condition, what="the condition"):
     return outcome
 
 
+def _plain_client(origin):
+    # Plain HTTP needs no certificates, and loading them is most of a client's cost.
+    return httpx.Client(base_url=origin, timeout=PATIENCE, trust_env=False, verify=False)
+
+
 class ServerProcess:
     """`brainllm serve`, with TOKEN unless MCP_AUTH_TOKEN is given. Killed on leaving the `with` block."""
 
@@ -90,9 +102,11 @@ class ServerProcess:
             raise
         self.origin = f"http://127.0.0.1:{self.port}"
         self.url = f"{self.origin}/mcp"
+        self.http = _plain_client(self.origin)
         return self
 
     def __exit__(self, *_):
+        self.http.close()
         self.kill()
 
     @property
@@ -161,8 +175,7 @@ def serving(data_dir, *, port=0, **settings):
             thread.start()
             try:
                 wait_until(lambda: server.started, "the server")
-                # Plain HTTP needs no certificates, and loading them is most of a client's cost.
-                with httpx.Client(base_url=origin, timeout=PATIENCE, trust_env=False, verify=False) as http:
+                with _plain_client(origin) as http:
                     yield Served(port, origin, f"{origin}/mcp", http, application, toolbox)
             finally:
                 server.should_exit = True
@@ -195,6 +208,11 @@ async def call(client, tool, /, **arguments):
     return json.loads(block.text)
 
 
+def post(server, message, path="/mcp", headers=None, **options):
+    """Send one JSON-RPC message with TOKEN."""
+    return server.http.post(path, json=message, headers=MCP_HEADERS | BEARER | (headers or {}), **options)
+
+
 def rpc(method, params=None, id=1):
     return {"jsonrpc": "2.0", "id": id, "method": method, "params": params or {}}
 
@@ -206,3 +224,9 @@ def tool_request(tool, /, **arguments):
 def tool_result(message):
     """The JSON inside a JSON-RPC reply to `tool_request`."""
     return json.loads(message["result"]["content"][0]["text"])
+
+
+def greeting(version="2025-11-25"):
+    """The first request of the protocols before 2026."""
+    client = {"name": "test-client", "version": "1"}
+    return rpc("initialize", {"protocolVersion": version, "capabilities": {}, "clientInfo": client})

@@ -1,0 +1,73 @@
+"""The tool that searches."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+from annotated_types import Ge
+
+from app.tools.registry import Tool
+from brain.errors import BrainError
+from brain.home import Home
+from brain.kinds import Kind
+from brain.policy import recall
+from brain.policy.values import Day, Positive
+from brain.store import View
+
+
+def _recall(
+    view: View,
+    home: Home,
+    *,
+    query: str | None = None,
+    kinds: Sequence[Kind] | None = None,
+    domain: str | None = None,
+    since: Day | None = None,
+    until: Day | None = None,
+    include_archived: bool = False,
+    limit: Positive = recall.DEFAULT_LIMIT,
+    max_chars: Annotated[int, Ge(300)] | None = None,
+    order_by: recall.OrderBy | None = None,
+    order_direction: recall.Direction | None = None,
+    regex: str | None = None,
+    fast_search: bool = False,
+    fuzzy: bool | None = None,
+    verbose: bool = False,
+) -> dict[str, Any]:
+    if query is None and not regex:
+        raise BrainError("missing_param", "query is required.", "Repeat the call with query.")
+    search = recall.Search(
+        query=query or "",
+        regex=regex,
+        kinds=kinds,
+        domain=domain,
+        since=since,
+        until=until,
+        include_archived=include_archived,
+        titles_only=fast_search,
+        fuzzy=fuzzy,
+        order_by=order_by,
+        direction=order_direction,
+        limit=limit,
+        max_chars=max_chars,
+        verbose=verbose,
+    )
+    return recall.recall(view, search, home.meaning)
+
+
+TOOLS = (
+    Tool(
+        "recall",
+        "Recall",
+        "read",
+        'Search memory with a question, keywords or a "phrase", in any language; * lists the latest. '
+        "Returns the passages that answer, best first. Dates in the query steer it.",
+        _recall,
+        notes={
+            "kinds": {"items": {"type": "string"}},
+            "domain": "Or topic",
+            "maxChars": {"default": 4000},
+            "fastSearch": "Titles only",
+        },
+        lean=("query", "domain", "includeArchived", "limit", "maxChars"),
+    ),
+)

@@ -1,0 +1,128 @@
+"""A body cut into passages: paragraphs, list items, table rows and code, each under its headings."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from brain.document import tags
+from brain.document.markdown import block_markdown, item_markdown, rows_of
+from brain.document.pipes import join_row
+from brain.document.text import code_text, line_of, text_of
+from brain.document.tree import Node, grouped, parse
+
+LONGEST = 900  # characters; a longer block is cut between lines or sentences
+_LONGEST_HEADING = 120
+_PLACEHOLDERS = ("— open —", "— none yet —")
+_BREAKS = (re.compile(r"\n+"), re.compile(r"[.!?]\s+|[。！？]"), re.compile(r"\s+"))
+
+Outline = tuple[tuple[int, str], ...]  # the open headings, with their levels
+
+
+class Passage(NamedTuple):
+    section: str
+    text: str  # Markdown; empty for a heading with nothing under it
+    lead: str = ""  # what it cannot be read without: a table's header, or the line that opens a list
+
+
+class Block(NamedTuple):
+    start: int
+    end: int
+    passages: list[Passage]
+    outline: Outline  # after this block
+    is_heading: bool
+
+
+def html_blocks(html: str, outline: Outline = ()) -> Iterator[Block]:
+    nodes = grouped(parse(html).root.children)
+    lead = ""
+    for node, following in zip(nodes, [*nodes[1:], None], strict=False):
+        is_heading = node.tag in tags.HEADINGS
+        if is_heading:
+            level, title = int(node.tag[1]), line_of(node)
+            outline = (*(each for each in outline if each[0] < level), (level, title[:_LONGEST_HEADING]))
+            bare = following is None or (following.tag in tags.HEADINGS and following.tag <= node.tag)
+            found = _cut(title) if len(title) > _LONGEST_HEADING else [("", "")] if bare and title else []
+        else:
+            found = [] if _is_stamp(node, following) else list(_pieces(node, lead))
+        section = " > ".join(title for _, title in outline if title)
+        yield Block(node.start, node.end, [Passage(section, *each) for each in found], outline, is_heading)
+        opens_list = node.tag == "p" and len(found) == 1 and found[0][0].rstrip("*").endswith((":", "："))
+        lead = found[0][0] if opens_list and len(found[0][0]) <= _LONGEST_HEADING else ""
+
+
+def plain_blocks(text: str, outline: Outline = ()) -> Iterator[Block]:
+    """For notes that hold code or other plain text."""
+    for start, end in _spans(text):
+        yield Block(start, end, [Passage("", text[start:end].strip("\n"))], outline, is_heading=False)
+
+
+def _is_stamp(node: Node, following: Node | None) -> bool:
+    """The server's own line at the top of a note, which repeats its kind and date."""
+    if following is None or following.tag != "hr":
+        return False
+    return [child.tag for child in node.children] in (["em"], ["i"]) and " · " in line_of(node)
+
+
+def _pieces(node: Node, lead: str) -> Iterator[tuple[str, str]]:
+    if node.tag in tags.LISTS:
+        for number, item in enumerate(grouped(node.children), _first_number(node)):
+            if line_of(item) not in ("", *_PLACEHOLDERS):
+                marker = f"{number}." if node.tag == "ol" else "-"
+                yield from _cut(item_markdown(item, marker) or text_of(item), lead)
+    elif node.tag == "table":
+        yield from _rows(node)
+    elif node.tag == "pre":
+        code = code_text(node)
+        yield from ((f"```\n{code[start:end].strip(chr(10))}\n```", lead) for start, end in _spans(code))
+    elif node.tag == "figure" or node.tag in tags.WRAPPERS:
+        for child in grouped(node.children):
+            yield from _pieces(child, lead)
+    elif node.tag != "hr" and (text := _readable(node)).strip("*_") not in _PLACEHOLDERS:
+        yield from _cut(text)
+
+
+def _readable(node: Node) -> str:
+    markdown = block_markdown(node)
+    # What Markdown cannot say comes as HTML, whose styles are no use in an answer.
+    return text_of(node) if markdown.startswith(f"<{node.tag}") or "<span" in markdown else markdown
+
+
+def _first_number(node: Node) -> int:
+    start = node.attrs.get("start", "")
+    return int(start) if start.isascii() and start.isdigit() and len(start) < 9 else 1
+
+
+def _rows(table: Node) -> Iterator[tuple[str, str]]:
+    for caption in table.named({"caption"}):
+        yield from _cut(line_of(caption))
+    rows = rows_of(table)
+    header = ""
+    for position, row in enumerate(rows):
+        cells = [
+            " ".join(" ".join(map(_readable, grouped(cell.children))).split())
+            for cell in grouped(row.children)
+        ]
+        if not any(cell.strip("*_") not in ("", *_PLACEHOLDERS) for cell in cells):
+            continue
+        line = join_row(cells)
+        if position == 0 and len(rows) > 1 and not row.named({"td"}) and len(line) <= LONGEST:
+            header = line
+        else:
+            yield from _cut(line, header)
+
+
+def _cut(text: str, lead: str = "") -> list[tuple[str, str]]:
+    return [(text[start:end].strip(), lead) for start, end in _spans(text)]
+
+
+def _spans(text: str) -> Iterator[tuple[int, int]]:
+    start = 0
+    while start < len(text):
+        end = len(text)
+        if end - start > LONGEST:
+            earliest, latest = start + LONGEST // 4, start + LONGEST * 2 // 3
+            ends = ([found.end() for found in each.finditer(text, earliest, latest)] for each in _BREAKS)
+            end = next((each[-1] for each in ends if each), latest)
+        if not text[start:end].isspace():
+            yield start, end
+        start = end

@@ -1,0 +1,30 @@
+"""What a search finds."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from brain.search.passages import Passage
+from brain.store import Entry
+
+
+class Hit(NamedTuple):
+    score: float
+    chunk: int
+    position: int
+    passage: Passage
+
+
+@dataclass
+class Match:
+    entry: Entry
+    score: float = 0.0
+    hits: list[Hit] = field(default_factory=list)  # best first
+    matched_by: set[str] = field(default_factory=set)  # title, topic, body, date, meaning, regex or fuzzy
+    coverage: float = 0.0  # the share of the query that it holds, the rare words counting more
+    replaced_by: str | None = None
+
+
+@dataclass
+class Found:
+    matches: list[Match]  # best first; more than were asked for, if there are more
+    caveat: str | None = None

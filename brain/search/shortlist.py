@@ -1,0 +1,70 @@
+"""The first stage of ranking: a cheap score for every chunk that holds a word or a day of the query."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+
+from brain.clock import add_days, days_between
+from brain.search.chunks import IN_HEAD, STRONG, STRONGER, day_token
+from brain.search.corpus import Corpus
+from brain.search.query import Query, Term
+from brain.store import EVERYTHING
+
+_MARK_GAINS = {STRONG: 0.35, STRONGER: 0.7, IN_HEAD: 1.2}
+_DAYS_AFTER = 7
+
+
+def holders(corpus: Corpus, term: Term) -> Collection[int]:
+    return corpus.holding(*term.forms)
+
+
+def by_words(corpus: Corpus, query: Query) -> list[int]:
+    """Best first, and newest first among equals."""
+    scores: defaultdict[int, float] = defaultdict(float)
+
+    def add(ids: Iterable[int], gain: float) -> None:
+        for chunk_id in ids:
+            scores[chunk_id] += gain
+
+    for term in query.terms:
+        found = holders(corpus, term)
+        if not found:
+            continue
+        worth = term.weight * corpus.rarity(len(found))
+        if term.variants:
+            share = max(term.variants.values())
+            add(found, worth * share)
+            add(corpus.holding(term.stems), worth * (1 - share))
+        else:
+            add(found, worth)
+        if not term.is_phrase:
+            for mark, gain in _MARK_GAINS.items():
+                add(corpus.holding(*(mark + stem for stem in term.forms)), worth * gain)
+    if query.days:
+        dated = on_days(corpus, query)
+        add(dated, 1.5 * corpus.rarity(len(dated)))
+    return sorted(sorted(scores, reverse=True), key=scores.__getitem__, reverse=True)
+
+
+def on_days(corpus: Corpus, query: Query) -> set[int]:
+    """Chunks that name the days asked about, or whose note was written then."""
+    tokens: set[str] = set()
+    tests: list[str] = []
+    bounds: list[str] = []
+    for first, last in query.days:
+        length = days_between(first, last) + 1
+        days = [add_days(first, step) for step in range(min(length + _DAYS_AFTER, 400))]
+        tokens.update(map(day_token, days), (day_token(day[:7]) for day in days[:length]))
+        tests.append("n.created BETWEEN ? AND ? OR n.updated BETWEEN ? AND ?")
+        bounds += [first, last] * 2
+    return {*corpus.holding(*sorted(tokens)), *corpus.chosen(EVERYTHING, f"({' OR '.join(tests)})", bounds)}
+
+
+def fullest(corpus: Corpus, query: Query) -> set[int]:
+    """The chunks that hold every word of the query that any chunk holds, as far as that leaves some."""
+    found = [holders(corpus, term) for term in query.terms if term.is_essential]
+    if query.days:
+        found.append(on_days(corpus, query))
+    kept: set[int] = set()
+    for each in sorted(found, key=len):
+        kept = kept.intersection(each) or kept or set(each)
+    return kept

@@ -1,0 +1,81 @@
+"""Other stems that should count for a query's words: longer and inflected forms, and what a typo meant."""
+
+from string import ascii_lowercase
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from brain.search.corpus import Corpus
+from brain.search.english import STOP_WORDS, stems
+from brain.search.query import Query, Term
+from brain.search.words import is_unspaced
+
+RELATED_WEIGHT = 0.5
+CORRECTED_WEIGHT = 0.7
+_MOST_VARIANTS = 4
+_MOST_CORRECTIONS = 4
+
+
+def widen(query: Query, corpus: Corpus, fuzzy: bool | None) -> None:
+    """With `fuzzy` unset, only a word that no note holds is taken for a typo."""
+    if fuzzy is False:
+        return
+    tries = _MOST_CORRECTIONS
+    for term in query.terms:
+        if term.is_phrase or not term.is_essential or term.quoted:
+            continue
+        if is_unspaced(term.stems):
+            if len(term.stems) == 1:
+                term.variants = _held(corpus, term, corpus.stems_from(term.stems), RELATED_WEIGHT)
+            continue
+        if len(term.stems) < 4 or any(char.isdigit() for char in term.stems):
+            continue
+        known = bool(corpus.holding(term.stems))
+        term.variants = _held(corpus, term, _related(corpus, term, known), RELATED_WEIGHT)
+        if tries and (fuzzy or not (known or term.variants)):
+            tries -= 1
+            meant = _held(corpus, term, _near(corpus, term), RELATED_WEIGHT if known else CORRECTED_WEIGHT)
+            term.variants |= meant
+            term.corrected = bool(meant) and not known
+
+
+def _related(corpus: Corpus, term: Term, known: bool) -> list[str]:
+    stem = term.stems
+    if not stem.isascii():  # no stemmer for it, but most languages inflect at the end
+        root = stem[: max(4, len(stem) - 2)]
+        return [each for each in corpus.stems_from(root) if len(each) <= len(stem) + 3]
+    if known and len(stem) < 5:
+        return []
+    shorter = [stem[:length] for length in range(max(5, len(stem) - 4), len(stem))]
+    return [*corpus.stems_from(stem), *shorter]
+
+
+def _near(corpus: Corpus, term: Term) -> list[str]:
+    """People seldom mistype a first letter, except by swapping it with the second."""
+    word = term.word
+    vocabulary = corpus.stems_from(word[0])
+    swaps = [word[:at] + word[at + 1] + word[at] + word[at + 2 :] for at in range(len(word) - 1)]
+    if len(word) < 5:
+        return stems(swaps)
+    if word.isascii():
+        # A typo near the end changes the stem by more than a letter, so mend the word and stem that.
+        edits = [word[:at] + word[at + 1 :] for at in range(1, len(word))]
+        for at in range(1, len(word)):
+            edits += [word[:at] + letter + word[at:] for letter in ascii_lowercase]
+            edits += [word[:at] + letter + word[at + 1 :] for letter in ascii_lowercase if len(word) > 5]
+        found = [*set(stems([*swaps, *edits])).intersection(vocabulary), *stems(swaps[:1])]
+        if len(term.stems) < 8 or any(corpus.holding(each) for each in found):
+            return found
+    most = 1 if len(word) < 8 else 2
+    near = process.extract(term.stems, vocabulary, scorer=OSA.distance, score_cutoff=most, limit=None)
+    return [stem for stem, _, _ in near]
+
+
+def _held(corpus: Corpus, term: Term, found: list[str], weight: float) -> dict[str, float]:
+    held: dict[str, float] = {}
+    for stem in sorted(set(found), key=lambda stem: (OSA.distance(stem, term.stems), stem)):
+        if stem != term.stems and stem not in STOP_WORDS and corpus.holding(stem):
+            held[stem] = weight
+            if len(held) == _MOST_VARIANTS:
+                break
+    return held
