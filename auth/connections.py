@@ -1,9 +1,9 @@
 """What the owner has approved: connections, and the codes and refresh tokens that belong to them."""
 
-import json
 import secrets
 import sqlite3
 from dataclasses import dataclass
+from typing import Literal
 
 from auth.hashing import hash_secret
 from auth.names import unique_name
@@ -15,18 +15,43 @@ REFRESH_SECONDS = 90 * 24 * 3600
 GRACE_SECONDS = 120
 
 
+# Connections taken over from the original server, and the one that stands for all of its access tokens.
+INHERITED_PREFIX = "inherited-"
+INHERITED_ACCESS_ID = f"{INHERITED_PREFIX}access"
+
+
 @dataclass(frozen=True)
 class Connection:
+    """A client that the owner let in. Times are epoch seconds."""
+
     id: str
-    client_id: str
+    kind: Literal["oauth", "token"]
+    client_id: str | None
     name: str
     rights: Rights
     created_at: float
     last_used_at: float | None
+    expires_at: float | None  # For OAuth, each refresh moves it on.
+
+    @classmethod
+    def from_row(cls, row: sqlite3.Row) -> "Connection":
+        return cls(
+            row["id"],
+            "token" if row["token_hash"] else "oauth",
+            row["client_id"],
+            row["name"],
+            Rights.from_json(row["rights"]),
+            row["created_at"],
+            row["last_used_at"],
+            row["expires_at"],
+        )
 
     @property
     def principal(self) -> Principal:
-        return Principal(f"oauth:{self.id}", self.name, self.rights)
+        return Principal(f"{self.kind}:{self.id}", self.name, self.rights)
+
+    def has_expired(self, now: float) -> bool:
+        return self.expires_at is not None and self.expires_at <= now
 
 
 @dataclass(frozen=True)
@@ -40,7 +65,7 @@ class Code:
 
 
 class Connections:
-    """Sees only what was made under the signing key in use, so a new key ends refresh tokens too."""
+    """OAuth connections made under the signing key in use, so that a new key ends refresh tokens too."""
 
     def __init__(self, db: sqlite3.Connection, now: float, key_fingerprint: str) -> None:
         self._db = db
@@ -52,20 +77,27 @@ class Connections:
             "SELECT * FROM connections WHERE id = ? AND key_fingerprint = ? AND expires_at > ?",
             (connection_id, self._key, self._now),
         ).fetchone()
-        return _connection(row) if row else None
+        return Connection.from_row(row) if row else None
 
-    def all(self) -> list[Connection]:
-        rows = self._db.execute(
-            "SELECT * FROM connections WHERE key_fingerprint = ? AND expires_at > ? ORDER BY rowid",
-            (self._key, self._now),
+    def add(
+        self, connection_id: str, client_id: str | None, wanted_name: str, rights: Rights, expires_at: float
+    ) -> Connection:
+        self.prune()
+        name = unique_name(wanted_name, (row[0] for row in self._db.execute("SELECT name FROM connections")))
+        self._db.execute(
+            "INSERT INTO connections VALUES (?, ?, ?, ?, ?, ?, NULL, ?, NULL)",
+            (connection_id, client_id, name, rights.to_json(), self._key, self._now, expires_at),
         )
-        return [_connection(row) for row in rows]
+        return Connection(connection_id, "oauth", client_id, name, rights, self._now, None, expires_at)
 
-    def revoke(self, connection_id: str) -> bool:
-        return self._db.execute("DELETE FROM connections WHERE id = ?", (connection_id,)).rowcount > 0
+    def prune(self) -> None:
+        self._db.execute(
+            "DELETE FROM connections WHERE token_hash IS NULL AND (expires_at <= ? OR key_fingerprint != ?)",
+            (self._now, self._key),
+        )
 
-    def mark_used(self, connection_id: str) -> None:
-        self._db.execute("UPDATE connections SET last_used_at = ? WHERE id = ?", (self._now, connection_id))
+    def revoke(self, connection_id: str) -> None:
+        revoke(self._db, connection_id)
 
     def add_code(
         self, code: str, client_id: str, redirect_uri: str | None, challenge: str, rights: Rights
@@ -75,7 +107,7 @@ class Connections:
         expires_at = self._now + CODE_SECONDS
         self._db.execute(
             "INSERT INTO codes VALUES (?, ?, ?, ?, ?, ?, ?, NULL)",
-            (hash_secret(code), client_id, redirect_uri, challenge, _dump(rights), self._key, expires_at),
+            (hash_secret(code), client_id, redirect_uri, challenge, rights.to_json(), self._key, expires_at),
         )
 
     def find_code(self, code: str, client_id: str) -> Code | None:
@@ -84,18 +116,14 @@ class Connections:
                AND expires_at > ? AND connection_id IS NULL""",
             (hash_secret(code), client_id, self._key, self._now),
         ).fetchone()
-        return Code(row["hash"], row["redirect_uri"], _load(row["rights"]), row["challenge"]) if row else None
+        return (
+            Code(row["hash"], row["redirect_uri"], Rights.from_json(row["rights"]), row["challenge"])
+            if row
+            else None
+        )
 
     def spend_code(self, code: Code, client_id: str, client_name: str) -> Connection:
-        self._db.execute(
-            "DELETE FROM connections WHERE expires_at <= ? OR key_fingerprint != ?", (self._now, self._key)
-        )
-        name = unique_name(client_name, (row[0] for row in self._db.execute("SELECT name FROM connections")))
-        made = Connection(secrets.token_hex(12), client_id, name, code.rights, self._now, None)
-        self._db.execute(
-            "INSERT INTO connections VALUES (?, ?, ?, ?, ?, ?, NULL, ?)",
-            (made.id, client_id, name, _dump(code.rights), self._key, self._now, self._now + REFRESH_SECONDS),
-        )
+        made = self.add(new_connection_id(), client_id, client_name, code.rights, self._now + REFRESH_SECONDS)
         self._db.execute("UPDATE codes SET connection_id = ? WHERE hash = ?", (made.id, code.hash))
         return made
 
@@ -136,18 +164,17 @@ class Connections:
         )
 
 
-def _connection(row: sqlite3.Row) -> Connection:
-    return Connection(
-        row["id"], row["client_id"], row["name"], _load(row["rights"]), row["created_at"], row["last_used_at"]
-    )
+def new_connection_id() -> str:
+    return secrets.token_hex(12)
 
 
-def _dump(rights: Rights) -> str:
-    domains = None if rights.domains is None else sorted(rights.domains)
-    return json.dumps({"access": rights.access, "domains": domains, "private": rights.private})
+def revoke(db: sqlite3.Connection, connection_id: str) -> bool:
+    found = db.execute("DELETE FROM connections WHERE id = ?", (connection_id,)).rowcount > 0
+    end_inherited_access(db, connection_id)
+    return found
 
 
-def _load(stored: str) -> Rights:
-    fields = json.loads(stored)
-    domains = None if fields["domains"] is None else frozenset(fields["domains"])
-    return Rights(fields["access"], domains, fields["private"])
+def end_inherited_access(db: sqlite3.Connection, changed_id: str) -> None:
+    """The original's access tokens name no client, so a change to one ends them all. Others refresh."""
+    if changed_id.startswith(INHERITED_PREFIX):
+        db.execute("DELETE FROM connections WHERE id = ?", (INHERITED_ACCESS_ID,))

@@ -22,7 +22,7 @@ def damaged() -> Misconfigured:
     return Misconfigured(
         "The sign-in store is damaged.",
         f"Stop the server, restore or delete {FILE_NAME} in the data directory, and start it again. "
-        "Notes are not affected. After deleting it, each client must be approved again.",
+        "Notes are not affected. After deleting it, approve each client and make each named token again.",
     )
 
 
@@ -32,9 +32,18 @@ class AuthDatabase:
     def __init__(self, path: Path) -> None:
         self.path = path.absolute()
         self._writer = threading.Lock()
+        self._refusal: Misconfigured | None = None
 
     def prepare(self) -> None:
-        """Creates or upgrades the file. One that is damaged or newer is left as it is."""
+        """Creates or upgrades the file. A damaged or newer one is left as it is, and refuses every use."""
+        try:
+            self._prepare()
+        except Misconfigured as refusal:
+            self._refusal = refusal
+        except OSError as error:
+            raise _unavailable() from error
+
+    def _prepare(self) -> None:
         self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with FileLock(f"{self.path}.lock", mode=0o600):
             if not self.path.exists():
@@ -50,14 +59,19 @@ class AuthDatabase:
     @contextmanager
     def read(self) -> Iterator[sqlite3.Connection]:
         with _transaction(self.path, "BEGIN") as db:
-            _known_version(db)
+            self._check(db)
             yield db
 
     @contextmanager
     def write(self) -> Iterator[sqlite3.Connection]:
         with self._writer, _transaction(self.path, "BEGIN IMMEDIATE") as db:
-            _known_version(db)
+            self._check(db)
             yield db
+
+    def _check(self, db: sqlite3.Connection) -> None:
+        if self._refusal:
+            raise Misconfigured(self._refusal.detail, self._refusal.hint)
+        _known_version(db)
 
     def _create(self) -> None:
         # Built aside and moved in whole, so an empty file at the real path can only mean damage.
@@ -86,10 +100,14 @@ def _transaction(path: Path, begin: str) -> Iterator[sqlite3.Connection]:
     except sqlite3.DatabaseError as error:
         if getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF in _DAMAGE:
             raise damaged() from error
-        raise StoreUnavailable(
-            "The sign-in store cannot be used just now.",
-            "Try again. If this lasts, check that the data directory is writable and its disk is not full.",
-        ) from error
+        raise _unavailable() from error
+
+
+def _unavailable() -> StoreUnavailable:
+    return StoreUnavailable(
+        "The sign-in store cannot be used just now.",
+        "Try again. If this lasts, check that the data directory is writable and its disk is not full.",
+    )
 
 
 def _known_version(db: sqlite3.Connection) -> int:

@@ -20,12 +20,16 @@ class BadRequest(AuthError):
     """An authorization request that has no verified address to send the error to."""
 
 
+class BadChoice(AuthError):
+    """The owner asked for a name, right or lifetime that cannot be used."""
+
+
 class WrongCredentials(AuthError):
     """Never says which factor was wrong."""
 
 
 class TooManyAttempts(AuthError):
     def __init__(self, retry_after: int) -> None:
-        wait = f"{retry_after} seconds" if retry_after < 120 else f"{-(-retry_after // 60)} minutes"
+        wait = f"{max(retry_after, 2)} seconds" if retry_after < 120 else f"{-(-retry_after // 60)} minutes"
         super().__init__("Too many wrong attempts.", f"Try again in {wait}.")
         self.retry_after = retry_after

@@ -6,18 +6,26 @@ from auth.hashing import hash_secret, matches_hash
 from auth.principal import Principal, Rights
 
 if TYPE_CHECKING:
+    from auth.roster import Roster
     from auth.server import OAuthServer
 
 BEARER = Principal(id="bearer", name="bearer", rights=Rights())
 
 
 class Gatekeeper:
-    def __init__(self, static_token: str | None, oauth: "OAuthServer | None" = None) -> None:
+    """`roster` serves named tokens where there is no OAuth server, which has a roster of its own."""
+
+    def __init__(
+        self, static_token: str | None, oauth: "OAuthServer | None" = None, roster: "Roster | None" = None
+    ) -> None:
         self._static_hash = hash_secret(static_token) if static_token else None
         self._oauth = oauth
+        self._roster = roster
 
     def identify(self, token: str, origin: str) -> Principal | None:
         """The caller behind `token`, or None. `origin` is this server's public origin."""
         if self._static_hash and matches_hash(token, self._static_hash):
             return BEARER
-        return self._oauth.identify(token, origin) if self._oauth else None
+        if self._oauth:
+            return self._oauth.identify(token, origin)
+        return self._roster.identify(token) if self._roster else None

@@ -6,6 +6,7 @@ from itertools import count
 
 RESERVED = frozenset({"owner", "system", "cli", "bearer"})
 MAX_LENGTH = 60
+UNNAMED = "Unnamed app"
 
 
 def clean_name(claimed: object, fallback: str) -> str:
@@ -23,6 +24,10 @@ def unique_name(wanted: str, taken: Iterable[str]) -> str:
     used = RESERVED | {_skeleton(name) for name in taken}
     candidates = (wanted if number == 1 else f"{wanted} {number}" for number in count(1))
     return next(name for name in candidates if _skeleton(name) not in used)
+
+
+def look_alike(one: str, other: str) -> bool:
+    return _skeleton(one) == _skeleton(other)
 
 
 def _skeleton(name: str) -> str:

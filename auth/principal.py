@@ -1,5 +1,6 @@
 """Who is calling, and what they may do."""
 
+import json
 from dataclasses import dataclass
 from typing import Literal
 
@@ -11,6 +12,16 @@ class Rights:
     access: Access = "full"
     domains: frozenset[str] | None = None  # None means every domain.
     private: bool = True
+
+    def to_json(self) -> str:
+        domains = None if self.domains is None else sorted(self.domains)
+        return json.dumps({"access": self.access, "domains": domains, "private": self.private})
+
+    @classmethod
+    def from_json(cls, stored: str) -> "Rights":
+        fields = json.loads(stored)
+        domains = None if fields["domains"] is None else frozenset(fields["domains"])
+        return cls(fields["access"], domains, fields["private"])
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from authlib.oauth2.rfc7591 import InvalidClientMetadataError, InvalidRedirectUR
 from auth import redirects
 from auth.clients import Client
 from auth.hashing import hash_secret
-from auth.names import clean_name
+from auth.names import UNNAMED, clean_name
 from auth.resource import CLIENT_AUTH_METHODS, GRANT_TYPES, SCOPE
 
 
@@ -40,7 +40,7 @@ def new_client(request_body: bytes, now: float) -> tuple[Client, dict[str, Any]]
     secret = None if method == "none" else secrets.token_urlsafe(32)
     client = Client(
         id=f"reg_{secrets.token_hex(12)}",
-        name=clean_name(asked.get("client_name"), "Unnamed app"),
+        name=clean_name(asked.get("client_name"), UNNAMED),
         redirect_uris=tuple(uris),
         secret_hash=hash_secret(secret) if secret else None,
     )

@@ -21,6 +21,7 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             registered_from TEXT,
             active_at REAL
         )""",
+        # A named token has a token_hash. A connection made through OAuth has a key_fingerprint.
         """CREATE TABLE connections (
             id TEXT PRIMARY KEY,
             client_id TEXT REFERENCES clients,
@@ -29,7 +30,8 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             key_fingerprint TEXT,
             created_at REAL NOT NULL,
             last_used_at REAL,
-            expires_at REAL
+            expires_at REAL,
+            token_hash TEXT UNIQUE
         )""",
         """CREATE TABLE codes (
             hash TEXT PRIMARY KEY,
@@ -48,5 +50,10 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             rotated_at REAL
         )""",
         "CREATE INDEX refresh_tokens_by_connection ON refresh_tokens (connection_id)",
+        "CREATE TABLE owner_sessions (hash TEXT PRIMARY KEY, expires_at REAL NOT NULL)",
+        """CREATE TABLE inherited_key (
+            secret TEXT NOT NULL,
+            connection_id TEXT NOT NULL REFERENCES connections ON DELETE CASCADE
+        )""",
     ),
 )

@@ -3,27 +3,27 @@
 import asyncio
 import sqlite3
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
-import structlog
 from authlib.common.security import is_secure_transport
 from authlib.oauth2 import OAuth2Error
 
-from auth import registration
+from auth import inheritance, registration
 from auth.backoff import network_of
 from auth.client_documents import ClientDocuments, names_a_document
 from auth.clients import Client, Clients
-from auth.connections import Connection, Connections
+from auth.connections import Connections
 from auth.database import AuthDatabase, damaged
-from auth.errors import BadRequest, Misconfigured, StoreUnavailable
+from auth.errors import BadRequest, Misconfigured
+from auth.owner_sessions import OwnerSessions
 from auth.principal import Principal, Rights
 from auth.protocol import Parameters, Protocol, Reply, Request
+from auth.roster import Roster, is_named_token
 from auth.sign_in import OwnerSignIn
 from auth.signing import MIN_SECRET_LENGTH, Signer, check_secret, key_fingerprint
 
-# Last use is for people to read, and not worth a disk write on every call.
-LAST_USE_SECONDS = 60
 START_AGAIN = "Go back to the app and connect again."
 
 
@@ -49,19 +49,25 @@ class OAuthServer:
         secret: str | None = None,
         access_seconds: int = 3600,
         documents: ClientDocuments | None = None,
+        inherit_from: Sequence[Path] = (),
         clock: Callable[[], float] = time.time,
     ) -> None:
         self.sign_in = sign_in
         self.documents = documents
+        self.roster = Roster(database, clock)
+        self.sessions = OwnerSessions(database, sign_in, clock)
         self._database = database
         self._secret = secret
         self._access_seconds = access_seconds
         self._clock = clock
         self._refusal: Misconfigured | None = None
+        database.prepare()
         try:
-            database.prepare()
             if secret is not None:
                 check_secret(secret)
+            with database.write() as db:
+                self._connections(db).prune()  # So that going back to an earlier key revives nothing.
+            self._take_over(inherit_from)
         except Misconfigured as refusal:
             # The server still starts: the bearer token keeps working, and sign-in says what to repair.
             self._refusal = refusal
@@ -73,26 +79,20 @@ class OAuthServer:
         self.sign_in.check_ready()
 
     def identify(self, token: str, origin: str) -> Principal | None:
+        """The caller behind an access token or a named token."""
+        if is_named_token(token):
+            return self.roster.identify(token)
         now = self._clock()
         try:
             with self._database.read() as db:
                 connection_id = Signer(self._key(db), origin, now).connection_id(token)
+                connection_id = connection_id or inheritance.connection_id(
+                    db, token, origin, now, self._secret
+                )
                 connection = self._connections(db).find(connection_id) if connection_id else None
         except Misconfigured:
             return None  # The 401 leads the owner to the sign-in page, which explains.
-        if connection is None:
-            return None
-        if now - (connection.last_used_at or 0) >= LAST_USE_SECONDS:
-            self._mark_used(connection)
-        return connection.principal
-
-    def connections(self) -> list[Connection]:
-        with self._database.read() as db:
-            return self._connections(db).all()
-
-    def disconnect(self, connection_id: str) -> bool:
-        with self._database.write() as db:
-            return self._connections(db).revoke(connection_id)
+        return self.roster.admit(connection) if connection else None
 
     def register(self, body: bytes, address: str) -> Reply:
         try:
@@ -144,6 +144,15 @@ class OAuthServer:
                 "revocation", Request("POST", origin, form, authorization)
             )
 
+    def _take_over(self, folders: Sequence[Path]) -> None:
+        with inheritance.unclaimed(folders, self._database.path.parent) as inherited:
+            if inherited is None:
+                return
+            with self._database.write() as db:
+                inherited.store(db, self._connections(db), self._clock())
+                if inherited.replay_state_lost:
+                    self.sign_in.spend_current_codes(db)
+
     def _stored_client(self, client_id: str, origin: str) -> Client | None:
         self.check_ready()
         with self._database.read() as db:
@@ -167,14 +176,6 @@ class OAuthServer:
                     f"The app's request is not valid. {error.description}", START_AGAIN
                 ) from error
             return Consent(origin, query, client, str(grant.redirect_uri), protocol.signer.ticket(query))
-
-    def _mark_used(self, connection: Connection) -> None:
-        try:
-            with self._database.write() as db:
-                self._connections(db).mark_used(connection.id)
-        except StoreUnavailable:
-            # A full disk must not stop a client from reading its memory.
-            structlog.get_logger().warning("last_use_not_saved")
 
     def _protocol(self, db: sqlite3.Connection, origin: str, asking: Client | None = None) -> Protocol:
         if not is_secure_transport(origin):

@@ -9,9 +9,8 @@ from auth.backoff import Backoff
 from auth.database import AuthDatabase, damaged
 from auth.errors import Misconfigured, TooManyAttempts, WrongCredentials
 from auth.hashing import hash_secret, matches_hash
-from auth.totp import MIN_PASSWORD_LENGTH, STEP_SECONDS, Authenticator
+from auth.totp import FINGERPRINT_LENGTH, MIN_PASSWORD_LENGTH, STEP_SECONDS, Authenticator
 
-_FINGERPRINT_LENGTH = 43
 # A clock set back by less than this just makes the owner wait for a newer code.
 _CLOCK_SLACK_STEPS = 10
 
@@ -33,6 +32,11 @@ class OwnerSignIn:
     @property
     def needs_code(self) -> bool:
         return self._seed is not None
+
+    def spend_current_codes(self, db: sqlite3.Connection) -> None:
+        """For when the record of used codes is lost: none that could have been used will work."""
+        if authenticator := self._authenticator():
+            mark_step_used(db, authenticator.fingerprint, int(self._clock() // STEP_SECONDS) + 1)
 
     def check_ready(self) -> None:
         """Raises Misconfigured if no attempt could succeed, so that a page need not ask in vain."""
@@ -59,15 +63,18 @@ class OwnerSignIn:
                 may_try_code = not backoff.codes_are_exhausted() and accepted
                 guessed_code = may_try_code and step is None
                 accepted = may_try_code and step is not None and step > last_step
-                if accepted:
-                    update = "UPDATE totp_state SET seed_fingerprint = ?, last_step = ?"
-                    db.execute(update, (authenticator.fingerprint, step))
+                if accepted and step is not None:
+                    mark_step_used(db, authenticator.fingerprint, step)
             if accepted:
                 backoff.record_success()
                 return
             backoff.record_failure(guessed_code=guessed_code)
         hint = "Check both, and use a code only once." if authenticator else "Check the password."
         raise WrongCredentials("That did not match.", hint)
+
+    def bound_hash(self, secret: str) -> str:
+        """Changes with the password and the seed, yet cannot be used to guess them without `secret`."""
+        return hash_secret(f"{self._password_hash}:{self._seed}:{secret}")
 
     def _authenticator(self) -> Authenticator | None:
         if self._seed is None:
@@ -80,11 +87,19 @@ class OwnerSignIn:
         return Authenticator(self._seed)
 
 
+def mark_step_used(db: sqlite3.Connection, fingerprint: str, step: int) -> None:
+    db.execute(
+        """UPDATE totp_state SET seed_fingerprint = :seed, last_step = :step
+           WHERE seed_fingerprint != :seed OR last_step < :step""",
+        {"seed": fingerprint, "step": step},
+    )
+
+
 def _last_step(db: sqlite3.Connection, authenticator: Authenticator, now: float) -> int:
     match [tuple(row) for row in db.execute("SELECT seed_fingerprint, last_step FROM totp_state")]:
         case [("", 0)]:
             return 0
-        case [(str(fingerprint), int(step))] if len(fingerprint) == _FINGERPRINT_LENGTH and step > 0:
+        case [(str(fingerprint), int(step))] if len(fingerprint) == FINGERPRINT_LENGTH and step > 0:
             if fingerprint != authenticator.fingerprint:
                 return 0
             if step > now // STEP_SECONDS + _CLOCK_SLACK_STEPS:

@@ -33,6 +33,9 @@ class Signer:
     def connection_id(self, access_token: str) -> str | None:
         return self._claim(access_token, audience(self._origin), "sid")
 
+    def subject(self, access_token: str) -> str | None:
+        return self._claim(access_token, audience(self._origin), "sub")
+
     def ticket(self, query: str) -> str:
         """Carries an authorization request through the form, so that what is approved is what was shown."""
         return self._sign({"query": query}, f"{self._origin}/authorize", TICKET_SECONDS, "JWT")
@@ -59,7 +62,8 @@ class Signer:
             )
         except jwt.InvalidTokenError:
             return None
-        return str(claims[name]) if claims["exp"] > self._now else None
+        expiry = claims["exp"]
+        return str(claims[name]) if isinstance(expiry, int | float) and expiry > self._now else None
 
 
 def key_fingerprint(secret: str) -> str:

@@ -11,6 +11,7 @@ from auth.errors import Misconfigured
 STEP_SECONDS = 30
 MIN_SEED_BITS = 128
 MIN_PASSWORD_LENGTH = 16
+FINGERPRINT_LENGTH = 43
 
 
 def new_seed() -> str:

@@ -11,8 +11,10 @@ import typer
 from app import about
 from app.cli.call import call
 from app.cli.default import default
+from app.cli.doctor import doctor
 from app.cli.init import init
 from app.cli.serve import serve
+from app.cli.token import token
 from app.cli.totp import totp
 from brain.errors import BrainError
 
@@ -23,7 +25,9 @@ cli.callback(invoke_without_command=True)(default)
 cli.command()(init)
 cli.command()(serve)
 cli.command()(call)
+cli.command()(doctor)
 cli.command()(totp)
+cli.add_typer(token)
 
 
 def run() -> None:

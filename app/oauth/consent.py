@@ -8,17 +8,18 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from app.oauth.bodies import UnreadableBody, read_form
+from app.oauth.choices import RightsForm
 from app.templating import PAGE_HEADERS, render_page
 from auth import redirects
 from auth.errors import (
     AuthError,
+    BadChoice,
     BadRequest,
     Misconfigured,
     StoreUnavailable,
     TooManyAttempts,
     WrongCredentials,
 )
-from auth.principal import Rights
 from auth.protocol import Reply
 from auth.server import START_AGAIN, Consent, OAuthServer
 
@@ -54,7 +55,7 @@ class ConsentPage:
         if len(query) > MAX_QUERY_LENGTH:
             raise BadRequest("The app's request is too long.", START_AGAIN)
         consent = await self._server.begin_consent(query, self._public_origin(request))
-        return _redirect(consent) if isinstance(consent, Reply) else self._form(consent)
+        return _redirect(consent) if isinstance(consent, Reply) else self._form(consent, RightsForm())
 
     async def _submit(self, request: Request) -> Response:
         origin = self._public_origin(request)
@@ -68,17 +69,22 @@ class ConsentPage:
         if form.get("decision") == "deny":
             return _redirect(await run_in_threadpool(self._server.decide, consent, None))
         attempt = form.get("password", ""), form.get("code", ""), self._client_address(request)
+        chosen = RightsForm.read(form)
         try:
+            rights = chosen.rights()  # First, so that a slip here does not use up the one-time code.
             await run_in_threadpool(self._server.sign_in.verify, *attempt)
+        except BadChoice as error:
+            return self._form(consent, chosen, error, 400)
         except WrongCredentials as error:
-            return self._form(consent, error, 401)
+            return self._form(consent, chosen, error, 401)
         except TooManyAttempts as error:
-            return self._form(consent, error, 429, {"Retry-After": str(error.retry_after)})
-        return _redirect(await run_in_threadpool(self._server.decide, consent, Rights()))
+            return self._form(consent, chosen, error, 429, {"Retry-After": str(error.retry_after)})
+        return _redirect(await run_in_threadpool(self._server.decide, consent, rights))
 
     def _form(
         self,
         consent: Consent,
+        chosen: RightsForm,
         error: AuthError | None = None,
         status: int = 200,
         headers: Mapping[str, str] | None = None,
@@ -96,6 +102,7 @@ class ConsentPage:
             loopback=redirects.is_loopback(consent.redirect_uri),
             app_scheme=not on_the_web,
             needs_code=self._server.sign_in.needs_code,
+            chosen=chosen,
             error=error,
         )
 

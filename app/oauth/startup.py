@@ -1,33 +1,67 @@
-"""Builds the authorization server from the settings."""
+"""Builds the authorization server and the gatekeeper from the settings."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from contextlib import contextmanager
 
-import structlog
-
+from app.logs import log
+from app.settings import Settings
 from auth.client_documents import ClientDocuments
 from auth.database import FILE_NAME, AuthDatabase
-from auth.errors import Misconfigured
+from auth.errors import AuthError, Misconfigured
+from auth.gatekeeper import Gatekeeper
+from auth.roster import Roster
 from auth.server import OAuthServer
 from auth.sign_in import OwnerSignIn
-
-if TYPE_CHECKING:
-    from app.settings import Settings
+from brain.errors import BrainError
 
 
-def open_oauth(settings: "Settings") -> OAuthServer | None:
+@contextmanager
+def explained() -> Iterator[None]:
+    """Makes an AuthError one that the command line prints, with its hint."""
+    try:
+        yield
+    except AuthError as error:
+        raise BrainError("auth_error", error.detail, error.hint) from error
+
+
+@explained()
+def open_oauth(settings: Settings) -> OAuthServer | None:
     """None without an owner password, since nobody could approve a client."""
     if not settings.owner_password:
         return None
     database = AuthDatabase(settings.data_dir / FILE_NAME)
+    beside_config = [settings.config_path.parent] if settings.config_path else []
     server = OAuthServer(
         database,
         OwnerSignIn(database, settings.owner_password, settings.owner_totp_secret),
         secret=settings.oauth_secret,
         access_seconds=settings.oauth_access_seconds,
         documents=ClientDocuments() if settings.oauth_cimd else None,
+        inherit_from=[*beside_config, settings.data_dir],
     )
     try:
         server.check_ready()
     except Misconfigured as problem:
-        structlog.get_logger().error("sign_in_misconfigured", detail=problem.detail, hint=problem.hint)
+        log("sign_in_misconfigured", error=f"{problem.detail} {problem.hint}")
     return server
+
+
+@explained()
+def open_roster(settings: Settings) -> Roster:
+    database = AuthDatabase(settings.data_dir / FILE_NAME)
+    if database.path.exists():
+        database.prepare()
+    return Roster(database)
+
+
+@explained()
+def has_credential(settings: Settings) -> bool:
+    """Whether anyone could prove who they are. A damaged store raises, and never reads as "nobody"."""
+    return settings.has_credential or open_roster(settings).has_live_token()
+
+
+def open_gatekeeper(settings: Settings, oauth: OAuthServer | None) -> Gatekeeper | None:
+    """None, which lets everyone in, only if the owner asked for that and made no credential."""
+    if settings.allow_unauthenticated_http and not has_credential(settings):
+        return None
+    return Gatekeeper(settings.auth_token, oauth, None if oauth else open_roster(settings))

@@ -1,0 +1,111 @@
+"""`brainllm token`: named bearer tokens, each with its own rights."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime, tzinfo
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from app.cli.options import EnvFile, chosen_env_file
+
+if TYPE_CHECKING:
+    from app.settings import Settings
+    from auth.connections import Connection
+    from auth.roster import Roster
+
+token = typer.Typer(
+    name="token",
+    help="Give each client a token with its own rights.",
+    no_args_is_help=True,
+    rich_markup_mode=None,
+)
+
+Name = Annotated[str, typer.Argument(metavar="NAME", help="The client's name, as history shows it.")]
+
+_COLUMNS = ("NAME", "KIND", "ACCESS", "DOMAINS", "PRIVATE", "LAST USED", "EXPIRES")
+
+
+@token.command()
+def create(
+    context: typer.Context,
+    name: Name,
+    access: Annotated[
+        str,
+        typer.Option(
+            metavar="read|write|full",
+            help="read only reads, write also adds, full also replaces and removes.",
+        ),
+    ],
+    domain: Annotated[
+        list[str] | None, typer.Option(metavar="D", help="Limit it to this domain. Can be repeated.")
+    ] = None,
+    private: Annotated[bool, typer.Option("--private", help="Let it see private notes.")] = False,
+    expires: Annotated[
+        str | None, typer.Option(metavar="TIME", help="Such as 12h, 90d or 1y. Default: never.")
+    ] = None,
+    env_file: EnvFile = None,
+) -> None:
+    """Make a token and print it, once. Only its hash is kept."""
+    from app.oauth.choices import chosen_rights, lifetime_seconds
+
+    with _opened(context, env_file) as (settings, roster):
+        rights = chosen_rights(access, domain or [], private=private)
+        typer.echo(roster.create_token(name, rights, None if expires is None else lifetime_seconds(expires)))
+    typer.echo("Copy the token now: it cannot be shown again.", err=True)
+    if settings.allow_unauthenticated_http and not settings.has_credential:
+        typer.echo("A server that is running with no credential lets anyone in until it restarts.", err=True)
+
+
+@token.command("list")
+def list_(context: typer.Context, env_file: EnvFile = None) -> None:
+    """List the named tokens and the clients approved through OAuth."""
+    from rich.cells import cell_len, set_cell_size
+
+    with _opened(context, env_file) as (settings, roster):
+        rows = [_row(connection, settings.zone) for connection in roster.connections()]
+    if not rows:
+        typer.echo("No clients yet. Make a token with `brainllm token create NAME --access read`.", err=True)
+        return
+    widths = [max(map(cell_len, column)) for column in zip(_COLUMNS, *rows, strict=True)]
+    for row in (_COLUMNS, *rows):
+        typer.echo("  ".join(map(set_cell_size, row, widths)).rstrip())
+
+
+@token.command()
+def revoke(context: typer.Context, name: Name, env_file: EnvFile = None) -> None:
+    """End a token or an OAuth connection, from its next request on."""
+    from auth.errors import BadChoice
+
+    with _opened(context, env_file) as (_, roster):
+        found = roster.named(name)
+        if found is None or not roster.revoke(found.id):
+            raise BadChoice(f"No client is named {name!r}.", "`brainllm token list` shows the names.")
+    typer.echo(f"Revoked {found.name}.")
+
+
+@contextmanager
+def _opened(context: typer.Context, env_file: EnvFile) -> Iterator[tuple["Settings", "Roster"]]:
+    from app.oauth.startup import explained, open_roster
+    from app.settings import load_settings
+
+    settings = load_settings(chosen_env_file(context, env_file))
+    with explained():
+        yield settings, open_roster(settings)
+
+
+def _row(connection: "Connection", zone: tzinfo) -> tuple[str, ...]:
+    def moment(seconds: float | None) -> str:
+        return "never" if seconds is None else f"{datetime.fromtimestamp(seconds, zone):%Y-%m-%d %H:%M}"
+
+    rights = connection.rights
+    return (
+        connection.name,
+        connection.kind,
+        rights.access,
+        "(all)" if rights.domains is None else ",".join(sorted(rights.domains)),
+        "yes" if rights.private else "no",
+        moment(connection.last_used_at),
+        "expired" if connection.has_expired(time.time()) else moment(connection.expires_at),
+    )

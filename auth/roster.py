@@ -1,0 +1,135 @@
+"""Everyone whom the owner has let in, by OAuth or by a named token, and the owner's say over them."""
+
+import secrets
+import time
+from collections.abc import Callable
+
+import structlog
+
+from auth import connections
+from auth.connections import Connection
+from auth.database import AuthDatabase
+from auth.errors import BadChoice, Misconfigured, StoreUnavailable
+from auth.hashing import hash_secret
+from auth.names import MAX_LENGTH, RESERVED, clean_name, look_alike
+from auth.principal import Principal, Rights
+
+# Lets people and secret scanners tell what a stray token opens.
+TOKEN_PREFIX = "brainllm_"
+# Last use is for people to read, and not worth a disk write on every call.
+LAST_USE_SECONDS = 60
+
+
+def is_named_token(token: str) -> bool:
+    return token.startswith(TOKEN_PREFIX)
+
+
+class Roster:
+    """Keeps nothing in memory, so a change by any process applies at the next request.
+
+    Only `create_token` makes the store. Methods block, and raise AuthError if the store is unusable.
+    """
+
+    def __init__(self, database: AuthDatabase, clock: Callable[[], float] = time.time) -> None:
+        self._database = database
+        self._clock = clock
+
+    def connections(self) -> list[Connection]:
+        """Oldest first. An expired named token stays listed, to explain why its client is refused."""
+        if not self._database.path.exists():
+            return []
+        with self._database.read() as db:
+            rows = db.execute(
+                "SELECT * FROM connections WHERE token_hash IS NOT NULL OR expires_at > ? ORDER BY rowid",
+                (self._clock(),),
+            )
+            return [Connection.from_row(row) for row in rows]
+
+    def named(self, name: str) -> Connection | None:
+        return next((found for found in self.connections() if look_alike(found.name, name)), None)
+
+    def has_live_token(self) -> bool:
+        now = self._clock()
+        return any(found.kind == "token" and not found.has_expired(now) for found in self.connections())
+
+    def create_token(self, name: str, rights: Rights, lifetime: float | None = None) -> str:
+        """The new token, which cannot be shown again. `lifetime` is in seconds."""
+        name = _checked_name(name)
+        token = TOKEN_PREFIX + secrets.token_urlsafe(32)
+        now = self._clock()
+        expires_at = None if lifetime is None else now + lifetime
+        self._database.prepare()
+        with self._database.write() as db:
+            for other in map(Connection.from_row, db.execute("SELECT * FROM connections").fetchall()):
+                if not look_alike(other.name, name):
+                    continue
+                if not other.has_expired(now):
+                    raise BadChoice(
+                        f'A client is already named "{other.name}".',
+                        "Choose another name, or revoke it first.",
+                    )
+                connections.revoke(db, other.id)
+            db.execute(
+                "INSERT INTO connections VALUES (?, NULL, ?, ?, NULL, ?, NULL, ?, ?)",
+                (
+                    connections.new_connection_id(),
+                    name,
+                    rights.to_json(),
+                    now,
+                    expires_at,
+                    hash_secret(token),
+                ),
+            )
+        return token
+
+    def set_rights(self, connection_id: str, rights: Rights) -> bool:
+        """False if there is no such connection."""
+        with self._database.write() as db:
+            update = "UPDATE connections SET rights = ? WHERE id = ?"
+            found = db.execute(update, (rights.to_json(), connection_id)).rowcount > 0
+            connections.end_inherited_access(db, connection_id)
+            return found
+
+    def revoke(self, connection_id: str) -> bool:
+        """False if there is no such connection."""
+        with self._database.write() as db:
+            return connections.revoke(db, connection_id)
+
+    def identify(self, token: str) -> Principal | None:
+        """The caller behind a named token."""
+        if not is_named_token(token):
+            return None
+        try:
+            with self._database.read() as db:
+                query = "SELECT * FROM connections WHERE token_hash = ?"
+                row = db.execute(query, (hash_secret(token),)).fetchone()
+        except Misconfigured:
+            return None  # A missing or damaged store vouches for nobody. `brainllm token list` explains.
+        found = Connection.from_row(row) if row else None
+        return self.admit(found) if found and not found.has_expired(self._clock()) else None
+
+    def admit(self, connection: Connection) -> Principal:
+        """Notes the use of a connection whose credential has been checked."""
+        now = self._clock()
+        if now - (connection.last_used_at or 0) >= LAST_USE_SECONDS:
+            try:
+                with self._database.write() as db:
+                    db.execute("UPDATE connections SET last_used_at = ? WHERE id = ?", (now, connection.id))
+            except StoreUnavailable:
+                # A full disk must not stop a client from reading its memory.
+                structlog.get_logger().warning("last_use_not_saved")
+        return connection.principal
+
+
+def _checked_name(name: str) -> str:
+    name = name.strip()
+    if any(look_alike(name, reserved) for reserved in RESERVED):
+        raise BadChoice(
+            f'The name "{name}" is reserved.', "Choose another, such as the client's or device's."
+        )
+    if not name or clean_name(name, "") != name:
+        raise BadChoice(
+            "That cannot be a token's name.",
+            f"Use one line of up to {MAX_LENGTH} visible characters, with at least one letter or digit.",
+        )
+    return name
