@@ -34,5 +34,5 @@ def default(
 
 default.__doc__ = (
     f"{about.DESCRIPTION}\n\n"
-    "With no command, it speaks MCP on standard input and output, or over HTTP on all interfaces when PORT is set."
+    "With no command, it speaks MCP on stdin and stdout, or over HTTP on all interfaces when PORT is set."
 )

@@ -30,11 +30,11 @@ _KEEP_ALIVE_SECONDS = 130
 
 def serve_http(settings: Settings, host: str, port: int) -> None:
     require_credential(settings)
-    configure_logs()
     with listen(host, port) as listener:
         host, port = listener.getsockname()[:2]
         toolbox = open_toolbox(settings)
         toolbox.home()  # A deploy that cannot open its brain should fail, not pass its health check.
+        configure_logs()
         with closing(Application(settings, toolbox, host, port)) as application:
             _DrainingServer(application, host, port).run([listener])
     log("stopped")

@@ -1,0 +1,126 @@
+"""Checks of this machine's settings and data directory."""
+
+import difflib
+import os
+import shutil
+from collections.abc import Callable, Iterable
+from contextlib import closing
+
+from structlog.testing import capture_logs
+
+from app.doctor.findings import Failed, Findings, failure, passed, skipped, until_failure, warning
+from app.oauth import has_credential, open_oauth
+from app.runtime import open_home, require_lasting_storage
+from app.settings import NAMES, Settings
+from auth.credentials import FILE_NAME as CREDENTIALS_NAME
+from auth.errors import AuthError
+from auth.totp import MIN_PASSWORD_LENGTH
+from brain.home import DATABASE_NAME, Home
+
+_SHORTEST_SAFE_TOKEN = 24
+_LOW_DISK_BYTES = 200 * 1024 * 1024
+
+
+def check_names(given: Iterable[str]) -> Findings:
+    for name in sorted(set(given) - NAMES):
+        nearest = difflib.get_close_matches(name, NAMES, 1, 0.75)
+        fix = (
+            f"Did you mean {nearest[0]}?"
+            if nearest
+            else "Remove it; docs/configuration.md lists the settings."
+        )
+        yield warning(f"{name} is not a setting, and is ignored.", fix)
+
+
+def check_machine(settings: Settings, *, brain_expected: bool) -> Findings:
+    yield passed(f"The settings are valid, and dates follow {settings.zone}.")
+    require_lasting_storage(settings)
+    # Opening a brain that is not there would build one.
+    if not os.path.exists(settings.data_dir / DATABASE_NAME):  # noqa: PTH110 (Path.exists can raise)
+        absent = f"There is no readable brain in {settings.data_dir}."
+        if brain_expected:
+            raise Failed(absent, "Run `brainllm init`, or set BRAINLLM_DATA_DIR to the brain's folder.")
+        yield skipped(absent)
+        return
+    for check in CHECKS:
+        yield from until_failure(check(settings))
+
+
+def _brain(settings: Settings) -> Findings:
+    with closing(open_home(settings)) as home:
+        for check in BRAIN_CHECKS:
+            yield from until_failure(check(home, settings))
+
+
+def _opens(home: Home, settings: Settings) -> Findings:
+    home.check()
+    yield passed(f"The brain in {settings.data_dir} opens.")
+
+
+def _search(home: Home, _settings: Settings) -> Findings:
+    status = home.search_status()
+    if reason := status.get("reason"):
+        yield skipped("Search goes by keywords alone.", reason)
+    else:
+        yield passed(f"Search goes by meaning too. Notes still to embed: {status['pending']}.")
+
+
+def _data_directory(settings: Settings) -> Findings:
+    if not all(os.access(path, os.W_OK) for path in (settings.data_dir, settings.data_dir / DATABASE_NAME)):
+        yield failure(
+            "This user cannot write to the brain.", f"Give {settings.data_dir} to the server's user."
+        )
+    if (free := shutil.disk_usage(settings.data_dir).free) < _LOW_DISK_BYTES:
+        yield warning(
+            f"The disk has only {free // 2**20} MiB free.", "Free some space, or enlarge the volume."
+        )
+    if os.name == "posix" and settings.data_dir.stat().st_mode & 0o011:
+        for path in (settings.data_dir / name for name in (DATABASE_NAME, CREDENTIALS_NAME, ".env")):
+            if path.exists() and path.stat().st_mode & 0o044:
+                yield warning(
+                    f"Other users of this machine can read {path}.", "Restrict it with `chmod 600`."
+                )
+
+
+def _credentials(settings: Settings) -> Findings:
+    if has_credential(settings):
+        yield passed("HTTP needs a credential.")
+    elif settings.allow_unauthenticated_http:
+        yield warning(
+            "Anyone who can reach the port can use the brain.",
+            "Unset BRAINLLM_ALLOW_UNAUTHENTICATED_HTTP and run `brainllm init`.",
+        )
+    else:
+        yield warning("With no credential, only stdio is served.", "For HTTP, run `brainllm init`.")
+    for name, secret, shortest in (
+        ("MCP_AUTH_TOKEN", settings.auth_token, _SHORTEST_SAFE_TOKEN),
+        ("BRAINLLM_OWNER_PASSWORD", settings.owner_password, MIN_PASSWORD_LENGTH),
+    ):
+        if secret and len(secret) < shortest:
+            yield warning(f"{name} is short enough to guess.", f"Use {shortest} random characters or more.")
+
+
+def _sign_in(settings: Settings) -> Findings:
+    with capture_logs():  # What a starting server would log is reported below.
+        oauth = open_oauth(settings)
+    if oauth is None:
+        yield skipped("OAuth is off.", "Claude on the web and on a phone needs BRAINLLM_OWNER_PASSWORD.")
+        return
+    try:
+        oauth.check_ready()
+    except AuthError as error:
+        raise Failed(error.detail, error.hint) from error
+    code = " and a one-time code" if oauth.sign_in.needs_code else ""
+    yield passed(f"Approving a client takes the owner password{code}.")
+
+
+def _proxy(settings: Settings) -> Findings:
+    if (settings.public_url or "").startswith("https://") and not settings.trust_proxy:
+        yield warning(
+            "Every client appears to have the proxy's address, so a stranger's wrong passwords delay yours.",
+            "If only the proxy can reach the server, set BRAINLLM_TRUST_PROXY=true.",
+        )
+
+
+CHECKS: tuple[Callable[[Settings], Findings], ...] = (_brain, _data_directory, _credentials, _sign_in, _proxy)
+BRAIN_CHECKS: tuple[Callable[[Home, Settings], Findings], ...] = (_opens, _search)
