@@ -1,0 +1,1 @@
+"""Finding what is wrong with a brain, and mending what can be mended without judgement."""

@@ -1,0 +1,69 @@
+"""One thing that needs attention, and how much it matters."""
+
+import json
+from typing import Literal, NamedTuple, get_args
+
+from brain.policy.values import Receipt
+
+# Most important first: what may be wrong or lost, then what reads badly, then what could be tidier.
+Check = Literal[
+    "conflict",
+    "broken_seal",
+    "claim_broken",
+    "claim_source_changed",
+    "deleted",
+    "double_escaped",
+    "unbalanced_tags",
+    "untyped",
+    "duplicate_title",
+    "claim_lapsed",
+    "claim_unverified",
+    "missing_sections",
+    "duplicate_headings",
+    "table_mismatch",
+    "oversized",
+    "fast_growth",
+    "many_sections",
+    "long_section",
+    "dated_content",
+    "overlapping_title",
+    "dated_title",
+    "unfilled_sources",
+    "stub",
+    "many_entries",
+    "many_revisions",
+    "stale",
+    "no_edges",
+    "inbound_only",
+    "long_title",
+]
+CHECKS: tuple[Check, ...] = get_args(Check)
+
+
+class Finding(NamedTuple):
+    check: Check
+    note_id: str
+    title: str
+    detail: str
+    fix: str  # a call, in which … stands for what the caller must supply
+
+    def row(self) -> Receipt:
+        return {
+            "check": self.check,
+            "noteId": self.note_id,
+            "title": self.title,
+            "detail": self.detail,
+            "fix": self.fix,
+        }
+
+    def sentence(self) -> str:
+        return f"{self.check}: {named(self.title, self.note_id)}"
+
+
+def named(title: str, note_id: str) -> str:
+    return f"{title} [{note_id}]"
+
+
+def quoted(text: str) -> str:
+    """Text as an argument of a suggested call."""
+    return json.dumps(text, ensure_ascii=False)
