@@ -21,20 +21,19 @@ from app.http.rate_limit import RateLimit
 from app.http.readiness import Readiness
 from app.http.request_log import RequestLog
 from app.http.streamable import http_mcp_server, streamable_transport
-from app.oauth import oauth_routes, open_oauth
+from app.oauth import has_credential, oauth_routes, open_gatekeeper, open_oauth
 from app.origins import listening_origin
 from app.settings import Settings, SettingsError
 from app.templating import STATIC_DIR
 from app.tool_runner import ToolRunner
 from app.tools.toolbox import Toolbox
-from auth.gatekeeper import Gatekeeper
 
 _FORM_PATHS = ("/authorize",)
 _UNLOGGED = (*PROBE_PATHS, *ICON_PATHS, "/static/")
 
 
 def require_credential(settings: Settings) -> None:
-    if not settings.has_credential and not settings.allow_unauthenticated_http:
+    if not settings.allow_unauthenticated_http and not has_credential(settings):
         raise SettingsError(
             "No credential is configured, so HTTP is not served.",
             "Run `brainllm init`, or set MCP_AUTH_TOKEN or BRAINLLM_OWNER_PASSWORD. "
@@ -50,6 +49,7 @@ class Application:
         self._settings = settings
         self.drain = Drain()
         self.oauth = open_oauth(settings)
+        self._gatekeeper = open_gatekeeper(settings, self.oauth)
         self._readiness = Readiness(lambda: toolbox.home().check())
         self._runner = ToolRunner(toolbox, on_fault=self._readiness.hold)
         self._addresses = Addresses(settings, listening_origin(host, port))
@@ -79,14 +79,13 @@ class Application:
     def _wrappers(self, routes: Sequence[Route | Mount], port: int) -> list[Middleware]:
         """Outermost first."""
         settings, addresses = self._settings, self._addresses
-        gatekeeper = Gatekeeper(settings.auth_token, self.oauth) if settings.has_credential else None
         return [
             Middleware(RequestLog, routes, _UNLOGGED),
             Middleware(OriginGuard, allowed_origins(settings, port), _FORM_PATHS, addresses),
             Middleware(CatchFaults, self._runner.report_fault),
             Middleware(Probes, self._readiness, self.drain),
             Middleware(RefuseWhileDraining, self.drain, [STREAM_PATH]),
-            Middleware(Identify, gatekeeper, addresses),
+            Middleware(Identify, self._gatekeeper, addresses),
             Middleware(RateLimit, settings.rate_limit, settings.address_rate_limit, addresses),
         ]
 
@@ -96,7 +95,8 @@ class Application:
     def _mcp_routes(self) -> list[Route]:
         mcp = self._private(self._streamable.handle_request)
         messages = self._private(self._sse.post_message)
-        bearer = self._settings.auth_token is not None
+        # Without OAuth, a gate can only be passed with a token: the static one, or a named one.
+        bearer = self._settings.auth_token is not None or (self._gatekeeper is not None and not self.oauth)
         return [
             Route("/mcp", mcp),
             Route("/mcp/", mcp),
