@@ -7,7 +7,7 @@ PYTHON ?= $(shell for python in python3 python python3.13 python3.12 python3.11;
 PIP_INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 PYTEST_ARGS ?= -n auto --maxprocesses 4 --dist loadfile
 
-.PHONY: run test lint constraints
+.PHONY: run test lint interop constraints
 
 run: $(VENV)/installed-run
 	@$(BIN)/brainllm init
@@ -23,6 +23,10 @@ lint: $(VENV)/installed-dev
 	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32
 	$(BIN)/lint-imports
 
+# Runs other people's MCP clients and the conformance suite against the server. Needs Node.js 22 or newer.
+interop: $(VENV)/installed-dev $(VENV)/interop/installed
+	INTEROP_MODULES=$(VENV)/interop/node_modules $(BIN)/python -m pytest --verbose tests/interop/check_clients.py
+
 # Pins every dependency for all supported Pythons and systems, keeping the pins that still fit. Needs uv.
 constraints:
 	uv pip compile pyproject.toml --quiet --all-extras --universal --python-version 3.11 \
@@ -35,6 +39,11 @@ $(VENV)/installed-run: pyproject.toml constraints.txt | $(BIN)/pip
 $(VENV)/installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
 	$(PIP_INSTALL) --editable ".[dev]"
 	@touch $@ $(VENV)/installed-run
+
+$(VENV)/interop/installed: tests/interop/package.json | $(BIN)/pip
+	mkdir -p $(@D) && cp $< $(@D)
+	npm install --prefix $(@D) --engine-strict --no-package-lock --no-audit --no-fund
+	@touch $@
 
 $(BIN)/pip:
 	$(or $(PYTHON),$(error Python 3.11 or newer was not found. Install it, or name it with PYTHON=/path/to/python)) -m venv $(VENV)

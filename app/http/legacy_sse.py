@@ -44,8 +44,11 @@ class LegacySse:
         self._streams.add(lifetime)
         try:
             with lifetime:
-                async with self._transport.connect_sse(_owned(scope), receive, note_progress) as streams:
-                    await server.run(*streams, server.create_initialization_options())
+                async with self._transport.connect_sse(_owned(scope), receive, note_progress) as (
+                    read,
+                    write,
+                ):
+                    await server.run(read, write, server.create_initialization_options())
         finally:
             self._streams.discard(lifetime)
         if unfinished:

@@ -27,8 +27,7 @@ class Probes:
         await respond(scope, receive, send)
 
     async def _ready(self) -> Response:
-        if self._drain.begun:
-            status = "draining"
-        else:
+        status = "draining"
+        if not self._drain.begun:
             status = "ready" if await self._readiness.is_ready() else "unavailable"
         return JSONResponse({"status": status}, 200 if status == "ready" else 503, _NO_STORE)
