@@ -49,7 +49,7 @@ def keep_attachment_links(before_html: str, after_html: str) -> str:
 
 
 def without_attachment_link(html: str, attachment_id: str) -> str:
-    """Drop links to an attachment. A block that held nothing else goes; a link in a sentence leaves its words."""
+    """Drop links to an attachment. A block that held nothing else goes; a sentence keeps the words."""
     for block in reversed(blocks(html)):
         links = [node for found, node in _links(block.node) if found == attachment_id]
         if not links:

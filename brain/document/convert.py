@@ -3,6 +3,7 @@
 from typing import Literal
 
 from brain.document import tags
+from brain.document.plain import plain_html
 from brain.document.sanitising import Converted, brief, sanitise
 from brain.document.text import checked, paragraphs
 from brain.errors import BrainError
@@ -11,6 +12,11 @@ Format = Literal["markdown", "html", "text"]
 
 
 def markdown_to_html(markdown: str, *, shift_headings: bool) -> Converted:
+    plain = plain_html(markdown)
+    return parsed_markdown(markdown, shift_headings=shift_headings) if plain is None else Converted(plain)
+
+
+def parsed_markdown(markdown: str, *, shift_headings: bool) -> Converted:
     from brain.document.from_markdown import block_html
 
     notes: list[str] = []

@@ -22,6 +22,9 @@ _LIST_NUMBER = re.compile(r"(?:^|\n)[0-9]{1,9}\Z")
 _DUNDER = re.compile(r"__[a-z][a-z0-9]*+(?:_[a-z0-9]++)*+__")
 _AUTOLINK = re.compile(r"<((?:https?://|mailto:)[^\s<>]++)>")
 _DELIMITER_CELL = re.compile(r":?-++:?")
+_BRACKETS = re.compile(r"""\\++[\[\]`]?|(?<!`)(`++)[^`]*+\1(?!`)|<[a-zA-Z][^<>]*+>|[\[\]]""")
+_MOST_NESTED_BRACKETS = 4
+_LONG_RUN = re.compile(r"\*{16,}+|_{16,}+|~{16,}+")
 _VERBATIM = tags.SCRIPTS | {"pre"}
 _STARTS_BLOCK = tags.BLOCK | tags.SCRIPTS
 
@@ -53,15 +56,47 @@ def _backslash(state: StateInline, silent: bool) -> bool:
 
 
 def _not_emphasis(state: StateInline, silent: bool) -> bool:
-    """`__init__` and `2*3*4` are text."""
+    """`__init__`, `2*3*4` and a row of stars are text."""
     source, start = state.src, state.pos
-    if source[start] == "_" and (name := _DUNDER.match(source, start, state.posMax)):
+    if source[start] not in "*_~":
+        return False
+    if name := _DUNDER.match(source, start, state.posMax) or _LONG_RUN.match(source, start, state.posMax):
         return _literal(state, silent, name[0], len(name[0]))
     if source[start] == "*" and source[start - 1 : start].isdigit():
         length = 2 if source.startswith("**", start) else 1
         if source[start + length : start + length + 1].isdigit():
             return _literal(state, silent, "*" * length, length)
     return False
+
+
+def _link_starts(source: str) -> set[int]:
+    """Where a `[` has a partner that `(` follows, with few brackets nested between."""
+    starts = set()
+    waiting: list[list[int]] = []
+    for found in _BRACKETS.finditer(source):
+        mark = found[0]
+        if mark[0] == "\\" and len(mark) % 2:
+            mark = mark[-1]
+        if mark == "[":
+            waiting.append([found.end() - 1, 0])
+        elif mark == "]" and waiting:
+            start, nested = waiting.pop()
+            if waiting:
+                waiting[-1][1] = max(waiting[-1][1], nested + 1)
+            if nested <= _MOST_NESTED_BRACKETS and source.startswith("(", found.end()):
+                starts.add(start)
+    return starts
+
+
+def _not_link(state: StateInline, silent: bool) -> bool:
+    """Spares markdown-it its search from each bracket, which takes seconds on a page of them."""
+    source, start = state.src, state.pos
+    if not source.startswith(("[", "!["), start):
+        return False
+    known = state.env.setdefault("link_starts", {})
+    if source not in known:
+        known[source] = _link_starts(source)
+    return start + (source[start] == "!") not in known[source] and _literal(state, silent, source[start], 1)
 
 
 def _known_tag(source: str, start: int, end: int) -> re.Match[str] | None:
@@ -208,7 +243,8 @@ def _parser() -> MarkdownIt:
     parser.enable(["strikethrough", "table"]).disable(["reference", "autolink"])
     parser.inline.ruler.at("escape", _backslash)
     parser.inline.ruler.at("html_inline", _angle_bracket)
-    parser.inline.ruler.before("emphasis", "not_emphasis", _not_emphasis)
+    parser.inline.ruler.before("strikethrough", "not_emphasis", _not_emphasis)
+    parser.inline.ruler.before("link", "not_link", _not_link)
     parser.block.ruler.at("html_block", _html_block, {"alt": ["paragraph", "blockquote"]})
     # After lists, quotes and headings, whose first line may hold a pipe too.
     parser.disable("table")

@@ -6,16 +6,18 @@ and only when that changes it are escapes, then HTML tags, brought in.
 
 import re
 from collections.abc import Iterator
+from itertools import groupby
 from typing import Literal, NamedTuple
 
 from brain.document import tags
+from brain.document.plain import MAY_BE_MARKUP, plain_inline
 from brain.document.text import code_text, unwrapped
 from brain.document.tree import Node
 
 _MARKS = {"strong": "**", "em": "*", "s": "~~"}
+_EVERYDAY = {"strong": "**{}**", "code": "`{}`", "a": "[{}]({})"}
 _SAME_AS = {"b": "strong", "i": "em", "del": "s", "strike": "s"}
 _EDITOR_NOISE = tags.names("data-list-item-id spellcheck rel target")
-_RISKY = re.compile(r"[*`\\]|~~|\]\(|<[a-zA-Z/]|&#?\w+;|(?<![^\W_])_|_(?![^\W_])")
 _HAZARDS = {
     "*": r"\*",
     "_": r"(?<![^\W_])_|_(?![^\W_])",
@@ -28,7 +30,8 @@ _HAZARDS = {
 _ESCAPES = [re.compile(pattern) for pattern in _HAZARDS.values()]
 _ALL_ESCAPES = re.compile("|".join(_HAZARDS.values()))
 _BLOCK_START = re.compile(
-    r"#{1,6}(?:[ \t]|$)|>|[-+*](?:[ \t]|$)|[-=|:][-=|: \t]*+$|[*_](?:[ \t]*+[*_]){2,}+[ \t]*+$|~~~|```[^`]*+$"
+    r"#{1,6}(?:[ \t]|$)|>|[-+*](?:[ \t]|$)|[-=|:][-=|: \t]*+$|[*_](?:[ \t]*+[*_]){2,}+[ \t]*+$|~~~|"
+    r"`{3,}+[^`]*+$"
 )
 _NUMBERED = re.compile(r"[0-9]{1,9}(?=[.)](?:[ \t]|$))")
 _PLAIN_ADDRESS = re.compile(r"[^\s<>()\\`]++")
@@ -37,7 +40,7 @@ _BACKTICKS = re.compile("`+")
 
 
 class _Piece(NamedTuple):
-    kind: Literal["text", "open", "close", "markup", "break"]
+    kind: Literal["text", "open", "close", "code", "markup", "break"]
     markdown: str
     html: str = ""
 
@@ -47,7 +50,9 @@ _BREAK = _Piece("break", "\n", "<br>")
 
 def meaningful(node: Node) -> dict[str, str]:
     """A node's attributes, less those that an editor adds for its own use."""
-    return {name: value for name, value in node.attrs.items() if name not in _EDITOR_NOISE}
+    return (
+        {name: value for name, value in node.attrs.items() if name not in _EDITOR_NOISE} if node.attrs else {}
+    )
 
 
 def fence_for(code: str, shortest: int) -> str:
@@ -88,7 +93,8 @@ class _Line:
             elif tag in _MARKS and not attrs:
                 self._mark(node, tag, within)
             elif tag == "code" and not attrs and not any(child.tag for child in node.children):
-                self._code(unwrapped(code_text(node)))
+                if code := unwrapped(code_text(node)):
+                    self.pieces.append(_Piece("code", code))
             elif tag == "a" and attrs.get("href") and attrs.keys() <= {"href", "title"}:
                 self._link(node, attrs, within)
             elif tag == "img" and "src" in attrs and attrs.keys() <= {"src", "alt", "title"}:
@@ -116,15 +122,6 @@ class _Line:
             outer += [*inner, close]
         outer += after
 
-    def _code(self, code: str) -> None:
-        if not code:
-            return
-        fence = fence_for(code, 1)
-        padded = "`" in (code[0], code[-1]) or (code[0] == code[-1] == " " and code.strip())
-        written = f"{fence} {code} {fence}" if padded else f"{fence}{code}{fence}"
-        self.doubtful |= not code.strip() or (bool(self.pieces) and self.pieces[-1].markdown.endswith("`"))
-        self.pieces.append(_Piece("markup", written, f"<code>{tags.encode(code)}</code>"))
-
     def _link(self, node: Node, attrs: dict[str, str], within: frozenset[str]) -> None:
         address, title = attrs["href"], attrs.get("title")
         start = _tag("a", {"href": address, "title": title} if title else {"href": address})
@@ -145,6 +142,20 @@ class _Line:
         kept = {"src": attrs["src"]} | {name: attrs[name] for name in ("alt", "title") if attrs.get(name)}
         written = f"![{unwrapped(kept.get('alt', ''))}]{_destination(kept['src'], kept.get('title'))}"
         self.pieces.append(_Piece("markup", written, _tag("img", kept)))
+
+
+def _fenced(pieces: list[_Piece]) -> list[_Piece]:
+    """Put code in backticks. Spans that touch become one, as their fences would run together."""
+    fenced: list[_Piece] = []
+    for is_code, group in groupby(pieces, lambda piece: piece.kind == "code"):
+        run = list(group)
+        if is_code:
+            code = "".join(piece.markdown for piece in run)
+            fence = fence_for(code, 1)
+            pad = " " if "`" in (code[0], code[-1]) or (code[0] == code[-1] == " " and code.strip()) else ""
+            run = [_Piece("code", f"{fence}{pad}{code}{pad}{fence}", f"<code>{tags.encode(code)}</code>")]
+        fenced += run
+    return fenced
 
 
 def _is_space(piece: _Piece) -> bool:
@@ -216,11 +227,11 @@ def _escape_line_start(line: str) -> str:
     return "\\" + line if _BLOCK_START.match(line) else line
 
 
-def _written(pieces: list[_Piece], escapes: re.Pattern[str] | None, as_tags: bool, one_line: bool) -> str:
+def _written(pieces: list[_Piece], escapes: re.Pattern[str] | None, as_tags: bool, bare_lines: int) -> str:
     parts = []
     for kind, markdown, html in pieces:
         if kind != "text":
-            parts.append(html if as_tags and kind != "break" else markdown)
+            parts.append(html if as_tags and kind not in ("break", "code") else markdown)
         elif escapes:
             if escapes is _ALL_ESCAPES:
                 markdown = markdown.replace("\\", "\0")
@@ -230,30 +241,61 @@ def _written(pieces: list[_Piece], escapes: re.Pattern[str] | None, as_tags: boo
     written = "".join(parts)
     if written.startswith("\xa0"):
         written = "&nbsp;" + written[1:]
-    return written if one_line else "\n".join(map(_escape_line_start, written.split("\n")))
+    lines = written.split("\n")
+    return "\n".join([*lines[:bare_lines], *map(_escape_line_start, lines[bare_lines:])])
 
 
-def _attempts(pieces: list[_Piece], text: str, one_line: bool) -> Iterator[str]:
+def _attempts(pieces: list[_Piece], text: str, bare_lines: int) -> Iterator[str]:
     for as_tags in (False, True):
         for escapes in (None, *(each for each in _ESCAPES if each.search(text)), _ALL_ESCAPES):
-            yield _written(pieces, escapes, as_tags, one_line)
+            yield _written(pieces, escapes, as_tags, bare_lines)
 
 
-def inline_markdown(nodes: list[Node], *, one_line: bool = False) -> str:
-    """Markdown for a paragraph's content, or with `one_line` for a heading's or a cell's."""
+def _everyday(nodes: list[Node]) -> str | None:
+    """The short way, for one line of text with at most bold, code and links, none of them nested."""
+    if len(nodes) == 1 and not nodes[0].tag:
+        text = nodes[0].text
+        return text.strip() if text.isprintable() and not MAY_BE_MARKUP.search(text) else None
+    markdown, html = [], []
+    for node in nodes:
+        if not node.tag:
+            markdown.append(node.text)
+            html.append(tags.encode(node.text))
+            continue
+        text = node.children[0].text if len(node.children) == 1 else ""
+        address = node.attrs.get("href")
+        if not text or node.tag not in _EVERYDAY or text == address:
+            return None
+        markdown.append(_EVERYDAY[node.tag].format(text, address))
+        html.append(f"{tags.opening(node.tag, node.attrs)}{tags.encode(text)}</{node.tag}>")
+    written = "".join(markdown)
+    return written.strip() if plain_inline(written) == "".join(html) else None
+
+
+def inline_markdown(nodes: list[Node], *, one_line: bool = False, mid_line: bool = False) -> str:
+    """Markdown for a paragraph's content, or with `one_line` for a heading's or a cell's.
+
+    With `mid_line` it follows a checkbox, where no block can start.
+    """
+    bare_lines = int(one_line or mid_line)
+    if (short := _everyday(nodes)) is not None:
+        return short if bare_lines else _escape_line_start(short)
     line = _Line(nodes)
-    pieces = _tidied(line.pieces, one_line)
+    pieces = _tidied(_fenced(line.pieces), one_line)
     text = "\n".join(piece.markdown for piece in pieces if piece.kind == "text")
-    if not line.doubtful and not _RISKY.search(text) and _marks_are_clear(pieces):
-        return _written(pieces, None, False, one_line)
-
-    from brain.document.from_markdown import inline_html
-
+    if not line.doubtful and not MAY_BE_MARKUP.search(text) and _marks_are_clear(pieces):
+        return _written(pieces, None, False, bare_lines)
     expected = "".join(
         tags.encode(piece.markdown) if piece.kind == "text" else piece.html for piece in pieces
     )
     attempt = ""
-    for attempt in _attempts(pieces, text, one_line):
-        if inline_html(attempt) == expected:
+    for attempt in _attempts(pieces, text, bare_lines):
+        if (plain_inline(attempt) or _parsed(attempt)) == expected:
             break
     return attempt
+
+
+def _parsed(markdown: str) -> str:
+    from brain.document.from_markdown import inline_html
+
+    return inline_html(markdown)

@@ -63,7 +63,7 @@ def build_list(items_html: Iterable[str] = ()) -> str:
 
 
 def append_items(html: str, items_html: Iterable[str], start: int = 0, end: int | None = None) -> str:
-    """Add `<li>` elements to the last list between two offsets, in place of its placeholder, or start a list."""
+    """Add `<li>` elements to the last list between two offsets, or start one. A placeholder gives way."""
     new, end = "".join(items_html), len(html) if end is None else end
     if not new:
         return html

@@ -62,11 +62,17 @@ def task_of(item: Node) -> tuple[bool | None, list[Node]]:
 
 
 def item_markdown(item: Node, marker: str) -> str | None:
+    children = item.children
+    only_text = children and children[0].text[:1].isalnum() and not item.named(tags.BLOCK)
+    if only_text and "\n" not in (line := inline_markdown(children)):
+        return f"{marker} {line}"
     done, content = task_of(item)
     parts = [(node, text) for node, text in _shown(grouped(content)) if text]
     opens_with_text = bool(parts) and parts[0][0].tag == "p" and not meaningful(parts[0][0])
     if done is not None and parts and not opens_with_text:
         return None
+    if done is not None and parts:
+        parts[0] = (parts[0][0], inline_markdown(parts[0][0].children, mid_line=True))
     written: list[str] = []
     for index, (node, text) in enumerate(parts):
         if index:
@@ -128,9 +134,8 @@ def _cell(cell: Node) -> tuple[str, str] | None:
         return None
     if content and (content[0].tag != "p" or meaningful(content[0])):
         return None
-    return inline_markdown(content[0].children, one_line=True) if content else "", aligned[
-        1
-    ] if aligned else ""
+    text = inline_markdown(content[0].children, one_line=True) if content else ""
+    return text, aligned[1] if aligned else ""
 
 
 def _table(table: Node) -> str | None:

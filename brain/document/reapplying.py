@@ -46,7 +46,7 @@ def _origins(old: list[str], new: list[str]) -> list[int | None]:
 
 
 def apply_markdown(stored_html: str, edited_markdown: str) -> Converted:
-    """The body that reads as `edited_markdown`. Blocks whose Markdown is unchanged keep their stored bytes."""
+    """The body that reads as `edited_markdown`. Blocks whose Markdown is unchanged keep their bytes."""
     old = [(node, text) for node, text in shown_blocks(stored_html) if text]
     sources = _sources(checked(edited_markdown), old)
     origins = _origins([text for _, text in old], sources)

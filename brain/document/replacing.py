@@ -27,7 +27,7 @@ Edit = tuple[int, int, str]
 
 @dataclass(frozen=True)
 class Replacement:
-    """`count` of `total` matches were replaced. With no match, `matched_up_to` and `nearby` show where it failed."""
+    """`count` of `total` matches were replaced. `matched_up_to` and `nearby` explain a miss."""
 
     html: str
     count: int

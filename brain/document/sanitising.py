@@ -42,7 +42,8 @@ def _implied(children: list[Node], loose: Callable[[Node], bool], tag: str) -> l
         return is_loose
 
     for needs_parent, run in groupby(children, belongs):
-        found.extend([wrap(tag, list(run))] if needs_parent else run)
+        members = list(run)
+        found += [wrap(tag, members)] if needs_parent else members
     return found
 
 

@@ -23,13 +23,14 @@ BLOCK = (
     | names("p li pre hr blockquote table figure figcaption details summary aside section dl dt dd")
 )
 INLINE = names(
-    "a abbr b br cite code del em i img input ins kbd label mark q s samp small span strike strong sub sup u var"
+    "a abbr b br cite code del em i img input ins kbd label mark q s samp small span strike strong "
+    "sub sup u var"
 )
 SCRIPTS = names("script style")
 # Real HTML that a note cannot hold: the tags go and their text stays.
 UNSUPPORTED = names(
-    "applet area audio base bdi bdo big button canvas data dfn dialog embed font frame frameset iframe legend "
-    "link map marquee math meta meter noembed noscript object oembed optgroup option output param path "
+    "applet area audio base bdi bdo big button canvas data dfn dialog embed font frame frameset iframe "
+    "legend link map marquee math meta meter noembed noscript object oembed optgroup option output param path "
     "picture progress rp rt ruby select source svg template textarea time title track tt video wbr xmp"
 )
 KNOWN = BLOCK | INLINE | SCRIPTS | UNSUPPORTED

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
@@ -68,9 +68,9 @@ def _shown(node: Node) -> str:
     return (item_markdown(node, "-") or "") if node.tag == "li" else block_markdown(node)
 
 
-def _by_markdown(candidates: list[Path], find: str) -> set[Node]:
-    """Elements whose Markdown holds the anchor more often than that of the candidates inside them."""
-    counts = {path[-1]: loosely(_shown(path[-1])).count(find) for path in candidates}
+def _holding(candidates: list[Path], find: str, read: Callable[[Node], str]) -> set[Node]:
+    """Elements that hold the anchor more often than the candidates inside them do."""
+    counts = {path[-1]: loosely(read(path[-1])).count(find) for path in candidates}
     inner: Counter[Node | None] = Counter()
     for *parents, node in candidates:
         inner[next((parent for parent in reversed(parents) if parent in counts), None)] += counts[node]
@@ -88,10 +88,9 @@ def _around(candidates: list[Path], spans: list[Span]) -> set[Node]:
 
 
 def _attempts(html: str, find: str, candidates: list[Path]) -> Iterator[set[Node]]:
-    in_stored = in_html(html, find)
     # Both at once: an anchor that is unique in only one of them is not safe to act on.
-    yield _by_markdown(candidates, loosely(find)) | _around(candidates, next(in_stored).spans)
-    for matches in in_stored:
+    yield _holding(candidates, loosely(find), _shown) | _holding(candidates, loosely(find), line_of)
+    for matches in in_html(html, find):
         yield _around(candidates, matches.spans)
     # Markdown that carries what is around the element, such as its number or a quote's ">".
     words = " | ".join(to_text(to_fragment(cell).html) for cell in split_row(find))
@@ -240,7 +239,7 @@ def edit_within(
     every: bool = False,
     format: Format | None = None,
 ) -> ElementEdit:
-    """Replace, remove or write beside the element around `find`, which must be unique unless `nth` or `every`.
+    """Replace, remove or write beside the element around `find`: the only one, the `nth` or `every` one.
 
     A bare body is wrapped in the tag; for a row it is `a | b`, one row a line.
     """
