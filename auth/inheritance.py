@@ -1,8 +1,7 @@
 """Takes over the sign-ins of the original server from its brainllm.oauth.json, which is only read."""
 
 import sqlite3
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -96,26 +95,24 @@ class Inheritance(_Record):
         return BUILT_IN.get(client_id) or Client(client_id, clean_name(host, UNNAMED), ())
 
 
-@contextmanager
-def unclaimed(folders: Sequence[Path], data_dir: Path) -> Iterator[Inheritance | None]:
-    """The first such file in `folders`, unless one was taken over before. A clean exit marks it as taken."""
-    marker = data_dir / MARKER_NAME
+def unclaimed(folders: Sequence[Path], data_dir: Path) -> Inheritance | None:
+    """The first such file in `folders`, unless one was taken over before."""
     path = next((folder / FILE_NAME for folder in folders if (folder / FILE_NAME).exists()), None)
-    if path is None or marker.exists():
-        yield None
-        return
+    if path is None or (data_dir / MARKER_NAME).exists():
+        return None
     try:
-        inherited = Inheritance.model_validate_json(path.read_bytes())
+        return Inheritance.model_validate_json(path.read_bytes())
     except (OSError, ValidationError):
         # No cause attached: pydantic's message quotes the file's secrets.
         raise Misconfigured(
             f"The earlier server's {FILE_NAME} is damaged or cannot be read.",
             "Restore it and restart. Or move it away and restart, and approve each client again.",
         ) from None
-    yield inherited
-    marker.write_text(
-        f"The sign-ins in {FILE_NAME} have been taken over. Keep this file.\n", encoding="utf-8"
-    )
+
+
+def mark_claimed(data_dir: Path) -> None:
+    note = f"The sign-ins in {FILE_NAME} have been taken over. Keep this file.\n"
+    (data_dir / MARKER_NAME).write_text(note, encoding="utf-8")
 
 
 def connection_id(

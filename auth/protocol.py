@@ -231,15 +231,18 @@ class _RefreshGrant(rfc6749.RefreshTokenGrant[Client, Any, Any]):
 class _Revocation(rfc7009.RevocationEndpoint[Client, Any, Any]):
     """Either kind of token ends the whole connection."""
 
-    server: Protocol
+    def __init__(self, server: Protocol) -> None:
+        super().__init__(server)
+        self._connections = server.connections
+        self._signer = server.signer
 
     def query_token(self, token_string: str, token_type_hint: str) -> Credential | None:
         if token_type_hint == "refresh_token":
-            found = self.server.connections.find_by_refresh_token(token_string)
+            found = self._connections.find_by_refresh_token(token_string)
         else:
-            connection_id = self.server.signer.connection_id(token_string)
-            found = self.server.connections.find(connection_id) if connection_id else None
+            connection_id = self._signer.connection_id(token_string)
+            found = self._connections.find(connection_id) if connection_id else None
         return Credential(found) if found else None
 
     def revoke_token(self, token: Credential, request: Any) -> None:
-        self.server.connections.revoke(token.connection.id)
+        self._connections.revoke(token.connection.id)

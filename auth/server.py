@@ -3,7 +3,8 @@
 import asyncio
 import sqlite3
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -61,16 +62,26 @@ class OAuthServer:
         self._access_seconds = access_seconds
         self._clock = clock
         self._refusal: Misconfigured | None = None
+        self._inherited: inheritance.Inheritance | None = None
         database.prepare()
-        try:
+        with self._noting_refusal():
             if secret is not None:
                 check_secret(secret)
-            with database.write() as db:
-                self._connections(db).prune()  # So that going back to an earlier key revives nothing.
-            self._take_over(inherit_from)
-        except Misconfigured as refusal:
-            # The server still starts: the bearer token keeps working, and sign-in says what to repair.
-            self._refusal = refusal
+            self._inherited = inheritance.unclaimed(inherit_from, database.path.parent)
+
+    def begin_serving(self) -> None:
+        """The changes that only a serving process may make. A checkup may be run with other settings."""
+        with self._noting_refusal():
+            with self._database.write() as db:
+                connections = self._connections(db)
+                connections.prune()  # So that going back to an earlier key revives nothing.
+                if self._inherited is None:
+                    return
+                self._inherited.store(db, connections, self._clock())
+                if self._inherited.replay_state_lost:
+                    self.sign_in.spend_current_codes(db)
+            inheritance.mark_claimed(self._database.path.parent)
+            self._inherited = None
 
     def check_ready(self) -> None:
         """Raises Misconfigured if the owner could not approve a client."""
@@ -144,14 +155,13 @@ class OAuthServer:
                 "revocation", Request("POST", origin, form, authorization)
             )
 
-    def _take_over(self, folders: Sequence[Path]) -> None:
-        with inheritance.unclaimed(folders, self._database.path.parent) as inherited:
-            if inherited is None:
-                return
-            with self._database.write() as db:
-                inherited.store(db, self._connections(db), self._clock())
-                if inherited.replay_state_lost:
-                    self.sign_in.spend_current_codes(db)
+    @contextmanager
+    def _noting_refusal(self) -> Iterator[None]:
+        """The server still starts: the bearer token keeps working, and sign-in says what to repair."""
+        try:
+            yield
+        except Misconfigured as refusal:
+            self._refusal = refusal
 
     def _stored_client(self, client_id: str, origin: str) -> Client | None:
         self.check_ready()

@@ -4,12 +4,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
-from brain.caller import SYSTEM, Caller
+from brain.caller import OWNER, SYSTEM, Caller
 from brain.clock import Clock
 from brain.config import read_ageing
 from brain.policy import layout
+from brain.policy.erase import erase
 from brain.search import Meaning, SearchIndex
-from brain.store import Store, Transaction, View
+from brain.store import Store, Transaction, View, erasure
 
 DATABASE_NAME = "brain.db"
 CONFIG_NAME = "brainllm.json"
@@ -57,6 +58,13 @@ class Home:
         """`pending` notes to embed, with the `model`, or the `reason` why keywords serve alone."""
         with self.store.view(caller) as view:
             return self.meaning.status(view)
+
+    def erase(self, note_id: str) -> list[str]:
+        """Removes a note from the notes, their versions, the index and the file's free space."""
+        erased = self.write(OWNER, "erase", lambda tx: erase(tx, note_id))
+        with self.store.database.exclusive() as connection:
+            erasure.compact(connection)
+        return erased
 
     def close(self) -> None:
         self.meaning.close()

@@ -60,8 +60,11 @@ def has_credential(settings: Settings) -> bool:
     return settings.has_credential or open_roster(settings).has_live_token()
 
 
+@explained()
 def open_gatekeeper(settings: Settings, oauth: OAuthServer | None) -> Gatekeeper | None:
-    """None, which lets everyone in, only if the owner asked for that and made no credential."""
+    """For a server that starts. None, which lets everyone in, only if asked for and no credential exists."""
+    if oauth:
+        oauth.begin_serving()
     if settings.allow_unauthenticated_http and not has_credential(settings):
         return None
     return Gatekeeper(settings.auth_token, oauth, None if oauth else open_roster(settings))

@@ -1,6 +1,6 @@
 """Every tool, in the order that clients list them."""
 
-from app.tools import editing, reading, recall, writing
+from app.tools import editing, past, reading, recall, writing
 from app.tools.registry import Tool
 
 TOOLS: tuple[Tool, ...] = (
@@ -8,4 +8,5 @@ TOOLS: tuple[Tool, ...] = (
     *editing.TOOLS,
     *recall.TOOLS,
     *reading.TOOLS,
+    *past.TOOLS,
 )

@@ -70,10 +70,10 @@ def signed(identity: str | None, html: str) -> tuple[str, str]:
     return identity, html
 
 
-def default_identity(caller: Caller) -> str:
+def default_identity(caller: Caller, mode: str = "interactive") -> str:
     """For callers that are not asked to introduce themselves."""
     name = " ".join(caller.name.replace("?", " ").replace("·", " ").split())[:80]
-    return f"LLM · {name or 'client'} · interactive"
+    return f"LLM · {name or 'client'} · {mode}"
 
 
 def append_timed(tx: Transaction, record: Note, identity: str | None, html: str, day: str) -> str | None:

@@ -142,5 +142,7 @@ def _receipt(tx: Transaction, note: Note, filed: Filed) -> Receipt:
         "title": note.title,
         "location": layout.location(tx, note) if filed.action == "created" else None,
         "version": note.version,
+        "private": note.has("private") or None,
+        "expires": note.label("expires"),
         **filed.facts,
     }

@@ -39,6 +39,8 @@ class During:
     change_id: int | None = None
     after_change: int | None = None
     client_id: str | None = None
+    client: str | None = None  # an id or a name
+    version: int | None = None
     without_client_id: str | None = None
     since: int | None = None
     until: int | None = None
@@ -75,7 +77,7 @@ class ChangeLog:
 
     def note_at(self, note_id: str, version: int) -> Note | None:
         """A note as it stood at a version. For a deletion, as it stood when it was deleted."""
-        if not self.revisions(During(note_id=note_id), limit=1):
+        if not self.revisions(During(note_id=note_id, version=version), limit=1):
             return None
         note = versions.load(self._connection, note_id, version)
         return note and visibility.shown(self._connection, self._caller, note)
@@ -87,6 +89,8 @@ class ChangeLog:
             ("v.change_id = ?", during.change_id),
             ("v.change_id > ?", during.after_change),
             ("c.client_id = ?", during.client_id),
+            ("? IN (c.client_id, c.client)", during.client),
+            ("v.version = ?", during.version),
             ("c.client_id != ?", during.without_client_id),
             ("c.at >= ?", during.since),
             ("c.at <= ?", during.until),
@@ -108,6 +112,8 @@ class ChangeLog:
                 f") n WHERE {clause})"
             )
             values += limits
+            # What it said while it was private stays private.
+            clauses += [] if self._caller.grant.private else ["NOT v.private"]
         return (
             f"FROM changes c JOIN versions v ON v.change_id = c.id WHERE {' AND '.join(clauses) or 1}",
             values,

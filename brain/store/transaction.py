@@ -10,9 +10,8 @@ from typing import Any, Protocol
 
 from brain.caller import SYSTEM, Caller
 from brain.clock import Clock, milliseconds
-from brain.errors import BrainError
 from brain.kinds import SHARED_RECORDS
-from brain.store import rows, versions, visibility
+from brain.store import rights, rows, versions, visibility
 from brain.store.keys import new_id
 from brain.store.notes import Label, Note
 from brain.store.view import View, not_found
@@ -100,7 +99,9 @@ class Transaction(View):
     def delete(self, note_id: str) -> None:
         """Removes one note and the relations that point at it. Its versions stay in the log."""
         self.require(note_id)
-        self._check_writable()
+        rights.check_removes(self.caller.grant)
+        if self.caller.grant.limited and visibility.is_shared(self.connection, self.require(note_id)):
+            raise rights.forbidden("This connection may not delete a note that all connections share.")
         whole = self.acting_as(Caller(self.caller.id, self.caller.name))
         for edge in whole.edges(target=note_id):
             whole.save(whole.require(edge.source).without_relation(edge.name, note_id))
@@ -154,17 +155,27 @@ class Transaction(View):
                 note = replace(note, modified_at=now)
             if note.id not in self.journal.unlogged:
                 note = replace(note, version=stored.version + 1)
-        self._check_writable()
+        self._check_rights(note, stored)
         rows.store(self.connection, self.clock, note, stored)
+        self._check_within_domains(note.id)
         before, author = self.journal.unlogged.get(note.id, (stored, SYSTEM))
         self.journal.unlogged[note.id] = (before, self.caller if author == SYSTEM else author)
         return note
 
-    def _check_writable(self) -> None:
-        if self.caller.grant.access == "read":
-            raise BrainError(
-                "forbidden", "This connection may only read.", "The owner can give it more rights."
-            )
+    def _check_rights(self, note: Note, stored: Note | None) -> None:
+        grant = self.caller.grant
+        rights.check_writes(grant)
+        made_now = note.id in self.journal.unlogged and self.journal.unlogged[note.id] == (None, self.caller)
+        if stored is None or made_now:
+            return
+        if grant.access == "write" or (grant.limited and visibility.is_shared(self.connection, stored)):
+            rights.check_only_adds(stored, note)
+
+    def _check_within_domains(self, note_id: str) -> None:
+        # Privacy is left out of it: any writer may leave a private note, even one that it cannot read back.
+        grant = replace(self.caller.grant, private=True)
+        if grant.limited and not visibility.visible_ids(self.connection, grant, [note_id]):
+            raise rights.forbidden("The note would lie outside this connection's domains.")
 
     def _log(self, note_id: str) -> None:
         if note_id not in self.journal.unlogged:

@@ -9,6 +9,7 @@ import hashlib
 import json
 import sqlite3
 import zlib
+from collections.abc import Callable
 
 from brain.store.notes import Attachment, Label, Note, Relation
 
@@ -75,6 +76,40 @@ def load(connection: sqlite3.Connection, note_id: str, version: int) -> Note | N
         version,
         head["created_at"],
         head["modified_at"],
+    )
+
+
+def blank(connection: sqlite3.Connection, tombstone: Note) -> None:
+    """Forgets every version of a deleted note but the deletion itself, which `tombstone` now stands for."""
+    last = latest(connection, tombstone.id)
+    connection.execute("DELETE FROM versions WHERE note_id = ? AND version < ?", (tombstone.id, last))
+    connection.execute(
+        "UPDATE versions SET title = ?, head = ? WHERE note_id = ?",
+        (tombstone.title, _head(tombstone), tombstone.id),
+    )
+    _set_content(connection, tombstone.id, last, "")
+
+
+def rewrite(connection: sqlite3.Connection, note_id: str, change: Callable[[Note], Note]) -> None:
+    """Changes the content of past versions. Only erasure may."""
+    kept_whole = True
+    # Newest first, since a version is rebuilt from those before it.
+    for version in range(latest(connection, note_id), 0, -1):
+        note = load(connection, note_id, version)
+        if note is None or (content := change(note).content) == note.content:
+            kept_whole = False
+            continue
+        if not kept_whole and (following := load(connection, note_id, version + 1)):
+            _set_content(connection, note_id, version + 1, following.content)
+        _set_content(connection, note_id, version, content)
+        kept_whole = True
+
+
+def _set_content(connection: sqlite3.Connection, note_id: str, version: int, content: str) -> None:
+    connection.execute(
+        "UPDATE versions SET size = ?, digest = ?, keep_start = 0, keep_end = 0, middle = ?"
+        " WHERE note_id = ? AND version = ?",
+        (len(content), _digest(content), zlib.compress(content.encode(), 3), note_id, version),
     )
 
 

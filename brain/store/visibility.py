@@ -3,9 +3,11 @@
 import json
 import sqlite3
 from dataclasses import replace
+from functools import partial
 
 from brain.caller import Caller, Grant
 from brain.kinds import SHARED_RECORDS, SINGLETONS
+from brain.store import derived
 from brain.store.notes import Note
 from brain.store.where import Condition
 
@@ -45,11 +47,37 @@ def visible_ids(connection: sqlite3.Connection, grant: Grant, ids: list[str]) ->
     return {note_id for (note_id,) in found}
 
 
+def is_shared(connection: sqlite3.Connection, note: Note) -> bool:
+    """Whether a limited grant sees this note without having been given it: it may add there, and no more."""
+    if note.kind in (*SHARED_RECORDS, "log"):
+        return True
+    return connection.execute(f"SELECT ? IN ({_FRAME})", (note.id,)).fetchone() == (1,)
+
+
+def is_graph(connection: sqlite3.Connection, note: Note) -> bool:
+    return not note.is_html and connection.execute(f"SELECT ? IN ({_GRAPH})", (note.id,)).fetchone() == (1,)
+
+
+def nameable_ids(connection: sqlite3.Connection, grant: Grant, ids: list[str]) -> set[str]:
+    """Visible notes, and deleted ones that were visible at the end."""
+    clause, values = visible(grant)
+    deleted = connection.execute(
+        "SELECT id FROM (SELECT note_id AS id, kind, domain, private, action, max(version) FROM versions"
+        " WHERE note_id IN (SELECT value FROM json_each(?)) GROUP BY note_id) n"
+        f" WHERE action = 'deleted' AND {clause}",
+        [json.dumps(ids), *values],
+    )
+    return visible_ids(connection, grant, ids) | {note_id for (note_id,) in deleted}
+
+
 def shown(connection: sqlite3.Connection, caller: Caller, note: Note) -> Note:
     """A visible note, less whatever in it tells of hidden ones."""
     if not caller.grant.limited:
         return note
     seen = visible_ids(connection, caller.grant, [*note.parents, *(r.target for r in note.relations)])
+    note = derived.filtered(
+        note, partial(nameable_ids, connection, caller.grant), is_graph=is_graph(connection, note)
+    )
     return replace(
         note,
         content=_own_blocks(connection, caller, note) if note.kind in SHARED_RECORDS else note.content,
@@ -63,9 +91,12 @@ def restored(connection: sqlite3.Connection, caller: Caller, edited: Note, store
     if not caller.grant.limited:
         return edited
     seen = shown(connection, caller, stored)
+    pointers = derived.hidden_pointers(stored, partial(nameable_ids, connection, caller.grant))
+    content = "\n".join([edited.content, *(block.html for block in pointers)])
     return replace(
         edited,
-        content=stored.content if edited.content == seen.content else edited.content,
+        content=stored.content if edited.content == seen.content else content,
+        labels=(*edited.labels, *(label for label in stored.labels if label not in seen.labels)),
         parents=stored.parents if edited.parents == seen.parents else edited.parents,
         relations=stored.relations
         if edited.relations == seen.relations

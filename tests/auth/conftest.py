@@ -1,6 +1,7 @@
 import pytest
 
 from tests.auth.harness import Site
+from tests.support.browser import chromium, open_page  # noqa: F401
 
 
 @pytest.fixture

@@ -81,6 +81,7 @@ class Site:
             clock=self.clock,
             **options,
         )
+        self.server.begin_serving()
         app = Starlette(routes=oauth_routes(self.server, lambda _: origin, lambda _: self.address))
         self.http = TestClient(app, base_url=origin, follow_redirects=False)
         return self

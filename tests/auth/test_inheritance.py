@@ -8,7 +8,7 @@ import time
 import jwt
 import pytest
 
-from app.oauth import open_oauth
+from app.oauth import open_gatekeeper, open_oauth
 from app.settings import Settings
 from auth.principal import Rights
 from tests.auth.harness import CALLBACK, DAY, ORIGIN, PASSWORD, SEED, Site, error_of
@@ -148,5 +148,6 @@ def test_the_file_is_found_in_the_data_directory_or_beside_the_config(tmp_path, 
     (tmp_path / folder).mkdir()
     write_original(tmp_path / folder, time.time())
     config = tmp_path / "config" / "brainllm.json"
-    server = open_oauth(Settings(data_dir=tmp_path / "data", config_path=config, owner_password=PASSWORD))
-    assert server.identify(access_token(time.time()), ORIGIN)
+    settings = Settings(data_dir=tmp_path / "data", config_path=config, owner_password=PASSWORD)
+    assert open_oauth(settings).roster.connections() == []  # A checkup takes nothing over.
+    assert open_gatekeeper(settings, open_oauth(settings)).identify(access_token(time.time()), ORIGIN)

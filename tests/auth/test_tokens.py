@@ -5,6 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import jwt
 import pytest
 
+from app.oauth import open_oauth
+from app.settings import Settings
 from tests.auth.harness import DAY, ORIGIN, answer_of, error_of
 
 SECRET = "s" * 64
@@ -216,6 +218,12 @@ def test_a_new_secret_ends_all_tokens_for_good(site):
     for secret in ("t" * 32, SECRET):
         assert site.start(secret=secret).caller(tokens) is None
         assert error_of(site.refresh(tokens)) == INVALID_GRANT
+
+
+def test_a_checkup_in_a_shell_without_the_secret_disconnects_nobody(site):
+    tokens = site.start(secret=SECRET).connect()
+    open_oauth(Settings(data_dir=site.data_dir, owner_password="password")).check_ready()
+    assert site.caller(tokens)
 
 
 def test_secrets_are_stored_only_as_hashes_and_never_logged(site, caplog):

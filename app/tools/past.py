@@ -1,0 +1,25 @@
+"""Tools on the change log."""
+
+from app.tools.registry import Tool
+from brain.policy import history, undo
+
+TOOLS = (
+    Tool(
+        "history",
+        "History",
+        "read",
+        "Who changed what and when, newest first. With noteId and at or version: the note as it stood. "
+        "Times: today, YYYY-MM-DD [HH:mm], or 2h, 7d ago.",
+        history.history,
+    ),
+    Tool(
+        "undo",
+        "Undo",
+        "destructive",
+        "Revert one change (changeId, from history), or all that a client did since a time. Later edits by "
+        "others stay; conflicts are reported; records get a retraction. Can itself be undone.",
+        undo.undo,
+        repeatable=True,
+        least_access="full",
+    ),
+)

@@ -1,0 +1,78 @@
+"""What a grant may change, judged by the change itself and not by the tool that makes it."""
+
+from collections.abc import Iterator
+
+from brain.caller import Grant
+from brain.document import PLACEHOLDER, blocks
+from brain.errors import BrainError
+from brain.store.notes import Note
+
+# Bookkeeping that follows from an addition.
+_MOVING_LABELS = ("updated", "verified", "claimState")
+# Setting one of these takes a note out of use, or out of someone's sight.
+_HIDING_LABELS = ("archived", "closed", "expires", "private", "domain", "reviewed")
+
+
+def forbidden(detail: str) -> BrainError:
+    return BrainError(
+        "forbidden", f"{detail} Nothing was changed.", "The owner can give it more rights under Connections."
+    )
+
+
+def check_writes(grant: Grant) -> None:
+    if grant.access == "read":
+        raise forbidden("This connection may only read.")
+
+
+def check_removes(grant: Grant) -> None:
+    if grant.access != "full":
+        raise forbidden("This connection may not remove anything.")
+
+
+def check_only_adds(before: Note, after: Note) -> None:
+    if lost := next(_losses(before, after), None):
+        raise forbidden(f"This connection may only add to this note, and the call would {lost}.")
+
+
+def _losses(before: Note, after: Note) -> Iterator[str]:
+    if (before.title, before.parents, before.type, before.mime) != (
+        after.title,
+        after.parents,
+        after.type,
+        after.mime,
+    ):
+        yield "rename or move it"
+    if set(before.relations) - set(after.relations):
+        yield "remove a relation"
+    if set(before.attachments) - set(after.attachments):
+        yield "replace or remove an attachment"
+    wakes = (before.label("status"), after.label("status")) == ("dormant", "active")
+    free = (*_MOVING_LABELS, *(("status", "archived", "closed") if wakes else ()))
+    for label in set(before.labels) - set(after.labels):
+        if label.name not in free:
+            yield f"change its {label.name[:40]} label"
+    for label in set(after.labels) - set(before.labels):
+        if label.name in _HIDING_LABELS or (label.name == "status" and not wakes):
+            yield f"set its {label.name} label"
+    if not _keeps_text(before, after):
+        yield "replace or remove some of its text"
+
+
+def _keeps_text(before: Note, after: Note) -> bool:
+    if before.content == after.content:
+        return True
+    remaining = iter(_lines(after))
+    return all(line in remaining for line in _lines(before))
+
+
+def _lines(note: Note) -> list[str]:
+    """The lines as they read, less those that the server keeps current."""
+    if not note.is_html:
+        return note.content.splitlines()
+    lines = (line for block in blocks(note.content) for line in block.markdown.splitlines())
+    return [line for line in lines if line.strip("|*-_ ") not in ("", PLACEHOLDER) and not _is_stamp(line)]
+
+
+def _is_stamp(line: str) -> bool:
+    words = line.strip("#*_ ")
+    return words.startswith("Last updated") and len(words) <= len("Last updated - 2026-01-01")
