@@ -37,7 +37,7 @@ class Tool:
     description: str
     handler: Callable[..., Any]
     _: KW_ONLY
-    # By argument, a description, or schema keywords that replace the derived ones in the listing.
+    # By argument, a description, or schema keywords that replace the derived ones (None drops one).
     notes: Mapping[str, str | Schema] = field(default_factory=dict)
     # Accepted, and left out of the listing: aliases and ignored arguments.
     unlisted: tuple[str, ...] = ()
@@ -75,7 +75,8 @@ class Tool:
         schema = object_schema(each for name, each in self.parameters.items() if name in listed)
         for name, described in schema["properties"].items():
             note = self.notes.get(name, {})
-            described.update({"description": note} if isinstance(note, str) else note)
+            described |= {"description": note} if isinstance(note, str) else note
+            schema["properties"][name] = {key: value for key, value in described.items() if value is not None}
         return schema
 
     def listing(self, *, lean: bool = False) -> dict[str, Any]:

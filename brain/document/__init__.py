@@ -67,6 +67,7 @@ from brain.document.within import (
     WithinTag,
     edit_within,
     find_elements,
+    remove_elements,
 )
 
 __all__ = [
@@ -117,6 +118,7 @@ __all__ = [
     "list_items",
     "locate",
     "merge",
+    "remove_elements",
     "remove_item",
     "remove_row",
     "repair_escaping",

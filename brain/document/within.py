@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
@@ -216,6 +216,10 @@ def _framed(path: Path, mode: WithinMode) -> Path:
     return path if mode == "replace" and len(grouped(path[-2].children)) > 1 else path[:-1]
 
 
+def remove_elements(html: str, elements: Sequence[Element]) -> str:
+    return without(html, [_framed(each.path, "remove") for each in elements])
+
+
 def _edit(path: Path, mode: WithinMode, new: str) -> Edit:
     *parents, node = _framed(path, mode)
     gap = "\n" if len(parents) == 1 else ""
@@ -261,9 +265,7 @@ def edit_within(
         outer = set(outermost([element.path[-1] for element in chosen]))
         chosen = [element for element in chosen if element.path[-1] in outer]
     if mode == "remove":
-        return ElementEdit(
-            without(html, [_framed(each.path, mode) for each in chosen]), tuple(chosen), len(found)
-        )
+        return ElementEdit(remove_elements(html, chosen), tuple(chosen), len(found))
     new = _Body(html, body, format, replaces=mode == "replace")
     result = edited(html, sorted(_edit(each.path, mode, new.like(each.path[-1])) for each in chosen))
     if parse(result).too_deep and not parse(html).too_deep:
