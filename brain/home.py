@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
+from brain import backups
 from brain.caller import OWNER, SYSTEM, Caller
 from brain.clock import Clock
 from brain.config import read_ageing
@@ -58,6 +59,17 @@ class Home:
         """`pending` notes to embed, with the `model`, or the `reason` why keywords serve alone."""
         with self.store.view(caller) as view:
             return self.meaning.status(view)
+
+    def status(self, caller: Caller) -> dict[str, Any]:
+        """What `health` tells of the places where the brain is kept."""
+        return {"home": "embedded"}
+
+    def backup(self, name: str) -> dict[str, Any]:
+        """Writes a snapshot, and returns what a receipt should add about it."""
+        target = backups.path_of(self.data_dir, name)
+        replaced = target.exists() and name not in backups.ROLLING
+        backups.snapshot(self.store.database, target)
+        return {"replaced": replaced or None}
 
     def erase(self, note_id: str) -> list[str]:
         """Removes a note from the notes, their versions, the index and the file's free space."""

@@ -9,6 +9,7 @@ import sys
 import typer
 
 from app import about
+from app.cli.backup import backup, restore
 from app.cli.call import call
 from app.cli.default import default
 from app.cli.doctor import doctor
@@ -28,6 +29,8 @@ cli.command()(call)
 cli.command()(doctor)
 cli.command()(totp)
 cli.add_typer(token)
+cli.command()(backup)
+cli.command()(restore)
 
 
 def run() -> None:

@@ -40,6 +40,7 @@ class Where:
     parent: str | None = None
     title: str | None = None  # by the rule of `title_key`
     title_contains: str | None = None
+    body_contains: str | None = None  # in the stored form
     statuses: Collection[str] | None = None
     domain: str | None = None
     subject: str | None = None  # a slug that is the note's domain or one of its topics
@@ -63,6 +64,7 @@ class Where:
             (self._parent_test(), self.parent),
             ("n.title_key = ?", None if self.title is None else title_key(self.title)),
             ("instr(n.title_key, ?)", title_key(self.title_contains) if self.title_contains else None),
+            ("(SELECT instr(content, ?) FROM bodies b WHERE b.key = n.key)", self.body_contains),
             (f"n.status {_AMONG}", _listed(self.statuses)),
             ("n.domain = ?", self.domain),
             ("n.key IN (SELECT key FROM labels WHERE name = ?)", self.has_label),

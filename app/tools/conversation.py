@@ -1,0 +1,59 @@
+"""Tools for a conversation's start and end."""
+
+from app.tools.registry import Tool
+from app.tools.safekeeping import back_up_after_close
+from brain.policy import closing, opening
+
+_IDENTITY = {"identity": "LLM · environment · mode"}
+
+TOOLS = (
+    Tool(
+        "start",
+        "Start",
+        "write",
+        "Call first in every conversation. Gives the user's preferences, your protocols, open threads, due tasks "
+        "and the last session.",
+        opening.start,
+        lean=(),
+        least_access="read",
+    ),
+    Tool(
+        "day",
+        "Day",
+        "read",
+        "The session and log before a day, and its changes. recap: that day's record blocks in time order.",
+        opening.day,
+    ),
+    Tool(
+        "session",
+        "Begin closing",
+        "write",
+        "Call when the conversation ends, then follow next. conversation is the handle from start.",
+        closing.session,
+        unlisted=("light",),
+    ),
+    Tool("addendum", "List addenda", "write", "Closing step: notes with an addendum to merge.", closing.addendum),
+    Tool("remarks", "Diary cues", "write", "Closing step: cues for the diary.", closing.remarks),
+    Tool(
+        "diary",
+        "Diary",
+        "write",
+        "Add your own account of the work to today's diary. The last step before close.",
+        closing.diary,
+        notes=_IDENTITY,
+        repeatable=True,
+    ),
+    Tool(
+        "close",
+        "Close",
+        "write",
+        "Record the conversation's summary, then log, seal and back up the day. Comes after session and its steps; "
+        "force skips them, as does continuing after an earlier close today.",
+        closing.close,
+        notes=_IDENTITY,
+        lean=("summary", "title", "learned"),
+        lean_description="When the conversation ends, record its summary for the next one.",
+        repeatable=True,
+        afterwards=back_up_after_close,
+    ),
+)

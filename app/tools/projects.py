@@ -1,0 +1,53 @@
+"""Tools for tasks and for handing a project on."""
+
+from app.tools.registry import Tool
+from brain.policy import handoff, tasks
+
+
+def _object(fields: str) -> dict[str, str | None]:
+    return {"properties": None, "required": None, "description": f"{{{fields}}}"}
+
+
+def _objects(fields: str) -> dict[str, object]:
+    return {"items": {"type": "object"}, "description": f"[{{{fields}}}]"}
+
+
+TOOLS = (
+    Tool(
+        "task",
+        "Task",
+        "write",
+        "Add a task, or act on the one that text names. Give due and priority only if the user did.",
+        tasks.task,
+        notes={"due": "YYYY-MM-DD, or none"},
+        lean=("text", "action", "section", "createSection", "due", "priority", "newText"),
+        repeatable=True,
+    ),
+    Tool(
+        "tasks",
+        "List tasks",
+        "read",
+        "List tasks and their sections.",
+        tasks.tasks,
+        lean=("status", "section", "dueBy", "query", "offset"),
+    ),
+    Tool(
+        "handoff",
+        "Hand-off",
+        "write",
+        "Save a project's working state, merged into the last save. With only project, read it; "
+        "with nothing, list projects.",
+        handoff.handoff,
+        notes={
+            "activeState": _object("currentGoal,inProgress[],blockers[],recentlyCompleted[]"),
+            "facts": _object("stack[],architecture,environment{},custom[]"),
+            "decisions": _objects("what,why,when,reversible"),
+            "keyFiles": _objects("path,role"),
+            "knownIssues": _objects("issue,workaround,severity"),
+            "preferences": _object("style,constraints[],communication"),
+        },
+        lean=("project", "activeState", "nextSteps", "facts", "decisions", "keyFiles", "knownIssues", "preferences", "replace"),
+        repeatable=True,
+        only_reads=handoff.only_reads,
+    ),
+)

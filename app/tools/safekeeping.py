@@ -1,0 +1,48 @@
+"""Tools that back the brain up and report on its state."""
+
+from app.tools.registry import Arguments, Tool
+from brain import backups
+from brain.caller import Caller
+from brain.errors import BrainError
+from brain.home import Home
+from brain.policy.health import weigh
+from brain.policy.values import Receipt
+from brain.store import View, rights
+
+_MANY_NAMED = 6
+
+
+def _backup(home: Home, caller: Caller, *, name: str | None = None) -> Receipt:
+    if name and (caller.grant.access != "full" or caller.grant.limited):
+        raise rights.forbidden("This connection may only write the day's rolling backup.")
+    today = home.read(caller, lambda view: view.today)
+    name = name or backups.rolling_name(today)
+    return {"ok": True, "backup": name, "backupStatus": "completed", "date": today} | home.backup(name)
+
+
+def back_up_after_close(home: Home, caller: Caller, arguments: Arguments, receipt: Receipt) -> None:
+    if not arguments.get("backup", True):
+        receipt["backupStatus"] = "skipped"
+        return
+    try:
+        receipt |= {name: value for name, value in _backup(home, caller).items() if name.startswith("backup")}
+    except BrainError as error:
+        receipt |= {"backupStatus": "failed", "hint": f"The session is saved. {error.detail} {error.hint}"}
+
+
+def _health(view: View, home: Home, caller: Caller) -> Receipt:
+    report = home.status(caller) | weigh(view) | {"search": home.search_status(caller)}
+    if caller.grant.limited:
+        return report
+    written = {name: home.clock.stamp(int(at * 1000)) for name, at in backups.listed(home.data_dir).items()}
+    named = {name: at for name, at in written.items() if name not in backups.ROLLING}
+    if len(named) >= _MANY_NAMED:
+        report["flags"].append(f"{len(named)} named backups are kept: the owner can delete old ones.")
+    rolling = {name: at for name, at in written.items() if name in backups.ROLLING}
+    return report | {"backups": {"rollingSlots": rolling, "named": named}}
+
+
+TOOLS = (
+    Tool("backup", "Back up", "write", "Snapshot the brain. A named one is kept for good.", _backup),
+    Tool("health", "Health", "read", "The brain's size, backups, search index and sync.", _health),
+)

@@ -1,0 +1,62 @@
+"""Each day's log: the notes that were created, updated and deleted, built from the change log."""
+
+from brain.caller import SYSTEM
+from brain.clock import add_days
+from brain.document import escape, find_section, list_items
+from brain.kinds import SHARED_RECORDS
+from brain.policy import markup, records
+from brain.store import During, Note, Transaction
+
+_HEADINGS = ("Created", "Updated", "Deleted")
+_MOST_ITEMS = 300  # under one heading: an import would otherwise make a log that nobody can read
+
+Items = dict[str, tuple[str, str]]  # by note id: the heading and the list item
+
+
+def write_log(tx: Transaction, day: str) -> Note:
+    system = tx.system
+    system.flush()
+    log = records.day_note(system, "log", day)
+    items = _listed(log.content) | _changed(system, day)
+    parts = [markup.header("log", day)]
+    for heading in _HEADINGS:
+        lines = [line for under, line in items.values() if under == heading]
+        parts.append(f"<h2>{heading}</h2>")
+        parts.append(f"<ul>{''.join(lines[:_MOST_ITEMS])}</ul>" if lines else markup.remark("none"))
+        if len(lines) > _MOST_ITEMS:
+            parts.append(markup.remark(f"And {len(lines) - _MOST_ITEMS} more, which history lists."))
+    return system.save(log.with_content(markup.joined(*parts)))
+
+
+def catch_up_deletions(tx: Transaction, days: int) -> list[str]:
+    """Rewrites the logs of earlier days that lack a deletion, and returns those days."""
+    system, redone = tx.system, []
+    for day in (add_days(tx.today, -back) for back in range(min(days, 366), 0, -1)):
+        if deleted := system.log.revisions(During(day=day, action="deleted", without_client_id=SYSTEM.id)):
+            log = records.find_day_note(system, "log", day)
+            known = _listed(log.content) if log else {}
+            if any(known.get(each.note_id, ("",))[0] != "Deleted" for each in deleted):
+                redone += [day] if write_log(tx, day) != log else []
+    return redone
+
+
+def _changed(system: Transaction, day: str) -> Items:
+    during = During(day=day, without_client_id=SYSTEM.id, without_kinds=["log"])
+    items: Items = {}
+    for each in system.log.revisions(during, newest_first=False):
+        is_new = each.action == "created" or each.kind in SHARED_RECORDS
+        is_new = is_new or items.get(each.note_id, ("",))[0] == "Created"
+        heading = "Deleted" if each.action == "deleted" else "Created" if is_new else "Updated"
+        line = f"<li>{escape(each.title)} ({escape(each.kind or 'note')}) — <code>{each.note_id}</code></li>"
+        items[each.note_id] = (heading, line)
+    return items
+
+
+def _listed(html: str) -> Items:
+    """What the log says already. An adopted or restored one knows of changes that the change log does not."""
+    items: Items = {}
+    for name in _HEADINGS if "<li" in html else ():
+        if heading := find_section(html, name):
+            for item in list_items(html, heading.body_start, heading.end):
+                items[item.text.rpartition(" — ")[2]] = (name, html[item.start : item.end])
+    return items
