@@ -1,9 +1,17 @@
 """Tools on the change log."""
 
 from app.tools.registry import Tool
-from brain.policy import history, undo
+from brain.policy import differences, history, undo
 
 TOOLS = (
+    Tool(
+        "diff",
+        "Diff",
+        "read",
+        "Lines changed in a note since its last revision or another. since (today, a date or a time) "
+        "also works for the whole brain.",
+        differences.difference,
+    ),
     Tool(
         "history",
         "History",

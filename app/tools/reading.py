@@ -1,7 +1,7 @@
 """Tools that read notes by id."""
 
 from app.tools.registry import Tool
-from brain.policy import reading
+from brain.policy import inspection, reading
 
 TOOLS = (
     Tool(
@@ -14,5 +14,13 @@ TOOLS = (
         lean=("ids", "section", "offset"),
         lean_description="Read notes by id, as Markdown: whole, or one section. "
         "A long body comes in parts: pass its nextOffset as offset.",
+    ),
+    Tool("outline", "Outline", "read", "A note's headings and table keys, without its text.", inspection.outline),
+    Tool(
+        "inspect",
+        "Inspect",
+        "read",
+        "A note's labels, relations, attachments and children. find counts matches before an edit.",
+        inspection.inspect,
     ),
 )

@@ -1,0 +1,55 @@
+"""Tools for relations, attachments and labels."""
+
+from app.tools.registry import Tool
+from brain.policy import attachments, graph, labels
+
+TOOLS = (
+    Tool(
+        "connect",
+        "Connect",
+        "destructive",
+        "Add a typed relation between two notes, or remove one.",
+        graph.connect,
+        lean=("fromNoteId", "relation", "toNoteId", "remove"),
+    ),
+    Tool(
+        "explore",
+        "Explore",
+        "read",
+        "Follow a note's relations: out, in, around it, or along a path to toNoteId.",
+        graph.explore,
+        lean=("noteId", "mode", "toNoteId", "depth", "offset"),
+    ),
+    Tool(
+        "graph",
+        "Draw graph",
+        "write",
+        "Draw the relations, or those around a note, as Mermaid, into the Graph note.",
+        graph.graph,
+        least_access="read",
+    ),
+    Tool(
+        "attach",
+        "Attach",
+        "write",
+        "Store a file on a note under a title; binary types as base64. Without content, read it.",
+        attachments.attach,
+        repeatable=True,
+        only_reads=lambda arguments: "content" not in arguments,
+    ),
+    Tool(
+        "detach",
+        "Detach",
+        "destructive",
+        "Remove an attachment, by id or by noteId and title.",
+        attachments.detach,
+        least_access="full",
+    ),
+    Tool(
+        "label",
+        "Label",
+        "destructive",
+        "Set or remove a label, such as status, topic, private or expires.",
+        labels.label,
+    ),
+)

@@ -1,0 +1,105 @@
+"""`maintain`: does the chores, and reports what needs judgement, most important first."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, replace
+
+from brain.document import repair_escaping
+from brain.policy import domains, gate, paging, seals, sweep
+from brain.policy.bodies import save_content
+from brain.policy.upkeep.deep import deep_findings, seal_findings
+from brain.policy.upkeep.finding import CHECKS, Check, named
+from brain.policy.upkeep.lite import lite_findings
+from brain.policy.upkeep.reviews import CONFLICT, REVIEWED, blob_id, unreviewed
+from brain.policy.values import AGEING_NAMES, Ageing, Count, Positive, Receipt
+from brain.store import Transaction, View, Where
+
+_CHORES_SHOWN = 50
+
+
+def maintain(
+    tx: Transaction,
+    ageing: Ageing,
+    *,
+    deep: bool = False,
+    dry_run: bool = False,
+    domain: str | None = None,
+    ack: Sequence[str] = (),
+    repair: Sequence[str] = (),
+    check: Check | None = None,
+    limit: Positive = 20,
+    offset: Count = 0,
+    conversation: str | None = None,
+) -> Receipt:
+    if dry_run:
+        tx.discard()
+    gate.mark(tx, "maintain", conversation)
+    repaired = [line for note_id in repair for line in _repair(tx, note_id)]
+    for note in map(tx.require, ack):
+        tx.save(note.with_labels(**{REVIEWED: blob_id(note.content), CONFLICT: None}))
+    chores = sweep.sweep(tx, ageing) if tx.caller.grant.access != "read" else []
+    if deep and tx.caller.grant.access != "read":
+        chores += sweep.carry_out(tx, _repeated_edges(tx.system))
+    done = sweep.described(chores)
+    done["fixed"][:0] = repaired
+    subject = domains.slug_of(tx, domain) if domain else None
+    return {
+        **sweep.abridged(done, _CHORES_SHOWN),
+        "deleted": [],
+        **report(tx, ageing, deep=deep or check is not None, subject=subject, check=check, limit=limit, offset=offset),
+        "acknowledged": list(ack) or None,
+        "policy": {AGEING_NAMES[name]: days for name, days in asdict(ageing).items()},
+        "dryRun": dry_run or None,
+    }
+
+
+def report(
+    view: View,
+    ageing: Ageing,
+    *,
+    deep: bool,
+    subject: str | None = None,
+    check: Check | None = None,
+    limit: int = 20,
+    offset: int = 0,
+) -> Receipt:
+    found, sealed = lite_findings(view), None
+    if subject:
+        inside = {each.id for each in view.find(Where(archived=None, subject=subject))}
+        found = [each for each in found if each.note_id in inside]
+    if deep:
+        scanned, more = deep_findings(view, ageing, subject)
+        sealed = None if subject or view.caller.grant.limited else seals.check(view)
+        found += [*more, *(seal_findings(view, sealed) if sealed else ())]
+    else:
+        scanned = view.count(Where(kinds=["thread"], subject=subject))
+    standing = unreviewed(view, found)
+    counts = Counter(each.check for each in standing)
+    rank = {name: position for position, name in enumerate(CHECKS)}
+    chosen = sorted((each for each in standing if check in (None, each.check)), key=lambda each: rank[each.check])
+    rows = paging.fitting((each.row() for each in chosen[offset : offset + limit]), paging.ROOM * 2 // 3)
+    return {
+        "scanned": scanned,
+        "flagged": [f"{name}: {counts[name]} to look at" for name in CHECKS if name in counts],
+        "counts": {name: counts[name] for name in CHECKS if name in counts} or None,
+        "findings": rows,
+        "total": len(chosen),
+        **paging.more(len(chosen), offset, len(rows)),
+        "suppressed": len(found) - len(standing) or None,
+        "coverage": ["Every maintained note in scope." if deep else "Ageing and filing only; deep=true checks the rest."],
+        "seals": sealed and {"days": sealed.days, "records": sealed.records, "broken": len(sealed.broken)},
+    }
+
+
+def _repair(tx: Transaction, note_id: str) -> list[str]:
+    note = tx.require(note_id)
+    html = repair_escaping(note.content) if note.is_html else note.content
+    save_content(tx, note, html, tx.today)
+    return [f"{named(note.title, note.id)}: escaping repaired"] if html != note.content else []
+
+
+def _repeated_edges(view: View) -> Iterator[sweep.Chore]:
+    for note_id in {edge.source for edge, times in Counter(view.edges()).items() if times > 1}:
+        note = view.require(note_id)
+        once = tuple({each[:2]: each for each in note.relations}.values())
+        yield sweep.Chore("fixed", replace(note, relations=once), "repeated relations removed")
