@@ -7,7 +7,7 @@ PYTHON ?= $(shell for python in python3 python python3.13 python3.12 python3.11;
 PIP_INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 PYTEST_ARGS ?= -n auto --maxprocesses 4 --dist loadfile
 
-.PHONY: run test lint interop constraints
+.PHONY: run test lint interop constraints docs skill bench soak
 
 run: $(VENV)/installed-run
 	@$(BIN)/brainllm init
@@ -26,6 +26,13 @@ lint: $(VENV)/installed-dev
 # Runs other people's MCP clients and the conformance suite against the server. Needs Node.js 22 or newer.
 interop: $(VENV)/installed-dev $(VENV)/interop/installed
 	INTEROP_MODULES=$(VENV)/interop/node_modules $(BIN)/python -m pytest --verbose tests/interop/check_clients.py
+
+docs: $(VENV)/installed-run
+	$(BIN)/python -m app.tools.reference > docs/tools.md
+
+# The zip that claude.ai takes under Settings, Capabilities, Skills.
+skill:
+	mkdir -p dist && cd skills && $(PYTHON) -m zipfile --create ../dist/brainllm-skill.zip brainllm
 
 # Pins every dependency for all supported Pythons and systems, keeping the pins that still fit. Needs uv.
 constraints:

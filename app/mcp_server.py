@@ -33,7 +33,7 @@ def build_mcp_server(runner: ToolRunner, caller_of: Callable[[Context], Caller])
             return await call_next(ctx)
         except (MCPError, ValidationError):
             raise  # The client's mistake, which the SDK explains to it.
-        except Exception as error:
+        except Exception as error:  # noqa: BLE001 - reported, then answered without its text
             runner.report_fault(error)
             raise MCPError(
                 code=types.INTERNAL_ERROR, message="Internal error; see the server's log."

@@ -32,7 +32,7 @@ class ToolRunner:
         # The scope holds off the SDK's cancellation, and the shield uvicorn's.
         with anyio.CancelScope(shield=True):
             reply = await asyncio.shield(work)
-        return reply
+        return reply  # noqa: RET504 - to mypy, the scope might swallow an error and fall through
 
     def report_fault(self, error: Exception, **fields: str) -> None:
         log_fault(error, **fields)

@@ -53,7 +53,10 @@ def locomo_tasks(path: Path) -> Iterator[Task]:
     for conversation in json.loads(path.read_text(encoding="utf-8"))["conversations"]:
         titles = {note["id"]: note["title"] for note in conversation["notes"]}
         yield Task(
-            [{"kind": "user", "title": note["title"], "body": note["body"]} for note in conversation["notes"]],
+            [
+                {"kind": "user", "title": note["title"], "body": note["body"]}
+                for note in conversation["notes"]
+            ],
             [
                 Question(
                     each["question"],
@@ -71,7 +74,9 @@ def ordinary_task() -> Task:
     task = Task(questions=[Question(text, "unrelated", [], []) for text in written["unrelated"]])
     for note in written["notes"]:
         asked = note.pop("questions", [])
-        task.questions += [Question(text, category, [note["title"]], [answer]) for category, text, answer in asked]
+        task.questions += [
+            Question(text, category, [note["title"]], [answer]) for category, text, answer in asked
+        ]
         kind = "thread" if "goal" in note else "information" if "domain" in note else "user"
         task.notes.append({"kind": kind, **note})
     return task
@@ -107,7 +112,9 @@ async def empty_brain(model: str) -> AsyncIterator[Client]:
             if not name.startswith(("BRAINLLM_", "TRILIUM_", "RAILWAY_", "PORT"))
         }
         settings = {"BRAINLLM_DATA_DIR": folder, "BRAINLLM_TZ": "UTC", "BRAINLLM_EMBEDDING_MODEL": model}
-        server = StdioServerParameters(command=sys.executable, args=["-m", "brainllm"], env=inherited | settings)
+        server = StdioServerParameters(
+            command=sys.executable, args=["-m", "brainllm"], env=inherited | settings
+        )
         async with Client(server) as client:
             yield client
 
@@ -182,7 +189,9 @@ def table(groups: dict[str, Scores]) -> str:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("--locomo", type=Path, default=os.environ.get("BENCH_LOCOMO") or None)
     parser.add_argument("--model", action="append", help=f"default: off, then {DEFAULT_MODEL}")
     parser.add_argument("--json", action="store_true", help="print the figures as JSON")

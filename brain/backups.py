@@ -1,6 +1,5 @@
 """Snapshots of the database: seven that roll with the week, any number of named ones, and the way back."""
 
-import os
 import re
 import shutil
 import sqlite3
@@ -42,7 +41,11 @@ def snapshot(database: Database, target: Path) -> None:
     """Writers carry on meanwhile. An earlier file of that name stays until the new one is whole."""
     try:
         target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with replacing(target) as draft, database.reading() as source, closing(sqlite3.connect(draft)) as copy:
+        with (
+            replacing(target) as draft,
+            database.reading() as source,
+            closing(sqlite3.connect(draft)) as copy,
+        ):
             copy.execute("PRAGMA journal_mode = OFF")
             copy.execute("PRAGMA synchronous = OFF")  # `replacing` syncs it once
             source.backup(copy)
@@ -78,7 +81,11 @@ def restore(file: Path, live: Path, now: datetime) -> Path | None:
     if live.exists() and live.samefile(file):
         raise BrainError("invalid_value", f"{file} is the live brain itself.", "Choose a backup.")
     kept = _set_aside(live, now) if live.exists() else None
-    with closing(Database(live)) as database, database.exclusive() as target, closing(_read_only(file)) as source:
+    with (
+        closing(Database(live)) as database,
+        database.exclusive() as target,
+        closing(_read_only(file)) as source,
+    ):
         source.backup(target)
     return kept
 
@@ -92,7 +99,7 @@ def _set_aside(live: Path, now: datetime) -> Path:
         kept = kept.with_suffix(".damaged")
         kept.parent.mkdir(mode=0o700, exist_ok=True)
         for suffix in (*_SIDE_FILES, ""):
-            if os.path.exists(f"{live}{suffix}"):
+            if Path(f"{live}{suffix}").exists():
                 shutil.move(f"{live}{suffix}", f"{kept}{suffix}")
         return kept
     with closing(Database(live)) as database:

@@ -17,3 +17,8 @@ def anyio_backend():
 def brain(tmp_path):
     with Brain(tmp_path / "data") as opened:
         yield opened
+
+
+@pytest.fixture
+def any_brain(brain):
+    return brain

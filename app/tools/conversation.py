@@ -32,7 +32,13 @@ TOOLS = (
         closing.session,
         unlisted=("light",),
     ),
-    Tool("addendum", "List addenda", "write", "Closing step: notes with an addendum to merge.", closing.addendum),
+    Tool(
+        "addendum",
+        "List addenda",
+        "write",
+        "Closing step: notes with an addendum to merge.",
+        closing.addendum,
+    ),
     Tool("remarks", "Diary cues", "write", "Closing step: cues for the diary.", closing.remarks),
     Tool(
         "diary",

@@ -18,7 +18,10 @@ TOOLS = (
         notes={
             "edits": _OBJECTS | {"description": "[{find,body,nth}]"},
             "append": {"properties": None, "required": None, "description": '{table:heading,row:"a | b"}'},
-            "closure": {"properties": None, "description": "Where a removed row goes: {thread,body} or {note,table,row}"},
+            "closure": {
+                "properties": None,
+                "description": "Where a removed row goes: {thread,body} or {note,table,row}",
+            },
             "moves": _OBJECTS | {"description": "Several rows for closure: [{find,nth,row}]"},
             "identity": "LLM · environment · mode",
         },

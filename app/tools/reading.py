@@ -15,7 +15,13 @@ TOOLS = (
         lean_description="Read notes by id, as Markdown: whole, or one section. "
         "A long body comes in parts: pass its nextOffset as offset.",
     ),
-    Tool("outline", "Outline", "read", "A note's headings and table keys, without its text.", inspection.outline),
+    Tool(
+        "outline",
+        "Outline",
+        "read",
+        "A note's headings and table keys, without its text.",
+        inspection.outline,
+    ),
     Tool(
         "inspect",
         "Inspect",

@@ -31,7 +31,7 @@ def back_up_after_close(home: Home, caller: Caller, arguments: Arguments, receip
 
 
 def _health(view: View, home: Home, caller: Caller) -> Receipt:
-    report = home.status(caller) | weigh(view) | {"search": home.search_status(caller)}
+    report: Receipt = home.status(caller) | weigh(view) | {"search": home.search_status(caller)}
     if caller.grant.limited:
         return report
     written = {name: home.clock.stamp(int(at * 1000)) for name, at in backups.listed(home.data_dir).items()}

@@ -11,8 +11,18 @@ TOOLS = (
     Tool("brain", "Inventory", "read", "Every note's id, title and dates, by area. Large.", surveys.brain),
     Tool("assembly", "Titles", "read", "What the brain holds, as titles by area.", surveys.assembly),
     Tool("master", "Read Master", "read", "Read a singleton about the user.", surfaces.master),
-    Tool("master_recall", "Skim Master", "read", "Previews of the user's singletons.", surfaces.master_recall),
-    Tool("llm", "Read LLM", "read", "Read one of your singletons, or a diary day.", surfaces.llm, notes=_BLOCK, unlisted=_ALIAS),
+    Tool(
+        "master_recall", "Skim Master", "read", "Previews of the user's singletons.", surfaces.master_recall
+    ),
+    Tool(
+        "llm",
+        "Read LLM",
+        "read",
+        "Read one of your singletons, or a diary day.",
+        surfaces.llm,
+        notes=_BLOCK,
+        unlisted=_ALIAS,
+    ),
     Tool("llm_recall", "Skim LLM", "read", "Previews of your singletons and diary.", surfaces.llm_recall),
     Tool(
         "memory",
@@ -23,8 +33,21 @@ TOOLS = (
         notes=_BLOCK,
         unlisted=_ALIAS,
     ),
-    Tool("memory_recall", "Skim Memory", "read", "List threads, by title, and recent sessions.", surfaces.memory_recall),
-    Tool("knowledge", "Read Knowledge", "read", "Read a knowledge note by id.", surfaces.knowledge, unlisted=_ALIAS),
+    Tool(
+        "memory_recall",
+        "Skim Memory",
+        "read",
+        "List threads, by title, and recent sessions.",
+        surfaces.memory_recall,
+    ),
+    Tool(
+        "knowledge",
+        "Read Knowledge",
+        "read",
+        "Read a knowledge note by id.",
+        surfaces.knowledge,
+        unlisted=_ALIAS,
+    ),
     Tool(
         "knowledge_recall",
         "Skim Knowledge",

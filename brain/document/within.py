@@ -225,6 +225,11 @@ def _edit(path: Path, mode: WithinMode, new: str) -> Edit:
     gap = "\n" if len(parents) == 1 else ""
     if mode == "before":
         return node.start, node.start, new + gap
+    if mode == "after" and parents[-1].tag == "thead" and parents[-1].named({"tr"})[-1] is node:
+        # A row after the header is the first of the body.
+        below = parents[-2].named({"tbody"})
+        at = below[0].inner_start if below else parents[-1].end
+        return at, at, new if below else f"<tbody>{new}</tbody>"
     if mode == "after":
         return node.end, node.end, gap + new
     if parents[-1].tag == "figure" and [part.tag for part in parse(new).root.children] == ["figure"]:

@@ -54,12 +54,18 @@ def put(tx: Transaction, note: Note, title: str, data: bytes, mime: str, role: s
     """Adds an attachment or replaces the one with its title, and sees that the body links it."""
     if len(data) > MAX_BYTES:
         raise BrainError(
-            "too_large", f"The file has {len(data):,} bytes; the most is {MAX_BYTES:,}.", "Store a link to it."
+            "too_large",
+            f"The file has {len(data):,} bytes; the most is {MAX_BYTES:,}.",
+            "Store a link to it.",
         )
     old = _titled(note, title)
     new = Attachment(old.id if old else new_id(), title, role, mime, len(data), tx.put_blob(data))
     if new != old:
-        kept = tuple(new if each == old else each for each in note.attachments) if old else (*note.attachments, new)
+        kept = (
+            tuple(new if each == old else each for each in note.attachments)
+            if old
+            else (*note.attachments, new)
+        )
         link(tx, tx.save(touched(replace(note, attachments=kept), tx.today)), new)
     return new
 
@@ -123,14 +129,18 @@ def encoded(data: bytes, mime: str, encoding: Encoding = "auto") -> tuple[str, s
 
 def _is_text(mime: str, encoding: Encoding) -> bool:
     kind = mime.partition(";")[0].strip().lower()
-    return encoding == "text" or (encoding == "auto" and (kind.startswith("text/") or kind.endswith(_TEXT_ENDINGS)))
+    return encoding == "text" or (
+        encoding == "auto" and (kind.startswith("text/") or kind.endswith(_TEXT_ENDINGS))
+    )
 
 
 def _titled(note: Note, title: str) -> Attachment | None:
     return next((each for each in note.attachments if each.title == title), None)
 
 
-def _read(view: View, note: Note, found: Attachment | None, title: str, encoding: Encoding, offset: int) -> Receipt:
+def _read(
+    view: View, note: Note, found: Attachment | None, title: str, encoding: Encoding, offset: int
+) -> Receipt:
     if found is None:
         raise BrainError(
             "not_found",

@@ -42,7 +42,9 @@ def claim(
         raise BrainError("wrong_kind", f"{note.title} is not a claim.", "List the claims with claim().")
     if assertion or check or note_id or interval_days:
         raise BrainError(
-            "conflicting_params", "claimId only reads, verifies or retires.", "To change a claim, repeat its assertion."
+            "conflicting_params",
+            "claimId only reads, verifies or retires.",
+            "To change a claim, repeat its assertion.",
         )
     if retire:
         tx.save(note if note.archived else lifecycle.archived(note, tx.today))
@@ -55,7 +57,9 @@ def claim(
             "earlierChecks": max(len(checks) - _HISTORY_SHOWN, 0) or None,
         }
     if holds is None:
-        raise BrainError("missing_param", "evidence needs holds.", "Say whether the claim holds: true or false.")
+        raise BrainError(
+            "missing_param", "evidence needs holds.", "Say whether the claim holds: true or false."
+        )
     return _verify(tx, note, holds, needed(evidence, "evidence", "A verification"))
 
 
@@ -106,7 +110,10 @@ def _register(
     how = markup.joined(*(f"<p>{escape(line)}</p>" for line in lines if line.strip()), markup.remark(_NOTICE))
     source = tx.entry(tx.require(source_id).id) if source_id else None
     if note := tx.first(Where(kinds=["claim"], title=title)):
-        action, note = "updated", save_content(tx, note, _with(note.content, "Check", "replace", how), tx.today)
+        action, note = (
+            "updated",
+            save_content(tx, note, _with(note.content, "Check", "replace", how), tx.today),
+        )
     else:
         domains.check_granted(tx, source and source.domain)
         labels = [("noteType", "claim"), ("created", tx.today), ("claimState", "unverified")]
@@ -125,9 +132,13 @@ def _register(
 def _verify(tx: Transaction, note: Note, holds: bool, evidence: str) -> Receipt:
     said = escape(" ".join(Intake().text(evidence).split()))
     line = f"<p><strong>{tx.today} — {'HOLDS' if holds else 'BROKEN'}</strong>: {said}</p>"
-    html = note.content if note.content.endswith(line) else _with(note.content, "Verifications", "append", line)
+    html = (
+        note.content if note.content.endswith(line) else _with(note.content, "Verifications", "append", line)
+    )
     note = note.with_labels(claimState="holding" if holds else "broken", verified=tx.today)
-    return {"action": "verified" if holds else "marked-broken"} | _row(save_content(tx, note, html, tx.today), tx.today)
+    return {"action": "verified" if holds else "marked-broken"} | _row(
+        save_content(tx, note, html, tx.today), tx.today
+    )
 
 
 def _with(html: str, section: str, mode: Literal["replace", "append"], new_html: str) -> str:

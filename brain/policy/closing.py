@@ -65,7 +65,9 @@ def session(
             "addendums": len(_unmerged(tx)),
             "maintenanceFlags": len(maintenance["flagged"]) + (maintenance["more"] or {}).get("flagged", 0),
             "diaryBlocksToday": written,
-            "singletonsWrittenToday": [e.kind for e in tx.find(Where(kinds=SINGLETONS, updated_from=day)) if e.version > 1],
+            "singletonsWrittenToday": [
+                e.kind for e in tx.find(Where(kinds=SINGLETONS, updated_from=day)) if e.version > 1
+            ],
         },
         "changedToday": changed,
         "changesTruncated": truncated or None,
@@ -94,7 +96,9 @@ def addendum(tx: Transaction, *, offset: Count = 0, conversation: str | None = N
 def remarks(tx: Transaction, *, conversation: str | None = None) -> Receipt:
     gate.mark(tx, "remarks", conversation)
     standing = gate.standing(tx, conversation)
-    cues: Receipt = {"cue": "In a line: what was this conversation about?"} if standing.light else {"cues": _CUES}
+    cues: Receipt = (
+        {"cue": "In a line: what was this conversation about?"} if standing.light else {"cues": _CUES}
+    )
     return cues | {"next": _next(standing)}
 
 

@@ -53,7 +53,10 @@ def consistency(
             "Give exactly one of pattern, patterns and subject.",
             r'For example pattern="port (\\d+)".',
         )
-    compiled = {each: compile_pattern(each, ignore_case=not case_sensitive) for each in ([pattern] if pattern else patterns)}
+    compiled = {
+        each: compile_pattern(each, ignore_case=not case_sensitive)
+        for each in ([pattern] if pattern else patterns)
+    }
     every_kind = include_records or bool(kinds)
     where = Where(
         archived=None if include_archived else False,
@@ -67,7 +70,13 @@ def consistency(
     bodies = [(entry, split_header(html)[1]) for entry, html in islice(view.bodies(where), limit)]
     notes = [(entry, to_text(html), html) for entry, html in bodies]
     complete = len(notes) == eligible
-    coverage = {"complete": complete, "eligible": eligible, "examined": len(notes), "failed": 0, "truncated": not complete}
+    coverage = {
+        "complete": complete,
+        "eligible": eligible,
+        "examined": len(notes),
+        "failed": 0,
+        "truncated": not complete,
+    }
     if subject:
         return _on_subject(subject, notes) | {"coverage": coverage}
     results = []
@@ -101,10 +110,18 @@ def _captured(match: Match) -> str:
 
 def _agreement(groups: list[Group], complete: bool, room: int) -> Receipt:
     # Two values in one note are a list or a contrast, not a contradiction.
-    conflict = any(one.notes.keys().isdisjoint(other.notes) for one, other in combinations(groups[:_MOST_GROUPS], 2))
+    conflict = any(
+        one.notes.keys().isdisjoint(other.notes) for one, other in combinations(groups[:_MOST_GROUPS], 2)
+    )
     rows = paging.fitting(map(_group_row, groups), room * 2 // 3)
     return {
-        "agreement": "DISAGREEMENT" if conflict else "incomplete" if not complete else "unanimous" if groups else "no-data",
+        "agreement": "DISAGREEMENT"
+        if conflict
+        else "incomplete"
+        if not complete
+        else "unanimous"
+        if groups
+        else "no-data",
         "groups": rows,
         "moreGroups": len(groups) - len(rows) or None,
     }
@@ -123,7 +140,7 @@ def _stale_singles(view: View, groups: list[Group], days: int | None) -> Receipt
     """Values that one note alone holds, and has not touched for long: nothing could contradict them."""
     if days is None:
         return {}
-    singles = ((next(iter(g.spellings)), *g.notes.values()) for g in groups if len(g.notes) == 1)
+    singles = ((next(iter(g.spellings)), e) for g in groups if len(g.notes) == 1 for e in g.notes.values())
     rows = [
         {"value": value, **_named(entry), "idleDays": idle}
         for value, entry in singles
@@ -136,7 +153,7 @@ def _on_subject(subject: str, notes: list[tuple[Entry, str, str]]) -> Receipt:
     keys = [word for word in dict.fromkeys(words(fold(subject))) if word not in STOP_WORDS][:_KEY_WORDS]
     if not keys:
         raise BrainError("no_tokens", "subject has no key words.", "Name the fact in a few specific words.")
-    found = []
+    found: list[Receipt] = []
     for entry, text, _ in notes:
         present = set(words(fold(f"{entry.title}\n{text}"))).intersection(keys)
         if 2 * len(present) >= len(keys):

@@ -41,7 +41,9 @@ def difference(
     edits = view.log.revisions(During(note_id=note.id, edited=True), limit=_REVISIONS_SHOWN + 1)
     if since:
         later = During(note_id=note.id, since=moment(view, since, "since"))
-        version = next((e.version - 1 for e in view.log.revisions(later, newest_first=False, limit=1)), note.version)
+        version = next(
+            (e.version - 1 for e in view.log.revisions(later, newest_first=False, limit=1)), note.version
+        )
     elif revision_id and revision_id != "latest":
         version = _version(view, note, revision_id)
     else:
@@ -52,7 +54,12 @@ def difference(
         "comparedTo": {"revisionId": str(version)} if version else "nothing: the note is new",
         **_compared(view.log.note_at(note.id, version), note, context, paging.ROOM),
         "revisions": [
-            {"id": str(each.version), "date": view.clock.stamp(each.at), "client": each.client, "size": each.size}
+            {
+                "id": str(each.version),
+                "date": view.clock.stamp(each.at),
+                "client": each.client,
+                "size": each.size,
+            }
             for each in edits[1:]
         ],
         "hint": "history(noteId) lists every revision." if len(edits) > _REVISIONS_SHOWN else None,
@@ -78,15 +85,26 @@ def _compared(before: Note | None, after: Note | None, context: int, room: int) 
     if not found.hunks:
         return {"identical": True, "renamedFrom": renamed}
     around = [line for hunk in found.hunks for line in (*hunk.before, *hunk.after)]
-    shown: Receipt = {"summary": f"{len(found.removed)} lines removed, {len(found.added)} added", "renamedFrom": renamed}
+    shown: Receipt = {
+        "summary": f"{len(found.removed)} lines removed, {len(found.added)} added",
+        "renamedFrom": renamed,
+    }
     for name, lines in (("removed", found.removed), ("added", found.added), ("context", around)):
-        cut = ({"": f"{line[:_MOST_LINE]}… (+{len(line) - _MOST_LINE})" if line[_MOST_LINE:] else line} for line in lines)
+        cut = (
+            {"": f"{line[:_MOST_LINE]}… (+{len(line) - _MOST_LINE})" if line[_MOST_LINE:] else line}
+            for line in lines
+        )
         kept = [row[""] for row in paging.fitting(cut, room // 3)]
-        shown |= {name: kept if kept or name != "context" else None, f"{name}Omitted": len(lines) - len(kept) or None}
+        shown |= {
+            name: kept if kept or name != "context" else None,
+            f"{name}Omitted": len(lines) - len(kept) or None,
+        }
     return shown
 
 
-def _brain_since(view: View, since: int, summary_only: bool, include_records: bool, limit: int, offset: int) -> Receipt:
+def _brain_since(
+    view: View, since: int, summary_only: bool, include_records: bool, limit: int, offset: int
+) -> Receipt:
     by_note: dict[str, list[Revision]] = {}
     for each in view.log.revisions(During(since=since, edited=True, without_client_id=SYSTEM.id)):
         if include_records or not is_day_title(each.title):

@@ -35,7 +35,9 @@ def connect(
     tx.require(from_note_id)
     if not relations.unlink(tx, from_note_id, relation, to_note_id):
         raise BrainError(
-            "not_found", "There is no such relation to remove.", 'See them with explore(noteId, mode="links").'
+            "not_found",
+            "There is no such relation to remove.",
+            'See them with explore(noteId, mode="links").',
         )
     return {"ok": True, "removed": edge}
 
@@ -56,15 +58,19 @@ def explore(
         return _path(view, note_id, needed(to_note_id, "toNoteId", "A path"), depth or 6, relation)
     rows: list[Receipt]
     if mode == "links":
-        rows = [{"id": e.target, "via": e.name} for e in meaningful(view.edges(source=note_id, name=relation))]
+        rows = [
+            {"id": e.target, "via": e.name} for e in meaningful(view.edges(source=note_id, name=relation))
+        ]
     elif mode == "backlinks":
         found = meaningful(view.edges(target=note_id, name=relation))
         rows = [{"noteId": e.source, "relationName": e.name} for e in found]
     else:
         steps = walk(view, note_id, depth or 2, relation, both_ways=True)
         rows = [{"noteId": s.note_id, "depth": s.depth, "via": s.via, "fromNoteId": s.from_id} for s in steps]
-    shown = paging.fitting(row | {"title": _title(view, row.get("id") or row["noteId"])} for row in rows[offset:])
-    listed = {"nodeCount": len(rows), "nodes": shown} if mode == "neighborhood" else {mode: shown}
+    shown = paging.fitting(
+        row | {"title": _title(view, row.get("id") or row["noteId"])} for row in rows[offset:]
+    )
+    listed: Receipt = {"nodeCount": len(rows), "nodes": shown} if mode == "neighborhood" else {mode: shown}
     return {"mode": mode, **listed, **paging.more(len(rows), offset, len(shown))}
 
 
@@ -89,7 +95,9 @@ def graph(
     }
 
 
-def network(view: View, around: str | None, depth: int, include_archived: bool) -> tuple[dict[str, Entry], list[Edge]]:
+def network(
+    view: View, around: str | None, depth: int, include_archived: bool
+) -> tuple[dict[str, Entry], list[Edge]]:
     """The notes in scope by id, and the edges among them. The daily pairs of session and log are left out."""
     edges = meaningful(view.edges())
     ids = {end for edge in edges for end in (edge.source, edge.target)}
@@ -117,7 +125,9 @@ def walk(view: View, start: str, depth: int, relation: str | None, *, both_ways:
             continue
         onward = [(e.target, e.name) for e in meaningful(view.edges(source=step.note_id, name=relation))]
         if both_ways:
-            onward += [(e.source, f"←{e.name}") for e in meaningful(view.edges(target=step.note_id, name=relation))]
+            onward += [
+                (e.source, f"←{e.name}") for e in meaningful(view.edges(target=step.note_id, name=relation))
+            ]
         for note_id, via in onward:
             if note_id not in seen:
                 seen.add(note_id)
@@ -135,7 +145,11 @@ def _path(view: View, start: str, goal: str, depth: int, relation: str | None) -
                 way.insert(0, reached[way[0].from_id])
             path = [{"noteId": s.note_id, "title": _title(view, s.note_id), "via": s.via} for s in way]
             return {"mode": "path", "found": True, "hops": step.depth, "path": path}
-    return {"mode": "path", "found": False, "hint": f"No way of up to {depth} outgoing relations leads there."}
+    return {
+        "mode": "path",
+        "found": False,
+        "hint": f"No way of up to {depth} outgoing relations leads there.",
+    }
 
 
 def _title(view: View, note_id: str) -> str | None:

@@ -134,10 +134,16 @@ def only_reads(arguments: dict[str, Any]) -> bool:
     return arguments.keys() <= {"project", "request_id", "expected_version", "allow_secrets", "replace"}
 
 
-def save(tx: Transaction, project: str, state: Receipt, replace: bool, expected_version: int | None) -> Receipt:
+def save(
+    tx: Transaction, project: str, state: Receipt, replace: bool, expected_version: int | None
+) -> Receipt:
     domain, _ = domains.ensure_domain(tx, project, tx.today)
     note = _note_of(tx, domain)
-    html = note.content if note and not replace else markup.header("information", f"domain: {domain.title}", tx.today)
+    html = (
+        note.content
+        if note and not replace
+        else markup.header("information", f"domain: {domain.title}", tx.today)
+    )
     for part in _PARTS:
         new = state.get(part.path[0])
         new = new.get(part.path[1]) if new and part.path[1:] else new
@@ -156,7 +162,10 @@ def save(tx: Transaction, project: str, state: Receipt, replace: bool, expected_
         action, note = "created", tx.create(domain.id, "Handoff", html, labels)
     else:
         check_version(note, expected_version)
-        action, note = "unchanged" if html == note.content else "updated", save_content(tx, note, html, tx.today)
+        action, note = (
+            "unchanged" if html == note.content else "updated",
+            save_content(tx, note, html, tx.today),
+        )
     return {"action": action, "project": domain.title, "noteId": note.id, "version": note.version}
 
 
@@ -215,7 +224,11 @@ def _value(html: str, part: Part) -> Any:
     if part.shape == "mapping":
         return {cells[0]: " ".join(cells[1:]) for cells in rows}
     return [
-        {name: cell == "yes" if name == "reversible" else cell for name, cell in zip(part.columns, cells, strict=False) if cell}
+        {
+            name: cell == "yes" if name == "reversible" else cell
+            for name, cell in zip(part.columns, cells, strict=False)
+            if cell
+        }
         for cells in rows
     ]
 
@@ -231,7 +244,11 @@ def _merged(part: Part, old: Any, new: Any) -> Any:
         identify = str if key == "path" else title_key
         rows = {identify(row.get(key, "")): row for row in old}
         for row in new:
-            given = {name: _line(cell) if isinstance(cell, str) else cell for name, cell in row.items() if cell != ""}
+            given = {
+                name: _line(cell) if isinstance(cell, str) else cell
+                for name, cell in row.items()
+                if cell != ""
+            }
             name = identify(needed(given.get(key), key, part.heading))
             rows[name] = given | rows.get(name, {}) | {k: v for k, v in given.items() if k != key}
         return list(rows.values())
@@ -250,7 +267,11 @@ def _with_value(html: str, part: Part, value: Any) -> str:
     elif not part.columns:
         body = build_list(build_item(escape(line)) for line in value) if value else ""
     else:
-        rows = value.items() if part.shape == "mapping" else ([_cell(row.get(c)) for c in part.columns] for row in value)
+        rows = (
+            value.items()
+            if part.shape == "mapping"
+            else ([_cell(row.get(c)) for c in part.columns] for row in value)
+        )
         body = build_table([name.title() for name in part.columns], [list(row) for row in rows])
     if heading := find_section(html, f"## {part.heading}"):
         return edit_section(html, heading, "replace" if body else "remove", body)

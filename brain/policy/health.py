@@ -17,7 +17,9 @@ def weigh(view: View) -> Receipt:
     return {
         "notes": {"typed": len(notes), "bySize": dict(sizes)},
         "estimatedSize": sum(each.size for each in notes),
-        "heaviest": [{"id": e.id, "title": e.title, "chars": e.size, "revisions": e.version} for e in heaviest],
+        "heaviest": [
+            {"id": e.id, "title": e.title, "chars": e.size, "revisions": e.version} for e in heaviest
+        ],
         "flags": [
             f"{each.title} is large and has {each.version} revisions: split it."
             for each in heaviest

@@ -31,12 +31,16 @@ def outline(view: View, *, note_id: str, offset: Count = 0) -> Receipt:
         paging.ROOM // 3,
     )
     shown = every[offset : offset + len(rows)]
-    previews = ({"section": e.text[:120], "preview": reading.preview(html[e.body_start : e.end], 100)} for e in shown)
+    previews = (
+        {"section": e.text[:120], "preview": reading.preview(html[e.body_start : e.end], 100)} for e in shown
+    )
     found = tables(html)
     keyed = (
         {
             "section": table.heading and table.heading.text[:120],
-            "keys": [row.cells[0][:80] for row in table.rows[:_MOST_KEYS] if row.cells and not row.is_placeholder],
+            "keys": [
+                row.cells[0][:80] for row in table.rows[:_MOST_KEYS] if row.cells and not row.is_placeholder
+            ],
             "moreRows": max(len(table.rows) - _MOST_KEYS, 0) or None,
         }
         for table in found
@@ -52,9 +56,12 @@ def outline(view: View, *, note_id: str, offset: Count = 0) -> Receipt:
         "tables": listed or None,
         "moreTables": len(found) - len(listed) or None,
         "previews": paging.fitting(previews, paging.ROOM // 3) if len(html) >= _PREVIEWED_FROM else None,
-        "duplicateHeadings": list(dict.fromkeys(each.text[:120] for each in duplicate_headings(html)))[:50] or None,
+        "duplicateHeadings": list(dict.fromkeys(each.text[:120] for each in duplicate_headings(html)))[:50]
+        or None,
         "unbalancedTags": unbalanced_tags(html) or None,
-        "sizeWarning": "Read it by section, or split(noteId, sections, into) it." if len(html) >= OVERSIZED else None,
+        "sizeWarning": "Read it by section, or split(noteId, sections, into) it."
+        if len(html) >= OVERSIZED
+        else None,
     }
 
 
@@ -90,7 +97,10 @@ def inspect(
     if content or section:
         room = max(paging.ROOM - paging.weight(facts), 2_000)
         facts = reading.shown(view, note, section=section, form=format or "markdown", room=room) | facts
-        facts |= {"moreRelations": None, "hint": "Read on with read(ids, offset)." if "nextOffset" in facts else None}
+        facts |= {
+            "moreRelations": None,
+            "hint": "Read on with read(ids, offset)." if "nextOffset" in facts else None,
+        }
     return facts
 
 

@@ -27,10 +27,14 @@ _SERVERS_OWN = (*SEAL_LABELS, layout.ROOT_LABEL)
 _TRILIUM_ACTS_ON = ("run", "customRequestHandler", "customResourceProvider", "widget", "appCss", "appTheme")
 
 
-def label(tx: Transaction, *, note_id: str, name: str, value: str | None = None, remove: bool = False) -> Receipt:
+def label(
+    tx: Transaction, *, note_id: str, name: str, value: str | None = None, remove: bool = False
+) -> Receipt:
     note, name = tx.require(note_id), name.strip().removeprefix("#")
     if not _NAME.fullmatch(name):
-        raise BrainError("invalid_value", "That is not a label's name.", "Use letters, digits and underscores.")
+        raise BrainError(
+            "invalid_value", "That is not a label's name.", "Use letters, digits and underscores."
+        )
     layout.refuse_container(tx, note, "labelled")
     refuse_unreadable(note)
     if name in ("archived", "closed", "expires", "status") and not remove:
@@ -40,7 +44,11 @@ def label(tx: Transaction, *, note_id: str, name: str, value: str | None = None,
     if name in _FLAGS and (value or "").strip().lower() in ("false", "no", "0"):
         remove = True
     if remove:
-        kept = [each for each in note.values(name) if name == "topic" and value and each != domains.subject_slug(value)]
+        kept = [
+            each
+            for each in note.values(name)
+            if name == "topic" and value and each != domains.subject_slug(value)
+        ]
         changed = note.with_labels(**{name: None}).with_values(name, kept)
         if len(changed.labels) == len(note.labels):
             return receipt | {"ok": False, "action": "not_found"}
@@ -65,7 +73,9 @@ def _refuse_protected(note: Note, name: str, remove: bool) -> None:
         "Trilium would run or publish the note": is_active_in_trilium(name) and not remove,
     }
     if reason := next((reason for reason, applies in rules.items() if applies), None):
-        raise BrainError("protected_label", f"{name} cannot be changed: {reason}.", "Leave this label as it is.")
+        raise BrainError(
+            "protected_label", f"{name} cannot be changed: {reason}.", "Leave this label as it is."
+        )
 
 
 def _stored_value(tx: Transaction, name: str, value: str) -> str:

@@ -18,7 +18,9 @@ _THREADS = 30
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
 
-def start(tx: Transaction, ageing: Ageing, lean: bool, *, depth: Literal["digest", "full"] = "digest") -> Receipt:
+def start(
+    tx: Transaction, ageing: Ageing, lean: bool, *, depth: Literal["digest", "full"] = "digest"
+) -> Receipt:
     writes = tx.caller.grant.access != "read"
     hygiene = {name: found for name, found in lite_sweep(tx, ageing).items() if found}
     if writes:
@@ -52,7 +54,9 @@ def start(tx: Transaction, ageing: Ageing, lean: bool, *, depth: Literal["digest
             "remember(kind, …) what will matter later, as it comes up.",
             *(["history(since) lists every change."] if truncated else []),
             *(["memory_recall(limit) lists every thread."] if more_active or more_dormant else []),
-            "close(summary) at the end." if lean else "session(conversation) at the end: it leads to the close.",
+            "close(summary) at the end."
+            if lean
+            else "session(conversation) at the end: it leads to the close.",
         ],
     }
 
@@ -88,7 +92,9 @@ def is_new_day(view: View, date: str) -> bool:
 def last_session(view: View, before: str | None = None) -> Note | None:
     """The latest session note with something in it. Each `start` leaves one that may stay empty."""
     for offset in count(0, 5):
-        found = view.find(Where(kinds=["session"], created_before=before), "created desc", limit=5, offset=offset)
+        found = view.find(
+            Where(kinds=["session"], created_before=before), "created desc", limit=5, offset=offset
+        )
         for entry in found:
             if reading.preview((note := view.require(entry.id)).content):
                 return note
@@ -128,7 +134,9 @@ def _threads(view: View, *, dormant: bool) -> tuple[list[Receipt], int]:
 
 def _summary(session: Note) -> Receipt:
     written = records.timed_blocks(session.content)
-    part = paging.part(to_markdown(written[-1].html) if written else reading.body_of(session), 0, _SUMMARY_ROOM)
+    part = paging.part(
+        to_markdown(written[-1].html) if written else reading.body_of(session), 0, _SUMMARY_ROOM
+    )
     return {
         "id": session.id,
         "title": session.title,
@@ -149,7 +157,9 @@ def _day_note(note: Note) -> Receipt:
 
 
 def _recap(view: View, date: str) -> list[Receipt]:
-    found = view.find(Where(archived=None, kinds=[*SHARED_RECORDS, "threadEntry"], records=True, created=date))
+    found = view.find(
+        Where(archived=None, kinds=[*SHARED_RECORDS, "threadEntry"], records=True, created=date)
+    )
     rows = [row for entry in found for row in _blocks_of(view, entry)]
     return sorted(rows, key=lambda row: row["time"])
 

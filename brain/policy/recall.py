@@ -149,7 +149,7 @@ def _reply(
 def _result(view: View, match: Match, verbose: bool) -> dict[str, Any]:
     entry = match.entry
     thread = view.entry(entry.parent) if entry.kind == "threadEntry" and entry.parent else None
-    fields = {
+    fields: dict[str, Any] = {
         "id": entry.id,
         "title": entry.title,
         "kind": entry.kind,

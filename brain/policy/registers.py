@@ -48,7 +48,11 @@ class Move:
 def add_row(tx: Transaction, note: Note, new: NewRow, intake: Intake, day: str) -> Receipt:
     table = find_table(note.content, new.table)
     save_held(tx, note, append_row(note.content, table, intake.text(needed(new.row, "row", "append"))), day)
-    return {"mode": "append", "table": new.table[:200], "rows": sum(not r.is_placeholder for r in table.rows) + 1}
+    return {
+        "mode": "append",
+        "table": new.table[:200],
+        "rows": sum(not r.is_placeholder for r in table.rows) + 1,
+    }
 
 
 def close_rows(
@@ -63,10 +67,14 @@ def close_rows(
     day: str,
 ) -> Receipt:
     if within not in (None, "tr") or mode not in (None, "remove"):
-        raise BrainError("conflicting_params", "A closure removes a table row.", 'Use within="tr", mode="remove".')
+        raise BrainError(
+            "conflicting_params", "A closure removes a table row.", 'Use within="tr", mode="remove".'
+        )
     if closure is None or bool(closure.thread) == bool(closure.note):
         raise BrainError(
-            "missing_param", "The rows need one place to go.", "Give closure as {thread, body} or {note, table}."
+            "missing_param",
+            "The rows need one place to go.",
+            "Give closure as {thread, body} or {note, table}.",
         )
     found = [_row(note.content, move) for move in moves]
     rows = [each for each in found if isinstance(each, Element)]
@@ -80,7 +88,9 @@ def close_rows(
             results=[{"move": at, **each} for at, each in enumerate(found, 1) if isinstance(each, dict)],
         )
     if len({row.start for row in rows}) < len(rows):
-        raise BrainError("overlapping_moves", "Two moves name one row. Nothing was changed.", "Drop one of them.")
+        raise BrainError(
+            "overlapping_moves", "Two moves name one row. Nothing was changed.", "Drop one of them."
+        )
     save_held(tx, note, remove_elements(note.content, rows), day)
     if closure.thread:
         written = _log(tx, note, rows, closure, identity, intake, day)
@@ -109,11 +119,19 @@ def _row(html: str, move: Move) -> Element | Receipt:
 
 
 def _log(
-    tx: Transaction, note: Note, rows: list[Element], closure: Closure, identity: str | None, intake: Intake, day: str
+    tx: Transaction,
+    note: Note,
+    rows: list[Element],
+    closure: Closure,
+    identity: str | None,
+    intake: Intake,
+    day: str,
 ) -> Receipt:
     thread = threads.require_thread(tx, closure.thread or "")
     items = "".join(f"<li>{escape(row.text)}</li>" for row in rows)
-    html = markup.joined(intake.html(closure.body or ""), markup.remark(f"Closed in {note.title}:"), f"<ul>{items}</ul>")
+    html = markup.joined(
+        intake.html(closure.body or ""), markup.remark(f"Closed in {note.title}:"), f"<ul>{items}</ul>"
+    )
     return {"threadId": thread.id, **threads.add_dated_entry(tx, thread, identity, html, day)}
 
 
@@ -131,5 +149,7 @@ def _move(tx: Transaction, rows: list[Sequence[str]], closure: Closure, intake: 
             code = "no_table" if error.code == "table_not_found" else error.code
             raise BrainError(code, error.detail, error.hint, **error.facts) from error
         piped = len(cells) == 1 and table.width > 1
-        html = append_row(html, table, intake.text(cells[0]) if piped else [intake.text(cell) for cell in cells])
+        html = append_row(
+            html, table, intake.text(cells[0]) if piped else [intake.text(cell) for cell in cells]
+        )
     return {"noteId": target.id, "table": heading[:200], "version": save_held(tx, target, html, day).version}

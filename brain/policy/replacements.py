@@ -1,9 +1,17 @@
 """Edits that are placed by the text they find: in one note, in one element of it, or across a domain."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from brain.document import Element, Replacement, SectionMode, WithinTag, edit_within, find_section, replace_text
+from brain.document import (
+    Element,
+    Replacement,
+    SectionMode,
+    WithinTag,
+    edit_within,
+    find_section,
+    replace_text,
+)
 from brain.errors import BrainError
 from brain.policy import domains, markup, paging
 from brain.policy.bodies import Intake
@@ -72,10 +80,19 @@ def in_element(
     day: str,
 ) -> Receipt:
     if mode == "append" or mode == "prepend":
-        raise BrainError("invalid_mode", f"within has no mode {mode}.", "Use replace, before, after or remove.")
+        raise BrainError(
+            "invalid_mode", f"within has no mode {mode}.", "Use replace, before, after or remove."
+        )
     header, text = markup.split_header(note.content)
     edit = edit_within(
-        text, find, within, intake.text(body), mode=mode or "replace", nth=nth, every=every, format=intake.format
+        text,
+        find,
+        within,
+        intake.text(body),
+        mode=mode or "replace",
+        nth=nth,
+        every=every,
+        format=intake.format,
     )
     facts = {"mode": mode or "replace", "within": within}
     if edit.reason:
@@ -89,7 +106,8 @@ def element_miss(reason: str, elements: Sequence[Element]) -> Receipt:
     return {
         "reason": reason,
         "matches": len(elements) or None,
-        "elements": [{"nth": at, "text": each.text[:160]} for at, each in enumerate(elements[:_LISTED], 1)] or None,
+        "elements": [{"nth": at, "text": each.text[:160]} for at, each in enumerate(elements[:_LISTED], 1)]
+        or None,
         "hint": _MISSES[reason],
     }
 
@@ -98,13 +116,17 @@ def across_domain(
     tx: Transaction, domain: str, edits: Sequence[Edit], intake: Intake, day: str, *, preview: bool
 ) -> Receipt:
     if not edits:
-        raise BrainError("missing_param", "domain needs the text to replace.", "Give find with body, or edits.")
+        raise BrainError(
+            "missing_param", "domain needs the text to replace.", "Give find with body, or edits."
+        )
     if preview:
         tx.discard()
     slug = domains.slug_of(tx, domain)
     entries = tx.find(Where(subject=slug, records=False, without_kinds=("domain", "log")))
     if not entries:
-        raise BrainError("not_found", f"No note belongs to {domain[:80]!r}.", "Use recall(query) to find its name.")
+        raise BrainError(
+            "not_found", f"No note belongs to {domain[:80]!r}.", "Use recall(query) to find its name."
+        )
     changes: list[Receipt] = []
     for note in (tx.require(entry.id) for entry in entries):
         if note.protected or not note.is_html:
@@ -112,7 +134,9 @@ def across_domain(
         html, outcomes = _applied(note, note.content, edits, intake)
         if html != note.content:
             save_held(tx, note, html, day)
-            changes.append({"noteId": note.id, "title": note.title, "replaced": sum(o.count for o in outcomes)})
+            changes.append(
+                {"noteId": note.id, "title": note.title, "replaced": sum(o.count for o in outcomes)}
+            )
     shown = paging.fitting(changes)
     return {
         "ok": bool(changes),
@@ -149,7 +173,7 @@ def _in_html(html: str, edit: Edit, intake: Intake) -> Replacement:
         whole = replace_text(html, edit.find, edit.body, nth=edit.nth, format=intake.format)
         if whole.count:
             return whole
-    return Replacement(**(vars(outcome) | {"html": header + outcome.html}))
+    return replace(outcome, html=header + outcome.html)
 
 
 def _in_plain_text(text: str, edit: Edit) -> Replacement:
@@ -161,7 +185,9 @@ def _in_plain_text(text: str, edit: Edit) -> Replacement:
         return Replacement(edit.body.join(parts), total, total, "exact" if total else None)
     if edit.nth > total:
         return Replacement(text, 0, total)
-    return Replacement(edit.find.join(parts[: edit.nth]) + edit.body + edit.find.join(parts[edit.nth :]), 1, total, "exact")
+    return Replacement(
+        edit.find.join(parts[: edit.nth]) + edit.body + edit.find.join(parts[edit.nth :]), 1, total, "exact"
+    )
 
 
 def _outcome(outcome: Replacement) -> Receipt:
@@ -169,7 +195,11 @@ def _outcome(outcome: Replacement) -> Receipt:
         matches = outcome.total if outcome.total != outcome.count else None
         return {"replaced": outcome.count, "matches": matches, "matchMode": outcome.match_mode}
     if outcome.total:
-        return {"replaced": 0, "matches": outcome.total, "hint": "nth is past the last match. Nothing was replaced."}
+        return {
+            "replaced": 0,
+            "matches": outcome.total,
+            "hint": "nth is past the last match. Nothing was replaced.",
+        }
     return {
         "replaced": 0,
         "matchedUpTo": outcome.matched_up_to[-200:] or None,

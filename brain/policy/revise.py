@@ -89,7 +89,9 @@ def revise(
             tx, note, needed(find, "find", "within"), within, body or "", mode, nth, all, intake, day
         )
     elif edits:
-        facts = replacements.in_note(tx, note, edits, section, occurrence, intake, day, listed=form == "edits")
+        facts = replacements.in_note(
+            tx, note, edits, section, occurrence, intake, day, listed=form == "edits"
+        )
     elif section:
         facts = rewriting.write_section(tx, note, section, occurrence, mode or "replace", body, intake, day)
     elif body:
@@ -123,7 +125,9 @@ def _form(given: set[str]) -> str | None:
 
 
 def _conflict(detail: str) -> BrainError:
-    return BrainError("conflicting_params", f"{detail} Nothing was changed.", "Make each edit in its own call.")
+    return BrainError(
+        "conflicting_params", f"{detail} Nothing was changed.", "Make each edit in its own call."
+    )
 
 
 def _single_edit(find: str, body: str | None, mode: SectionMode | None, nth: int | None) -> Edit:
@@ -134,7 +138,9 @@ def _single_edit(find: str, body: str | None, mode: SectionMode | None, nth: int
             "Add within (li, p, tr) to write beside the match, or leave out mode to replace it.",
         )
     if body is None and mode != "remove":
-        raise BrainError("missing_param", "find needs body.", 'Give the new text, or body="" to delete the match.')
+        raise BrainError(
+            "missing_param", "find needs body.", 'Give the new text, or body="" to delete the match.'
+        )
     return Edit(find, body or "", nth)
 
 
@@ -149,7 +155,9 @@ def _check_editable(tx: Transaction, note: Note, form: str | None, mode: Section
         refuse_record(note, "rewritten")
     if not note.is_html and (form not in (None, "body", "find", "edits") or note.type in ("file", "image")):
         raise BrainError(
-            "wrong_kind", f"{note.title} is a {note.type} note, not a text note.", "Use body or find on plain text."
+            "wrong_kind",
+            f"{note.title} is a {note.type} note, not a text note.",
+            "Use body or find on plain text.",
         )
 
 
@@ -179,5 +187,7 @@ def _warnings(html: str) -> Receipt:
         for table in (tables(html) if "<table" in html else ())
         for row in table.misshapen_rows
     ]
-    repeated = list(dict.fromkeys(each.text[:120] for each in duplicate_headings(html) if "ddendum" not in each.text))
+    repeated = list(
+        dict.fromkeys(each.text[:120] for each in duplicate_headings(html) if "ddendum" not in each.text)
+    )
     return {"duplicateHeadings": repeated[:_WARNINGS] or None, "tableShape": misshapen[:_WARNINGS] or None}

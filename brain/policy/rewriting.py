@@ -63,7 +63,9 @@ def write_section(
     day: str,
 ) -> Receipt:
     if mode == "remove" and body:
-        raise BrainError("conflicting_params", "mode=remove takes no body.", "Leave out body, or use replace.")
+        raise BrainError(
+            "conflicting_params", "mode=remove takes no body.", "Leave out body, or use replace."
+        )
     empties = mode == "remove" or (mode == "replace" and body == "")
     new = "" if empties else intake.html(needed(body, "body", "A section edit"))
     html, facts = note.content, {"mode": mode, "section": section[:200]}

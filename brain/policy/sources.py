@@ -42,7 +42,9 @@ class SourceRevision:
 
 def file_sources(tx: Transaction, draft: Draft, revision: Sequence[SourceRevision], intake: Intake) -> Filed:
     if not draft.html and not revision:
-        raise BrainError("missing_param", "sources needs body or revision.", "Give a list of sources as body.")
+        raise BrainError(
+            "missing_param", "sources needs body or revision.", "Give a list of sources as body."
+        )
     domain, is_new = domains.ensure_domain(tx, needed(draft.domain, "domain", "sources"), draft.day)
     note = domains.ensure_sources(tx, domain, draft.day)
     refuse_unreadable(note)
@@ -71,7 +73,9 @@ def _with_sources(html: str, new_html: str) -> tuple[str, Receipt]:
             else:
                 new_groups.append(group)
                 end = (_group_span(html, None, whole=True) or (0, len(html)))[1]
-                html = splice(html, end, end, f"<h3>{block.html[block.html.index('>') + 1 : -len('</h2>')]}</h3>")
+                html = splice(
+                    html, end, end, f"<h3>{block.html[block.html.index('>') + 1 : -len('</h2>')]}</h3>"
+                )
     if new_html and (span := _group_span(html, None, whole=True)):
         items = list_items(html, *span)
         if (placeholder := next((each for each in items if each.is_placeholder), None)) and len(items) > 1:
@@ -93,11 +97,19 @@ def _group_span(html: str, group: str | None, *, whole: bool = False) -> tuple[i
 def _with_block(html: str, group: str | None, block: Block) -> str:
     if block.tag not in ("ul", "ol"):
         start, end = _group_span(html, group) or (len(html), len(html))
-        return html if markup.has_run(blocks(html[start:end]), block.html) else splice(html, end, end, block.html)
+        return (
+            html
+            if markup.has_run(blocks(html[start:end]), block.html)
+            else splice(html, end, end, block.html)
+        )
     for item in (each for each in list_items(block.html) if each.depth == 0):
         span = _group_span(html, group) or (len(html), len(html))
         new = block.html[item.start : item.end]
-        same = (each for each in list_items(html, *span) if each.markdown.strip(_MARKS) == item.markdown.strip(_MARKS))
+        same = (
+            each
+            for each in list_items(html, *span)
+            if each.markdown.strip(_MARKS) == item.markdown.strip(_MARKS)
+        )
         if (twin := next(same, None)) is None:
             html = append_items(html, [new], *span)
         elif twin.markdown != item.markdown and "<li" not in html[twin.start + 1 : twin.end]:
@@ -105,7 +117,9 @@ def _with_block(html: str, group: str | None, block: Block) -> str:
     return html
 
 
-def _with_revisions(html: str, revision: Sequence[SourceRevision], intake: Intake, day: str) -> tuple[str, Receipt]:
+def _with_revisions(
+    html: str, revision: Sequence[SourceRevision], intake: Intake, day: str
+) -> tuple[str, Receipt]:
     done: list[Receipt] = []
     refused: list[Receipt] = []
     for each in revision:

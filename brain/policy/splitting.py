@@ -44,7 +44,9 @@ def split(
             **available_sections(note.content),
         )  # fmt: skip
     if any(later.start < earlier.end for earlier, later in pairwise(moving)):
-        raise BrainError("overlapping_sections", "One section lies inside another.", "Name only the outer one.")
+        raise BrainError(
+            "overlapping_sections", "One section lies inside another.", "Name only the outer one."
+        )
     renaming.check_title_free(tx, note.kind, title, beside=note)
 
     moved = markup.joined(*(note.content[each.start : each.end].strip() for each in moving))
@@ -53,7 +55,9 @@ def split(
     for each in reversed(moving):
         html = splice(html, each.start, each.end, "")
     header, text = markup.split_header(html)
-    pointer = f"Split {day} — moved {len(moving)} section(s) into <strong>{escape(title)}</strong> [{new.id}]."
+    pointer = (
+        f"Split {day} — moved {len(moving)} section(s) into <strong>{escape(title)}</strong> [{new.id}]."
+    )
     html = header + splice(text, 0, 0, f"<p><em>{pointer}</em></p>")
     left = save_held(tx, note.with_relation("references", new.id), html, day)
     return {

@@ -43,12 +43,18 @@ def llm(
     elif given := id or note_id:
         note = view.require(given)
     else:
-        note = _found(view.first(Where(kinds=["diary"]), "created desc"), "The diary is empty.", "Write with diary(body).")
+        note = _found(
+            view.first(Where(kinds=["diary"]), "created desc"),
+            "The diary is empty.",
+            "Write with diary(body).",
+        )
     return {"which": which} | _full(view, note, section, occurrence, block)
 
 
 def llm_recall(view: View, *, limit: Positive = 7, offset: Count = 0) -> Receipt:
-    return _previews(view, LLM_SINGLETONS) | _stubs(view, "diary", Where(kinds=["diary"]), limit, offset, dated=True)
+    return _previews(view, LLM_SINGLETONS) | _stubs(
+        view, "diary", Where(kinds=["diary"]), limit, offset, dated=True
+    )
 
 
 def memory(
@@ -67,7 +73,11 @@ def memory(
     note = view.require(needed(id or note_id, "id", "memory"))
     if note.kind == "thread" and (date or block):
         entry = view.first(Where(parent=note.id, records=True, created=date), "created desc")
-        note = _found(entry, f"{note.title} has no entry for {date or 'any day'}.", "Leave out date and block to list them.")
+        note = _found(
+            entry,
+            f"{note.title} has no entry for {date or 'any day'}.",
+            "Leave out date and block to list them.",
+        )
     if note.kind != "thread":
         if index and note.is_record:
             return reading.about(view, note) | {"blocks": _index(note)}
@@ -83,13 +93,18 @@ def memory(
     return head | listed | {"totalChildren": total} | paging.more(total, offset, len(rows))
 
 
-def memory_recall(view: View, *, query: str | None = None, limit: Positive = 20, offset: Count = 0) -> Receipt:
+def memory_recall(
+    view: View, *, query: str | None = None, limit: Positive = 20, offset: Count = 0
+) -> Receipt:
     found = _stubs(view, "threads", Where(kinds=["thread"], title_contains=query), limit, offset, room=_HALF)
     for row in found["threads"]:
         if entry := view.first(Where(parent=row["id"]), "updated desc"):
             latest = next(reversed(records.timed_blocks(entry.content)), None)
             preview = reading.preview(latest.html if latest else entry.content)
-            row["latestActivity"] = {"date": entry.label("updated") or entry.label("created"), "preview": preview}
+            row["latestActivity"] = {
+                "date": entry.label("updated") or entry.label("created"),
+                "preview": preview,
+            }
     sessions = view.find(Where(kinds=["session"]), "created desc", limit=_SESSIONS)
     return found | {"sessions": [_stub(view, each) for each in sessions]}
 
@@ -106,15 +121,26 @@ def knowledge(
 
 
 def knowledge_recall(
-    view: View, *, query: str | None = None, domain: str | None = None, limit: Positive = 50, offset: Count = 0
+    view: View,
+    *,
+    query: str | None = None,
+    domain: str | None = None,
+    limit: Positive = 50,
+    offset: Count = 0,
 ) -> Receipt:
     if domain:
-        book = _found(domains.find_domain(view, domain), f"No domain is called {domain[:80]!r}.", "Leave out domain to list them.")
+        book = _found(
+            domains.find_domain(view, domain),
+            f"No domain is called {domain[:80]!r}.",
+            "Leave out domain to list them.",
+        )
         inside = Where(parent=book.id, title_contains=query)
         return {"domain": book.title} | _stubs(view, "contents", inside, limit, offset)
     books = view.find(Where(kinds=["domain"], title_contains=query), "title")
     listed = paging.fitting(({"id": each.id, "title": each.title} for each in books), _HALF)
-    found = _stubs(view, "userKnowledge", Where(kinds=["user"], title_contains=query), limit, offset, room=_HALF)
+    found = _stubs(
+        view, "userKnowledge", Where(kinds=["user"], title_contains=query), limit, offset, room=_HALF
+    )
     return found | {"domains": listed, "moreDomains": len(books) - len(listed) or None}
 
 
@@ -122,7 +148,11 @@ def insights(
     view: View, *, date: Day | None = None, section: str | None = None, occurrence: Positive | None = None
 ) -> Receipt:
     day = date or view.today
-    log = _found(records.find_day_note(view, "log", day), f"There is no log for {day}.", "insights_recall() lists the logs.")
+    log = _found(
+        records.find_day_note(view, "log", day),
+        f"There is no log for {day}.",
+        "insights_recall() lists the logs.",
+    )
     return {"date": day} | _full(view, log, section, occurrence)
 
 
@@ -140,14 +170,21 @@ def _found(note: Note | None, detail: str, hint: str) -> Note:
 
 
 def _full(
-    view: View, note: Note, section: str | None, occurrence: int | None, block: str | None = None, room: int = paging.ROOM
+    view: View,
+    note: Note,
+    section: str | None,
+    occurrence: int | None,
+    block: str | None = None,
+    room: int = paging.ROOM,
 ) -> Receipt:
     if block:
         shown = reading.about(view, note) | _block(note, block.strip(), occurrence)
     else:
         shown = reading.shown(view, note, section=section, occurrence=occurrence, room=room)
     if (offset := shown.pop("nextOffset", None)) is not None:
-        shown["hint"] = "Read on with read(ids, offset)." if block else f"Read on with read(ids, offset={offset})."
+        shown["hint"] = (
+            "Read on with read(ids, offset)." if block else f"Read on with read(ids, offset={offset})."
+        )
     return shown
 
 
@@ -155,7 +192,11 @@ def _block(note: Note, wanted: str, occurrence: int | None) -> Receipt:
     """By its time, or by its position: 1 is the first and -1 the newest."""
     every = records.timed_blocks(note.content)
     chosen = [each for each in every if each.time == wanted.zfill(5)][(occurrence or 1) - 1 :]
-    if wanted.removeprefix("-").isdecimal() and len(wanted) < 8 and 0 < abs(position := int(wanted)) <= len(every):
+    if (
+        wanted.removeprefix("-").isdecimal()
+        and len(wanted) < 8
+        and 0 < abs(position := int(wanted)) <= len(every)
+    ):
         chosen = [every[position - 1 if position > 0 else position]]
     if not chosen:
         return {"matched": False, "available": [each.time for each in every]}
@@ -173,13 +214,20 @@ def _index(record: Note) -> list[Receipt]:
 def _child(note: Note, entry: Entry) -> Receipt:
     if note.is_record:
         return {"id": note.id, "date": entry.created, "blocks": _index(note)}
-    return {"id": note.id, "title": note.title, "updated": entry.updated, "preview": reading.preview(note.content)}
+    return {
+        "id": note.id,
+        "title": note.title,
+        "updated": entry.updated,
+        "preview": reading.preview(note.content),
+    }
 
 
 def _previews(view: View, names: Iterable[str]) -> Receipt:
     places = view.places()
     notes = ((name, view.get(places.get(name, ""))) for name in names)
-    return {name: {"id": note.id, "preview": reading.preview(note.content, 240)} for name, note in notes if note}
+    return {
+        name: {"id": note.id, "preview": reading.preview(note.content, 240)} for name, note in notes if note
+    }
 
 
 def _stub(view: View, entry: Entry) -> Receipt:
@@ -197,7 +245,14 @@ def _stub(view: View, entry: Entry) -> Receipt:
 
 
 def _stubs(
-    view: View, name: str, where: Where, limit: int, offset: int, *, dated: bool = False, room: int = paging.ROOM
+    view: View,
+    name: str,
+    where: Where,
+    limit: int,
+    offset: int,
+    *,
+    dated: bool = False,
+    room: int = paging.ROOM,
 ) -> Receipt:
     found = view.find(where, "created desc" if dated else "updated desc", limit=limit, offset=offset)
     rows = paging.fitting((_stub(view, each) for each in found), room * 2 // 3)

@@ -29,7 +29,13 @@ _TITLES_ROOM = paging.ROOM - 5_000
 
 
 def domain(
-    view: View, ageing: Ageing, *, name: str, include_archived: bool = False, outline: bool = False, offset: Count = 0
+    view: View,
+    ageing: Ageing,
+    *,
+    name: str,
+    include_archived: bool = False,
+    outline: bool = False,
+    offset: Count = 0,
 ) -> Receipt:
     slug, book = domains.slug_of(view, name), domains.find_domain(view, name)
     every = view.find(Where(archived=None, subject=slug, without_kinds=["domain"]), "updated desc")
@@ -57,13 +63,19 @@ def domain(
         "groups": groups,
         "archivedOmitted": len(every) - len(found) or None,
         **paging.more(len(found), offset, len(shown)),
-        "hint": None if book or every else "No domain or topic has this name. knowledge_recall() lists the domains.",
+        "hint": None
+        if book or every
+        else "No domain or topic has this name. knowledge_recall() lists the domains.",
     }
 
 
 def brain(view: View, *, include_archived: bool = False, offset: Count = 0) -> Receipt:
     archived = None if include_archived else False
-    found = [(path, each) for path, kinds in _GROUPS.items() for each in view.find(Where(archived=archived, kinds=kinds))]
+    found = [
+        (path, each)
+        for path, kinds in _GROUPS.items()
+        for each in view.find(Where(archived=archived, kinds=kinds))
+    ]
     shown = paging.fitting(_row(view, entry) | {"parent": entry.parent} for _, entry in found[offset:])
     areas: Receipt = {}
     for path in _GROUPS:
@@ -73,14 +85,24 @@ def brain(view: View, *, include_archived: bool = False, offset: Count = 0) -> R
     return {"total": len(found), "areas": areas, **paging.more(len(found), offset, len(shown))}
 
 
-def assembly(view: View, *, area: Area | None = None, include_archived: bool = False, offset: Count = 0) -> Receipt:
+def assembly(
+    view: View, *, area: Area | None = None, include_archived: bool = False, offset: Count = 0
+) -> Receipt:
     archived = None if include_archived else False
     chosen = [area] if area else list(layout.AREAS)
     areas: Receipt = {name: {"purpose": layout.PLACES[name].purpose} for name in chosen}
-    for name, field, kind in (("llm", "diary", "diary"), ("memory", "sessions", "session"), ("insights", "logs", "log")):
+    for name, field, kind in (
+        ("llm", "diary", "diary"),
+        ("memory", "sessions", "session"),
+        ("insights", "logs", "log"),
+    ):
         if name in areas:
             days = [each.created for each in view.find(Where(archived=archived, kinds=[kind]), "created")]
-            areas[name][field] = {"count": len(days), "earliest": min(days, default=None), "latest": max(days, default=None)}
+            areas[name][field] = {
+                "count": len(days),
+                "earliest": min(days, default=None),
+                "latest": max(days, default=None),
+            }
     titled = [(path, title) for path, title in _titles(view, archived) if path[0] in areas]
     shown = len(paging.fitting(({"": title} for _, title in titled[offset:]), _TITLES_ROOM))
     for path, title in titled[offset : offset + shown]:
@@ -103,8 +125,13 @@ def _titles(view: View, archived: bool | None) -> Iterator[tuple[Path, str]]:
     yield from ((path, each.title) for path, kinds in simple.items() for each in of(kinds))
     books = of(["domain"])
     by_id, by_slug = {each.id: each.title for each in books}, {each.domain: each.title for each in books}
-    inside = [(by_id.get(e.parent or "") or by_slug.get(e.domain, ""), e.title) for e in of(["sources", "information"])]
-    yield from ((("knowledge", "domains", book), title) for book, title in sorted(inside, key=lambda each: each[0]))
+    inside = [
+        (by_id.get(e.parent or "") or by_slug.get(e.domain, ""), e.title)
+        for e in of(["sources", "information"])
+    ]
+    yield from (
+        (("knowledge", "domains", book), title) for book, title in sorted(inside, key=lambda each: each[0])
+    )
 
 
 def _row(view: View, entry: Entry) -> Receipt:

@@ -98,8 +98,17 @@ def task(
             placed, html = html[item.start : item.end], remove_item(html, item)
         html, heading = _with_section(html, section, create_section)
         subsection = next((each.start for each in headings(html) if each.start > heading.start), len(html))
-        html, now = append_items(html, [placed], heading.body_start, subsection), now._replace(section=heading.text)
-    done = {"add": "added", "complete": "completed", "reopen": "reopened", "move": "moved", "change": "changed"}
+        html, now = (
+            append_items(html, [placed], heading.body_start, subsection),
+            now._replace(section=heading.text),
+        )
+    done = {
+        "add": "added",
+        "complete": "completed",
+        "reopen": "reopened",
+        "move": "moved",
+        "change": "changed",
+    }
     return {
         "action": done[action] if html != note.content else "unchanged",
         "noteId": note.id,
@@ -145,8 +154,14 @@ def due(view: View) -> Receipt | None:
     """The open tasks that are due by today, oldest first."""
     note = _tasks_note(view)
     every = _every_task(note.content) if note else []
-    found = sorted((t for _, t in every if t.due and t.due <= view.today and not t.done), key=lambda t: t.due or "")
-    return {"total": len(found), "tasks": [t.row(view.today) for t in found[:_SHOWN_AT_START]]} if found else None
+    found = sorted(
+        (t for _, t in every if t.due and t.due <= view.today and not t.done), key=lambda t: t.due or ""
+    )
+    return (
+        {"total": len(found), "tasks": [t.row(view.today) for t in found[:_SHOWN_AT_START]]}
+        if found
+        else None
+    )
 
 
 def _tasks_note(view: View) -> Note | None:
@@ -165,7 +180,12 @@ def _one_line(text: str) -> str:
 def _every_task(html: str) -> list[tuple[Item, Task]]:
     every = headings(html)
     return [
-        (item, _parsed(item.markdown, item.done, (heading := section_at(every, item.start)) and heading.text))
+        (
+            item,
+            _parsed(
+                item.markdown, item.done, heading.text if (heading := section_at(every, item.start)) else None
+            ),
+        )
         for item in list_items(html)
         if item.done is not None
     ]
@@ -199,7 +219,9 @@ def _changed(
 def _open_twin(present: list[tuple[Item, Task]], new: Task, section: str | None) -> Task | None:
     for _, each in present:
         same_place = not section or title_key(section) == title_key(each.section or "")
-        if same_place and each._replace(section=None, text=title_key(each.text)) == new._replace(text=title_key(new.text)):
+        if same_place and each._replace(section=None, text=title_key(each.text)) == new._replace(
+            text=title_key(new.text)
+        ):
             return each
     return None
 
@@ -208,7 +230,9 @@ def _matching(present: list[tuple[Item, Task]], text: str, action: str) -> tuple
     """The one task that the words name: whole text before part, and those that the action suits first."""
     wanted = title_key(_parsed(text, False, None).text)
     whole = [each for each in present if title_key(each[1].text) == wanted]
-    partly = [each for each in present if wanted in title_key(each[1].text) or wanted in title_key(each[0].text)]
+    partly = [
+        each for each in present if wanted in title_key(each[1].text) or wanted in title_key(each[0].text)
+    ]
     candidates = whole or partly
     found = [each for each in candidates if each[1].done == (action == "reopen")] or candidates
     if not found:

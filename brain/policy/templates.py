@@ -20,7 +20,7 @@ _RULES = {
         'Write it with remember(kind="information", domain, title, body). A new domain is made on the way.',
         _TITLED,
         _TIMELESS,
-        "mandate=true marks a standing brief. label(name=\"register\") allows dates in its tables.",
+        'mandate=true marks a standing brief. label(name="register") allows dates in its tables.',
     ],
     "thread": [
         'Open it with remember(kind="thread", title, goal). End it with resolve(noteId, outcome).',
@@ -37,15 +37,23 @@ _RULES = {
         "Mark an item ❇️ when found and ✅ once used. Sending it again changes the mark.",
         "revision=[{source, marker, date}] sets a row of the Revision table; from renames one.",
     ],
-    "domain": ["A folder, made with its Sources note by its first information note.", "Rename it with revise(title)."],
+    "domain": [
+        "A folder, made with its Sources note by its first information note.",
+        "Rename it with revise(title).",
+    ],
     "session": ["close(summary, learned) writes it.", _RECORD],
     "diary": ["diary(body) writes it: your own account of the work, not a summary for the owner.", _RECORD],
-    "log": ["The server rebuilds it at each close, from the day's changes, and seals the day's records on it."],
+    "log": [
+        "The server rebuilds it at each close, from the day's changes, and seals the day's records on it."
+    ],
     "claim": [
         "Register it with claim(assertion, check). The server never runs the check.",
         "After you have checked: claim(claimId, holds, evidence). It lapses after intervalDays.",
     ],
-    "thought": ['remember(kind="thought", body) needs no title.', "Later, file it as a note and forget(noteId) it."],
+    "thought": [
+        'remember(kind="thought", body) needs no title.',
+        "Later, file it as a note and forget(noteId) it.",
+    ],
 }
 _SKELETONS = {
     "user": "What is true, in a sentence or two.\n\n## A section, if it needs them",

@@ -45,7 +45,8 @@ def undo(
     revisions = tx.log.revisions(during)
     if not revisions:
         raise BrainError("not_found", "No change matches.", "List the changes with history().")
-    undone, notes, conflicts = 0, {}, []
+    notes: dict[str, Receipt] = {}
+    undone, conflicts = 0, []
     for number, group in groupby(revisions, lambda revision: revision.change_id):
         plan = _Plan()
         if conflict := _prepare(tx, list(group), plan):

@@ -61,7 +61,9 @@ class SearchIndex:
             return
         known: list[_Run] = []
         if row and before and row[0] == _fingerprint(before) and _names(before) == _names(note):
-            known = [_Run(*run[:2], _outline(run[2]), _outline(run[3]), run[4]) for run in json.loads(row[1])]
+            known = [
+                _Run(run[0], run[1], _outline(run[2]), _outline(run[3]), run[4]) for run in json.loads(row[1])
+            ]
         runs, fresh = _divide(note, _body(before) if before else "", known)
         wanted = {digest for run in runs for digest in run.digests}
         stored = dict(connection.execute("SELECT digest, id FROM search_chunks WHERE key = ?", (key,)))

@@ -22,7 +22,8 @@ def erase(tx: Transaction, note_id: str) -> None:
     versions.blank(connection, Note(note_id, ERASED_TITLE, ""))
     for digest in digests:
         connection.execute(
-            "DELETE FROM blobs WHERE digest = :digest AND NOT EXISTS (SELECT 1 FROM versions WHERE instr(head, :digest))",
+            "DELETE FROM blobs WHERE digest = :digest"
+            " AND NOT EXISTS (SELECT 1 FROM versions WHERE instr(head, :digest))",
             {"digest": digest},
         )
     connection.execute(

@@ -51,7 +51,7 @@ def is_shared(connection: sqlite3.Connection, note: Note) -> bool:
     """Whether a limited grant sees this note without having been given it: it may add there, and no more."""
     if note.kind in (*SHARED_RECORDS, "log"):
         return True
-    return connection.execute(f"SELECT ? IN ({_FRAME})", (note.id,)).fetchone() == (1,)
+    return bool(connection.execute(f"SELECT ? IN ({_FRAME})", (note.id,)).fetchone()[0])
 
 
 def is_graph(connection: sqlite3.Connection, note: Note) -> bool:

@@ -27,7 +27,8 @@ def test_every_version_can_be_rebuilt(home, contents):
     note = home.write(CLI, "test", lambda tx: tx.create(None, "Code", "", type="code"))
     expected = {1: ""}
     for content in contents:
-        note = home.write(CLI, "test", lambda tx, changed=note.with_content(content): tx.save(changed))
+        changed = note.with_content(content)
+        note = home.write(CLI, "test", lambda tx, changed=changed: tx.save(changed))
         expected[note.version] = content
     with home.store.view(CLI) as view:
         assert {version: view.log.note_at(note.id, version).content for version in expected} == expected

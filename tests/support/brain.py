@@ -10,7 +10,7 @@ from mcp import Client
 from app.mcp_server import build_mcp_server
 from app.tool_runner import ToolRunner
 from app.tools.toolbox import Toolbox
-from brain.caller import SYSTEM, Caller, Grant
+from brain.caller import OWNER, SYSTEM, Caller, Grant
 from brain.clock import Clock
 from brain.home import Home
 
@@ -102,8 +102,11 @@ class Brain(Connection):
     def advance(self, **span):
         self.now += timedelta(**span)
 
-    def client(self, name, *, access="full", domains=None, private=True):
-        caller = Caller(name, name, Grant(access, None if domains is None else frozenset(domains), private))
+    def caller(self, name, *, access="full", domains=None, private=True):
+        return Caller(name, name, Grant(access, None if domains is None else frozenset(domains), private))
+
+    def client(self, name, **rights):
+        caller = self.caller(name, **rights)
         client = Client(build_mcp_server(self._runner, lambda _context: caller))
         return Connection(
             self._portal, self._stack.enter_context(self._portal.wrap_async_context_manager(client))
@@ -122,6 +125,7 @@ class Brain(Connection):
 
     def outside_edit(self, note_id, change):
         """Stores `change(note)` past every rule, as a person editing in Trilium could."""
-        return self.home.write(
-            Caller("owner", "owner"), "edit", lambda tx: tx.save(change(tx.require(note_id)))
-        )
+        return self.as_owner(lambda tx: tx.save(change(tx.require(note_id))))
+
+    def as_owner(self, operation):
+        return self.home.write(OWNER, "edit", operation)

@@ -4,7 +4,7 @@ from tests.support.brain import IDENTITY
 
 
 def test_a_note_reads_back_as_it_was_written(brain):
-    body = "Uses `List<String>` where a < b.\n\n- one\n  - two\n\n| A | B |\n| --- | --- |\n| 1 | 2 |"
+    body = "Uses `List<String>` where a < b.\n\n- one\n  - two\n\n| A | B |\n|---|---|\n| 1 | 2 |"
     receipt = brain.remember(kind="user", title="Code", body=body)
     assert receipt | {"noteId": ""} == {
         "action": "created",

@@ -39,14 +39,21 @@ def body_findings(view: View, entry: Entry, html: str) -> list[Finding]:
     if entry.type not in ("text", "book") or not html:
         return []
     faults = [*_markup_faults(html), *_size_faults(entry, html), *_shape_faults(view, entry, html)]
-    return [Finding(check, entry.id, entry.title, detail, fix.replace("@", entry.id, 1)) for check, detail, fix in faults]
+    return [
+        Finding(check, entry.id, entry.title, detail, fix.replace("@", entry.id, 1))
+        for check, detail, fix in faults
+    ]
 
 
 def _markup_faults(html: str) -> Iterator[Fault]:
     if ("&amp;" in html or "&lt;" in html) and is_double_escaped(html):
         yield "double_escaped", "Markup shows as text.", 'maintain(repair=["@"])'
     if not _nests(html) and (tags := unbalanced_tags(html)):
-        yield "unbalanced_tags", f"Unmatched: {' '.join(tags[:5])}.", 'revise(noteId="@", mode="replace", body=…)'
+        yield (
+            "unbalanced_tags",
+            f"Unmatched: {' '.join(tags[:5])}.",
+            'revise(noteId="@", mode="replace", body=…)',
+        )
     if "<table" in html and (rows := [row for table in tables(html) for row in table.misshapen_rows]):
         fix = f'revise(noteId="@", find={quoted(rows[0].text[:200])}, within="tr", body=…)'
         yield "table_mismatch", f"{len(rows)} rows have more or fewer cells than their header.", fix
@@ -68,10 +75,21 @@ def _size_faults(entry: Entry, html: str) -> Iterator[Fault]:
     if len(html) >= _LONG_SECTION:
         every = headings(html)
         ends = pairwise([*(each.start for each in every), len(html)])
-        size, name = max(((end - start, each.text) for each, (start, end) in zip(every, ends, strict=True)), default=(0, ""))
+        size, name = max(
+            ((end - start, each.text) for each, (start, end) in zip(every, ends, strict=True)),
+            default=(0, ""),
+        )
         if size >= _LONG_SECTION:
-            yield "long_section", f"{name[:80]} has {size:,} characters.", f'revise(noteId="@", section={quoted(name[:200])}, body=…)'
-    if len(html) < 5 * _STUB and entry.kind in ("user", "information") and len(to_text(markup.split_header(html)[1])) < _STUB:
+            yield (
+                "long_section",
+                f"{name[:80]} has {size:,} characters.",
+                f'revise(noteId="@", section={quoted(name[:200])}, body=…)',
+            )
+    if (
+        len(html) < 5 * _STUB
+        and entry.kind in ("user", "information")
+        and len(to_text(markup.split_header(html)[1])) < _STUB
+    ):
         yield "stub", "It says very little.", 'revise(noteId="@", body=…), or merge it into another'
 
 
@@ -79,20 +97,29 @@ def _shape_faults(view: View, entry: Entry, html: str) -> Iterator[Fault]:
     titles = [title.casefold().strip() for title in _HEADING.findall(html)]
     if len(titles) >= _MANY_SECTIONS:
         yield "many_sections", f"{len(titles)} sections.", _SPLIT
-    if len(set(titles)) < len(titles) or "<" in "".join(titles):
-        if repeat := next((each for each in duplicate_headings(html) if not markup.marker_of(each.text)), None):
-            fix = f'revise(noteId="@", section={quoted(repeat.text[:200])}, occurrence={repeat.occurrence}, …)'
-            yield "duplicate_headings", f"{repeat.text[:80]} heads two sections.", fix
+    if (len(set(titles)) < len(titles) or "<" in "".join(titles)) and (
+        repeat := next((each for each in duplicate_headings(html) if not markup.marker_of(each.text)), None)
+    ):
+        fix = f'revise(noteId="@", section={quoted(repeat.text[:200])}, occurrence={repeat.occurrence}, …)'
+        yield "duplicate_headings", f"{repeat.text[:80]} heads two sections.", fix
     required = structure.REQUIRED_SECTIONS.get(entry.kind or "", ())
     if any(f"<h2>{name}</h2>" not in html for name in required):
         if missing := structure.missing_sections(view.require(entry.id)):
-            yield "missing_sections", f"It lacks {', '.join(missing)}.", f'revise(noteId="@", section="{missing[0]}", body=…)'
+            yield (
+                "missing_sections",
+                f"It lacks {', '.join(missing)}.",
+                f'revise(noteId="@", section="{missing[0]}", body=…)',
+            )
     if entry.kind == "sources" and f"<td><em>{PLACEHOLDER}" in html and "<h3" in html:
         fix = 'revise(noteId="@", append={table:"Revision", row:"source | marker | date"})'
         yield "unfilled_sources", "It lists sources, and its Revision table is empty.", fix
     if entry.kind in _TIMELESS and len(_DATE.findall(html)) >= _MANY_DATES:
         if (dates := _dates_in_prose(html, view.require(entry.id).has("register"))) >= _MANY_DATES:
-            yield "dated_content", f"{dates} dates: history belongs in a thread.", 'revise(noteId="@", section=…, body=…)'
+            yield (
+                "dated_content",
+                f"{dates} dates: history belongs in a thread.",
+                'revise(noteId="@", section=…, body=…)',
+            )
 
 
 def _dates_in_prose(html: str, is_register: bool) -> int:

@@ -49,7 +49,9 @@ def seal_findings(view: View, report: seals.Report) -> Iterator[Finding]:
     for each in report.broken:
         entry = view.entry(each.note_id)
         fix = f'history(noteId="{each.note_id}") shows who changed it; tell the owner'
-        yield Finding("broken_seal", each.note_id, entry.title if entry else f"[{each.day}]", each.detail, fix)
+        yield Finding(
+            "broken_seal", each.note_id, entry.title if entry else f"[{each.day}]", each.detail, fix
+        )
 
 
 def _finding(check: Check, entry: Entry, detail: str, fix: str) -> Finding:
@@ -67,9 +69,13 @@ def _titles(notes: list[Entry]) -> Iterator[Finding]:
         words, rename = key.split(), f'revise(noteId="{entry.id}", title=…)'
         shorter = (first.get((entry.parent, " ".join(words[:count]))) for count in range(2, len(words)))
         if other := next(filter(None, shorter), None):
-            yield _finding("overlapping_title", entry, f"It may belong in {named(other.title, other.id)}.", rename)
+            yield _finding(
+                "overlapping_title", entry, f"It may belong in {named(other.title, other.id)}.", rename
+            )
         if _DATED_TITLE.search(entry.title):
-            yield _finding("dated_title", entry, "A date, run or version in a title goes out of date.", rename)
+            yield _finding(
+                "dated_title", entry, "A date, run or version in a title goes out of date.", rename
+            )
         elif len(words) > _MOST_TITLE_WORDS:
             yield _finding("long_title", entry, f"{len(words)} words.", rename)
 
@@ -91,7 +97,9 @@ def _age(view: View, ageing: Ageing, notes: list[Entry]) -> Iterator[Finding]:
     for entry in notes:
         if entry.updated < fresh_from and entry.status != "eternal":
             fix = f'revise it, or maintain(ack=["{entry.id}"]) if it still holds'
-            yield _finding("stale", entry, f"Untouched for {days_between(entry.updated, view.today)} days.", fix)
+            yield _finding(
+                "stale", entry, f"Untouched for {days_between(entry.updated, view.today)} days.", fix
+            )
 
 
 def _weight(view: View, notes: list[Entry]) -> Iterator[Finding]:
@@ -111,7 +119,9 @@ def _weight(view: View, notes: list[Entry]) -> Iterator[Finding]:
             )
             if was and entry.size >= was[0].size * _GROWTH:
                 detail = f"From {was[0].size:,} to {entry.size:,} characters since {was[0].day}."
-                yield _finding("fast_growth", entry, detail, f'split(noteId="{entry.id}", sections=[…], into=…)')
+                yield _finding(
+                    "fast_growth", entry, detail, f'split(noteId="{entry.id}", sections=[…], into=…)'
+                )
 
 
 def _claims(view: View, notes: list[Entry]) -> Iterator[Finding]:
@@ -131,4 +141,6 @@ def _deletions(view: View, ageing: Ageing) -> Iterator[Finding]:
     for each in view.log.revisions(During(action="deleted", since=since, without_client_id=SYSTEM.id)):
         if view.entry(each.note_id) is None:
             fix = f"undo(changeId={each.change_id}) if that was a mistake"
-            yield Finding("deleted", each.note_id, each.title, f"Deleted on {each.day} by {each.client}.", fix)
+            yield Finding(
+                "deleted", each.note_id, each.title, f"Deleted on {each.day} by {each.client}.", fix
+            )

@@ -46,7 +46,15 @@ def maintain(
     return {
         **sweep.abridged(done, _CHORES_SHOWN),
         "deleted": [],
-        **report(tx, ageing, deep=deep or check is not None, subject=subject, check=check, limit=limit, offset=offset),
+        **report(
+            tx,
+            ageing,
+            deep=deep or check is not None,
+            subject=subject,
+            check=check,
+            limit=limit,
+            offset=offset,
+        ),
         "acknowledged": list(ack) or None,
         "policy": {AGEING_NAMES[name]: days for name, days in asdict(ageing).items()},
         "dryRun": dry_run or None,
@@ -76,7 +84,9 @@ def report(
     standing = unreviewed(view, found)
     counts = Counter(each.check for each in standing)
     rank = {name: position for position, name in enumerate(CHECKS)}
-    chosen = sorted((each for each in standing if check in (None, each.check)), key=lambda each: rank[each.check])
+    chosen = sorted(
+        (each for each in standing if check in (None, each.check)), key=lambda each: rank[each.check]
+    )
     rows = paging.fitting((each.row() for each in chosen[offset : offset + limit]), paging.ROOM * 2 // 3)
     return {
         "scanned": scanned,
@@ -86,7 +96,11 @@ def report(
         "total": len(chosen),
         **paging.more(len(chosen), offset, len(rows)),
         "suppressed": len(found) - len(standing) or None,
-        "coverage": ["Every maintained note in scope." if deep else "Ageing and filing only; deep=true checks the rest."],
+        "coverage": [
+            "Every maintained note in scope."
+            if deep
+            else "Ageing and filing only; deep=true checks the rest."
+        ],
         "seals": sealed and {"days": sealed.days, "records": sealed.records, "broken": len(sealed.broken)},
     }
 
