@@ -117,6 +117,10 @@ class _Line:
             close = _Piece("close", _MARKS[tag], f"</{tag}>")
             if outer and outer[-1] == close:
                 outer.pop()
+                # Marks inside the two now meet as well.
+                while inner and inner[0].kind == "open" and outer[-1][:2] == ("close", inner[0].markdown):
+                    outer.pop()
+                    inner = inner[1:]
             else:
                 outer.append(_Piece("open", _MARKS[tag], f"<{tag}>"))
             outer += [*inner, close]

@@ -9,6 +9,7 @@ from brain.document.markdown import block_markdown, item_markdown, rows_of
 from brain.document.pipes import join_row
 from brain.document.text import code_text, line_of, text_of
 from brain.document.tree import Node, grouped, parse
+from brain.store.derived import pointer_target
 
 LONGEST = 900  # characters; a longer block is cut between lines or sentences
 _LONGEST_HEADING = 120
@@ -57,7 +58,9 @@ def plain_blocks(text: str, outline: Outline = ()) -> Iterator[Block]:
 
 
 def _is_stamp(node: Node, following: Node | None) -> bool:
-    """The server's own line at the top of a note, which repeats its kind and date."""
+    """The server's own lines: a note's header, and a split's pointer, which may name a hidden note."""
+    if node.tag == "p" and node.end - node.start < 4000 and pointer_target(line_of(node)):
+        return True
     if following is None or following.tag != "hr":
         return False
     return [child.tag for child in node.children] in (["em"], ["i"]) and " · " in line_of(node)

@@ -37,7 +37,7 @@ def note(brain):
         ),
         ({"find": "Pot | old", "within": "tr", "body": "Pot | new"}, BODY.replace("old", "new")),
         ({"find": "Cups", "within": "tr", "mode": "remove"}, BODY.replace("| Cups | new |\n", "")),
-        ({"append": {"table": "Open", "row": "Tray | <b>"}}, BODY + "\n| Tray | \\<b> |"),
+        ({"append": {"table": "Open", "row": "Tray | List<T>"}}, BODY + "\n| Tray | List<T> |"),
     ],
 )
 def test_each_form_and_its_dry_run(brain, note, arguments, expected):

@@ -103,23 +103,27 @@ def _shape_faults(view: View, entry: Entry, html: str) -> Iterator[Fault]:
         fix = f'revise(noteId="@", section={quoted(repeat.text[:200])}, occurrence={repeat.occurrence}, …)'
         yield "duplicate_headings", f"{repeat.text[:80]} heads two sections.", fix
     required = structure.REQUIRED_SECTIONS.get(entry.kind or "", ())
-    if any(f"<h2>{name}</h2>" not in html for name in required):
-        if missing := structure.missing_sections(view.require(entry.id)):
-            yield (
-                "missing_sections",
-                f"It lacks {', '.join(missing)}.",
-                f'revise(noteId="@", section="{missing[0]}", body=…)',
-            )
+    if any(f"<h2>{name}</h2>" not in html for name in required) and (
+        missing := structure.missing_sections(view.require(entry.id))
+    ):
+        yield (
+            "missing_sections",
+            f"It lacks {', '.join(missing)}.",
+            f'revise(noteId="@", section="{missing[0]}", body=…)',
+        )
     if entry.kind == "sources" and f"<td><em>{PLACEHOLDER}" in html and "<h3" in html:
         fix = 'revise(noteId="@", append={table:"Revision", row:"source | marker | date"})'
         yield "unfilled_sources", "It lists sources, and its Revision table is empty.", fix
-    if entry.kind in _TIMELESS and len(_DATE.findall(html)) >= _MANY_DATES:
-        if (dates := _dates_in_prose(html, view.require(entry.id).has("register"))) >= _MANY_DATES:
-            yield (
-                "dated_content",
-                f"{dates} dates: history belongs in a thread.",
-                'revise(noteId="@", section=…, body=…)',
-            )
+    if (
+        entry.kind in _TIMELESS
+        and len(_DATE.findall(html)) >= _MANY_DATES
+        and (dates := _dates_in_prose(html, view.require(entry.id).has("register"))) >= _MANY_DATES
+    ):
+        yield (
+            "dated_content",
+            f"{dates} dates: history belongs in a thread.",
+            'revise(noteId="@", section=…, body=…)',
+        )
 
 
 def _dates_in_prose(html: str, is_register: bool) -> int:

@@ -109,10 +109,12 @@ def _weight(view: View, notes: list[Entry]) -> Iterator[Finding]:
         if children[entry.id] > _MANY_ENTRIES:
             fix = f'resolve(noteId="{entry.id}", outcome=…) and open a narrower thread'
             yield _finding("many_entries", entry, f"{children[entry.id]} entries.", fix)
-        if entry.version > _MANY_REVISIONS:
-            if (edits := view.log.count(During(note_id=entry.id, edited=True))) > _MANY_REVISIONS:
-                fix = f'split(noteId="{entry.id}", sections=[…], into=…) what changes often'
-                yield _finding("many_revisions", entry, f"{edits} revisions.", fix)
+        if (
+            entry.version > _MANY_REVISIONS
+            and (edits := view.log.count(During(note_id=entry.id, edited=True))) > _MANY_REVISIONS
+        ):
+            fix = f'split(noteId="{entry.id}", sections=[…], into=…) what changes often'
+            yield _finding("many_revisions", entry, f"{edits} revisions.", fix)
         if entry.size >= _WATCHED_SIZE:
             was = view.log.revisions(During(note_id=entry.id, until=week_ago), limit=1) or view.log.revisions(
                 During(note_id=entry.id), newest_first=False, limit=1
