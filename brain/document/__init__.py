@@ -1,4 +1,4 @@
-"""Pure functions on note bodies, which are stored as HTML and shown as Markdown (docs/bodies.md)."""
+"""Pure functions on note bodies, which are stored as HTML and shown as Markdown (docs/notes.md)."""
 
 from brain.document.attachments import (
     attachment_link,
