@@ -6,8 +6,7 @@ from collections.abc import Iterable, Sequence
 from brain.search.results import Hit, Match
 
 _ASSURED = 5  # notes that get their best passage before any note gets a second
-_WEAKEST = 0.3  # of a note's best passage
-_DECAY = 0.97  # for each passage that a note has shown already
+_WEAKEST = 6.0  # points below its note's best passage
 _CUT = "… [cut: raise maxChars]"
 
 
@@ -20,15 +19,10 @@ def choose(
 ) -> list[list[str]]:
     """The passages of the first notes that fit. An overhead is what a note's result costs when empty."""
     offers = [
-        (
-            0 if nth == 0 and (evenly or index < _ASSURED) else 1,
-            -(match.score - match.hits[0].score + hit.score) * _DECAY**nth,
-            index,
-            hit,
-        )
+        (0 if nth == 0 and (evenly or index < _ASSURED) else 1, -hit.score, index, hit)
         for index, match in enumerate(matches)
         for nth, hit in enumerate(match.hits[:200])
-        if hit.score >= _WEAKEST * match.hits[0].score
+        if hit.score >= match.hits[0].score - _WEAKEST
     ]
     offers.sort(key=lambda offer: (offer[0], offer[0] and offer[1], offer[2]))
     chosen: list[list[Hit]] = []

@@ -10,25 +10,12 @@ from brain.search.query import Query, Term
 from brain.search.shortlist import holders
 
 _PLACES = ("title", "topic", "body", "fuzzy")
-W = {
-    "k": 1.2,
-    "b": 0.4,
-    "p1": 0.5,
-    "p2": 0.25,
-    "n1": 0.3,
-    "n2": 0.15,
-    "frame": 0.8,
-    "title": 1.0,
-    "subj": 0.5,
-    "nb": 0.5,
-    "ask": 0.0,
-    "askself": 1.0,
-    "nk": 1.2,
-    "mix": 0.0,
-    "pair": 0.0,
-    "lab": 0.0,
-    "burst": 0.0,
-}
+_SATURATION = 1.2  # BM25's k1
+_PASSAGE_DAMPING, _CHUNK_DAMPING = 0.4, 0.5  # BM25's b
+# What a word counts for when it stands beside a passage instead of in it.
+_IN_TITLE, _IN_SUBJECT, _IN_HEADING = 1.0, 0.5, 0.8
+_SPILL = ((1, 0.3), (2, 0.25), (-1, 0.2), (-2, 0.15))
+_SPILL_FROM_QUESTION = ((1, 0.9), *_SPILL[1:])  # its answer comes next
 
 
 @dataclass
@@ -54,10 +41,8 @@ def _counts(texts: Sequence[str], term: Term) -> dict[int, float]:
 def weigh(corpus: Corpus, query: Query, chunks: list[Chunk]) -> list[Evidence]:
     found = [Evidence([0.0] * len(chunk.passages)) for chunk in chunks]
     lengths = [[text.count(" ") for text in chunk.stems] for chunk in chunks]
-    passages = sum(map(len, lengths))
-    usual = max(sum(map(sum, lengths)) / passages, 1)
-    usual_chunk = usual * passages / len(chunks)
-    k = W["k"]
+    per_chunk = sum(map(len, lengths)) / len(chunks)
+    usual = max(sum(map(sum, lengths)) / sum(map(len, lengths)), 1)
     total = 0.0
     for term in query.terms:
         held = len(holders(corpus, term))
@@ -67,7 +52,7 @@ def weigh(corpus: Corpus, query: Query, chunks: list[Chunk]) -> list[Evidence]:
             continue
         counts = [_counts(chunk.stems, term) for chunk in chunks]
         spread = max(sum(map(len, counts)), 1) / max(sum(map(bool, counts)), 1)
-        worth = term.weight * rarity(held * spread, corpus.size * passages / len(chunks))
+        worth = term.weight * rarity(held * spread, corpus.size * per_chunk)
         for each, chunk, own, sizes in zip(found, chunks, counts, lengths, strict=True):
             head = _counts(chunk.head.split("\n"), term)
             framed = _counts(chunk.frames, term)
@@ -76,22 +61,32 @@ def weigh(corpus: Corpus, query: Query, chunks: list[Chunk]) -> list[Evidence]:
             each.coverage += chunk_worth
             each.places.update(compress(_PLACES, (0 in head, 1 in head, own or framed, term.corrected)))
             each.named |= term.named
-            base = W["title"] * min(head.get(0, 0), 1) + W["subj"] * min(head.get(1, 0), 1)
+            base = _IN_TITLE * min(head.get(0, 0), 1) + _IN_SUBJECT * min(head.get(1, 0), 1)
             weights = [base] * len(sizes)
             for position, count in framed.items():
-                weights[position] += W["frame"] * min(count, 1)
+                weights[position] += _IN_HEADING * min(count, 1)
             for position, count in own.items():
-                count /= 1 - W["b"] + W["b"] * sizes[position] / usual
-                weights[position] += count
-                section = chunk.passages[position].section
-                for step, share in ((1, W["p1"]), (2, W["p2"]), (-1, W["n1"]), (-2, W["n2"])):
-                    near = position + step
-                    if 0 <= near < len(sizes) and chunk.passages[near].section == section:
-                        weights[near] += share * count
-            each.passages = [s + worth * w / (w + k) for s, w in zip(each.passages, weights, strict=True)]
-            count = (sum(own.values()) + bool(framed)) / (1 - W["nb"] + W["nb"] * sum(sizes) / usual_chunk)
-            count += 3 * base
-            each.whole += chunk_worth * count / (count + W["nk"])
+                _spill(weights, chunk, position, count / _damping(_PASSAGE_DAMPING, sizes[position] / usual))
+            each.passages = [
+                score + worth * weight / (weight + _SATURATION)
+                for score, weight in zip(each.passages, weights, strict=True)
+            ]
+            length = sum(sizes) / (usual * per_chunk)
+            count = (sum(own.values()) + bool(framed)) / _damping(_CHUNK_DAMPING, length) + 3 * base
+            each.whole += chunk_worth * count / (count + _SATURATION)
     for each in found:
         each.coverage /= total or 1.0
     return found
+
+
+def _damping(strength: float, relative_length: float) -> float:
+    return 1 - strength + strength * relative_length
+
+
+def _spill(weights: list[float], chunk: Chunk, position: int, count: float) -> None:
+    weights[position] += count
+    passage = chunk.passages[position]
+    for step, share in _SPILL_FROM_QUESTION if passage.text.endswith("?") else _SPILL:
+        near = position + step
+        if 0 <= near < len(weights) and chunk.passages[near].section == passage.section:
+            weights[near] += share * count

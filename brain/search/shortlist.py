@@ -42,7 +42,14 @@ def by_words(corpus: Corpus, query: Query) -> list[int]:
     if query.days:
         dated = on_days(corpus, query)
         add(dated, 1.5 * corpus.rarity(len(dated)))
-    return sorted(sorted(scores, reverse=True), key=scores.__getitem__, reverse=True)
+    ids: Iterable[int] = scores
+    for term in query.terms:
+        if term.quoted:
+            ids = set(ids).intersection(holders(corpus, term))
+    if query.titles_only:
+        titled = (IN_HEAD + stem for term in query.terms for form in term.forms for stem in form.split())
+        ids = set(ids).intersection(corpus.holding(*titled))
+    return sorted(sorted(ids, reverse=True), key=scores.__getitem__, reverse=True)
 
 
 def on_days(corpus: Corpus, query: Query) -> set[int]:

@@ -1,0 +1,35 @@
+"""What the form of a passage says about whether it is an answer, whatever words it shares with the query."""
+
+import math
+
+from brain.search.chunks import Chunk
+from brain.search.english import stems
+from brain.search.query import Query
+
+_LABELLED, _TIMED, _SUBSTANCE, _ASKS = 2.2, 2.0, 0.7, -0.5
+_SHORT, _AMPLE = 8, 50  # words
+_LONGEST_LABEL = 30  # characters
+_TIME_WORDS = """
+    ago last next recently since today tomorrow tonight week weekend month year yesterday
+    monday tuesday wednesday thursday friday saturday sunday
+"""
+
+
+def of(query: Query, chunk: Chunk) -> list[float]:
+    found = [
+        _SUBSTANCE * math.log(min(max(text.count(" "), _SHORT), _AMPLE) / _AMPLE)
+        + _ASKS * passage.text.endswith("?")
+        for passage, text in zip(chunk.passages, chunk.stems, strict=True)
+    ]
+    # "Ada: prefers tea" is about Ada, where a passage that only mentions her may not be.
+    if names := tuple(f" {term.stems} " for term in query.terms if term.named):
+        for position, text in enumerate(chunk.stems):
+            if text.startswith(names) and ":" in chunk.passages[position].text[:_LONGEST_LABEL]:
+                found[position] += _LABELLED
+    if query.asks_when:
+        time_stems = set(stems(_TIME_WORDS.split()))
+        dated = {position for position, _, _ in chunk.days}
+        for position, text in enumerate(chunk.stems):
+            if position in dated or not time_stems.isdisjoint(text.split()):
+                found[position] += _TIMED
+    return found
