@@ -16,7 +16,7 @@ from app.about import VERSION
 FIELDS = frozenset(
     {
         *("ts", "event", "release", "method", "route", "tool", "status", "duration_ms"),
-        *("error", "location", "library", "level", "transport", "host", "port", "oauth"),
+        *("error", "location", "library", "level", "transport", "host", "port", "oauth", "hint"),
     }
 )
 UNKNOWN = "unknown"

@@ -1,28 +1,51 @@
 """The composition root: from settings to an opened brain and its toolbox."""
 
-from app.settings import Settings
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from app.settings import Settings, SettingsError
 from app.tools.toolbox import Toolbox
 from brain.clock import Clock
 from brain.errors import Unavailable
 from brain.home import Home
 from brain.search import DEFAULT_MODEL
 
+if TYPE_CHECKING:
+    from brain.trilium.home import TriliumHome
+
 
 def open_toolbox(settings: Settings) -> Toolbox:
     """The tools. They open the brain on first use, so this succeeds even when the brain cannot open."""
 
-    def open_and_embed() -> Home:
+    def open_and_start() -> Home:
         home = open_home(settings)
-        home.meaning.start()
+        home.start()
         return home
 
-    return Toolbox(open_and_embed, settings.mode)
+    return Toolbox(open_and_start, settings.mode)
 
 
 def open_home(settings: Settings) -> Home:
     require_lasting_storage(settings)
+    return open_trilium_home(settings) if settings.trilium_url else Home(*_home_arguments(settings))
+
+
+def open_trilium_home(settings: Settings, *, moving: bool = False) -> "TriliumHome":
+    from brain.trilium.etapi import Etapi
+    from brain.trilium.home import TriliumHome
+    from brain.trilium.login import Login
+
+    if settings.trilium_url is None:
+        raise SettingsError("TRILIUM_BASE_URL is not set.", "Set it to Trilium's address.")
+    config_dir = settings.config_path.parent if settings.config_path else settings.data_dir
+    login = Login(settings.data_dir, config_dir, settings.trilium_token, settings.trilium_password)
+    etapi = Etapi(settings.trilium_url, login, Clock(settings.zone))
+    return TriliumHome(etapi, *_home_arguments(settings), moving=moving)
+
+
+def _home_arguments(settings: Settings) -> tuple[Path, Clock, Path | None, int | None, str | None]:
     model = settings.embedding_model or DEFAULT_MODEL
-    return Home(
+    return (
         settings.data_dir,
         Clock(settings.zone),
         settings.config_path,
@@ -31,19 +54,27 @@ def open_home(settings: Settings) -> Home:
     )
 
 
-def require_lasting_storage(settings: Settings) -> None:
-    """Railway discards a container's own disk at every deploy."""
+def storage_risk(settings: Settings) -> tuple[str, str] | None:
+    """Railway discards a container's own disk at every deploy. What would be lost, and the fix."""
     volume = settings.railway_volume
+    lost = (
+        "sign-ins, history and writes that have not reached Trilium" if settings.trilium_url else "the brain"
+    )
     if volume is None and settings.railway_environment is not None:
-        raise Unavailable(
-            "no_volume",
-            "This Railway service has no volume, so the next deploy would erase the brain.",
+        return (
+            f"This Railway service has no volume, so the next deploy would erase {lost}.",
             "In Railway, right-click the service, choose Attach Volume, mount it at /data and deploy again.",
         )
     if volume is not None and not settings.data_dir.resolve().is_relative_to(volume.resolve()):
-        raise Unavailable(
-            "no_volume",
+        return (
             f"The data directory {settings.data_dir} is outside the Railway volume at {volume}, "
-            "so the next deploy would erase the brain.",
+            f"so the next deploy would erase {lost}.",
             f"Set BRAINLLM_DATA_DIR to {volume} or a folder in it.",
         )
+    return None
+
+
+def require_lasting_storage(settings: Settings) -> None:
+    """With Trilium the notes survive, so the risk is only warned of."""
+    if (risk := storage_risk(settings)) and not settings.trilium_url:
+        raise Unavailable("no_volume", *risk)

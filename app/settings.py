@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from datetime import tzinfo
 from pathlib import Path
 from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import platformdirs
@@ -52,6 +53,19 @@ class Settings(BaseSettings):
         "BRAINLLM_DELETION_CATCHUP_DAYS", expects="a number of days from 1 to 36500", ge=1, le=36500
     )
     embedding_model: str | None = _setting("BRAINLLM_EMBEDDING_MODEL")
+
+    trilium_url: str | None = _setting(
+        "TRILIUM_BASE_URL",
+        expects="Trilium's address with no password in it, such as http://localhost:8080",
+        secret=True,
+    )
+    trilium_token: str | None = _setting(
+        "TRILIUM_ETAPI_TOKEN",
+        expects="a token from Trilium's Options, ETAPI",
+        secret=True,
+        pattern=r"^[ -~]+$",
+    )
+    trilium_password: str | None = _setting("TRILIUM_PASSWORD", secret=True)
 
     host: str | None = _setting("BRAINLLM_HOST")
     port: int | None = _setting("PORT", expects="a port number up to 65535", ge=0, le=65535)
@@ -135,6 +149,17 @@ class Settings(BaseSettings):
             raise ValueError("not a web origin")
         return origin
 
+    @field_validator("trilium_url")
+    @classmethod
+    def _web_address(cls, value: str | None) -> str | None:
+        if value is None:
+            return None
+        parts = urlsplit(value)
+        origin = parse_origin(f"{parts.scheme}://{parts.netloc}")
+        if origin is None or parts.scheme not in ("http", "https") or parts.query or not value.isprintable():
+            raise ValueError("not a web address")
+        return origin + parts.path.rstrip("/").removesuffix("/etapi")
+
     @field_validator("allowed_origins", mode="before")
     @classmethod
     def _exact_origins(cls, value: Any) -> list[str | None]:
@@ -186,6 +211,11 @@ def read_settings(env_file: Path | None = None, environ: Mapping[str, str] = os.
         values["BRAINLLM_CONFIG"] = str(_absolute(config))
     if domain := values.get("RAILWAY_PUBLIC_DOMAIN"):
         values.setdefault("BRAINLLM_PUBLIC_URL", f"https://{domain}")
+    if values.get("BRAINLLM_MODE", "").lower() == "full" and "TRILIUM_BASE_URL" not in values:
+        raise SettingsError(
+            "BRAINLLM_MODE=full adds tools that act on Trilium, and TRILIUM_BASE_URL is not set.",
+            "Set TRILIUM_BASE_URL, or use BRAINLLM_MODE=core.",
+        )
     try:
         return Settings.model_validate(values)
     except ValidationError as error:

@@ -22,14 +22,18 @@ def rolling_name(day: str) -> str:
     return ROLLING[date.fromisoformat(day).weekday()]
 
 
-def path_of(data_dir: Path, name: str) -> Path:
+def checked_name(name: str) -> str:
     if not _NAME.fullmatch(name):
         raise BrainError(
             "invalid_value",
             "A backup's name is up to 80 letters, digits, hyphens and underscores.",
             'Choose one such as "before-import".',
         )
-    return data_dir / FOLDER / f"{name}.db"
+    return name
+
+
+def path_of(data_dir: Path, name: str) -> Path:
+    return data_dir / FOLDER / f"{checked_name(name)}.db"
 
 
 def listed(data_dir: Path) -> dict[str, float]:

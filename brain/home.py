@@ -8,6 +8,7 @@ from brain import backups
 from brain.caller import OWNER, SYSTEM, Caller
 from brain.clock import Clock
 from brain.config import read_ageing
+from brain.errors import Unavailable
 from brain.policy import layout
 from brain.policy.erase import erase
 from brain.search import Meaning, SearchIndex
@@ -15,8 +16,10 @@ from brain.store import Store, Transaction, View, erasure
 
 DATABASE_NAME = "brain.db"
 CONFIG_NAME = "brainllm.json"
+TRILIUM_STATE = "trilium"
 
 T = TypeVar("T")
+Progress = Callable[[int, int], None]  # how many are done, and of how many
 
 
 class Home:
@@ -42,7 +45,12 @@ class Home:
             self.store.close()
             raise
 
+    def start(self) -> None:
+        """Begins the work that goes on in the background."""
+        self.meaning.start()
+
     def read(self, caller: Caller, operation: Callable[[View], T], *, tool: str = "") -> T:
+        """With `tool`, the result goes to a caller: a home that holds a copy checks it, and may mark it."""
         with self.store.view(caller) as view:
             return operation(view)
 
@@ -50,6 +58,9 @@ class Home:
         """Runs `operation` in one transaction. It may run again, so it must have no effect outside it."""
         with self.store.transaction(caller, tool) as tx:
             return operation(tx)
+
+    def synchronise(self, progress: Progress, *, build: bool = False) -> None:
+        """Catches up with wherever else the brain is kept, however long that takes. `build` makes one if need be."""
 
     def check(self) -> None:
         """Raises `Unavailable` unless the brain can serve."""
@@ -83,5 +94,11 @@ class Home:
         self.store.close()
 
     def _prepare(self) -> None:
+        if bound := self.read(SYSTEM, lambda view: view.state(TRILIUM_STATE)):
+            raise Unavailable(
+                "bound_to_trilium",
+                f"The brain in {self.data_dir} is a copy of the one in Trilium at {bound['url']}.",
+                "Set TRILIUM_BASE_URL to that address, or run `brainllm sync --detach` to go on without Trilium.",
+            )
         if not self.read(SYSTEM, layout.is_whole):
             self.write(SYSTEM, "bootstrap", layout.mend)

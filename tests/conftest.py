@@ -3,6 +3,7 @@ import os
 import pytest
 
 from tests.support.brain import Brain
+from tests.support.trilium import chosen
 
 # For tests that run a command in this process. Those of search by meaning name their model themselves.
 os.environ["BRAINLLM_EMBEDDING_MODEL"] = "off"
@@ -20,5 +21,23 @@ def brain(tmp_path):
 
 
 @pytest.fixture
-def any_brain(brain):
-    return brain
+def trilium():
+    with chosen() as front:
+        yield front
+
+
+@pytest.fixture
+def copy(trilium, tmp_path):
+    """A new brain whose home is Trilium."""
+    with trilium.brain(tmp_path / "copy") as opened:
+        assert opened.bootstrap()["status"] == "initialized"
+        yield opened
+
+
+@pytest.fixture(params=["embedded", "trilium"])
+def any_brain(request):
+    front = request.getfixturevalue("trilium") if request.param == "trilium" else None
+    opened = request.getfixturevalue("brain" if request.param == "embedded" else "copy")
+    yield opened
+    if front:
+        assert front.disagreements(opened) == []

@@ -15,6 +15,7 @@ from app.cli.default import default
 from app.cli.doctor import doctor
 from app.cli.init import init
 from app.cli.serve import serve
+from app.cli.sync import sync
 from app.cli.token import token
 from app.cli.totp import totp
 from brain.errors import BrainError
@@ -31,6 +32,7 @@ cli.command()(totp)
 cli.add_typer(token)
 cli.command()(backup)
 cli.command()(restore)
+cli.command()(sync)
 
 
 def run() -> None:

@@ -42,3 +42,7 @@ def restore(
     settings = read_settings(chosen_env_file(context, env_file))
     kept = backups.restore(file, settings.data_dir / DATABASE_NAME, datetime.now(settings.zone))
     typer.echo(f"Restored {file}." + (f" The brain that it replaced is at {kept}." if kept else ""))
+    if settings.trilium_url:
+        typer.echo(
+            "Trilium holds the truth, so the notes will follow it again. Restore Trilium's own backup too."
+        )

@@ -1,10 +1,12 @@
 """`brainllm init`."""
 
+from contextlib import closing
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from app.cli.options import EnvFile, chosen_env_file
+from app.cli.progress import progress_bar
 from app.connect import claude_code_command
 from app.origins import listening_origin
 
@@ -28,8 +30,10 @@ def init(
     from auth.credentials import FILE_NAME, CredentialsError, create_credentials
 
     settings = load_settings(chosen_env_file(context, env_file))
-    open_home(settings).close()
-    print(f"The brain is ready in {settings.data_dir}")
+    with closing(open_home(settings)) as home, progress_bar("Copying notes") as progress:
+        home.synchronise(progress, build=True)
+    where = f"Trilium at {settings.trilium_url}, with a copy in " if settings.trilium_url else ""
+    print(f"The brain is ready in {where}{settings.data_dir}")
 
     creating = not settings.has_credential and not settings.allow_unauthenticated_http
     if creating:

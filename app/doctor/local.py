@@ -10,11 +10,12 @@ from structlog.testing import capture_logs
 
 from app.doctor.findings import Failed, Findings, failure, passed, skipped, until_failure, warning
 from app.oauth import has_credential, open_oauth
-from app.runtime import open_home, require_lasting_storage
+from app.runtime import open_home, require_lasting_storage, storage_risk
 from app.settings import NAMES, Settings
 from auth.credentials import FILE_NAME as CREDENTIALS_NAME
 from auth.errors import AuthError
 from auth.totp import MIN_PASSWORD_LENGTH
+from brain.caller import CLI
 from brain.home import DATABASE_NAME, Home
 
 _SHORTEST_SAFE_TOKEN = 24
@@ -35,6 +36,8 @@ def check_names(given: Iterable[str]) -> Findings:
 def check_machine(settings: Settings, *, brain_expected: bool) -> Findings:
     yield passed(f"The settings are valid, and dates follow {settings.zone}.")
     require_lasting_storage(settings)
+    if risk := storage_risk(settings):
+        yield warning(*risk)
     # Opening a brain that is not there would build one.
     if not os.path.exists(settings.data_dir / DATABASE_NAME):  # noqa: PTH110 (Path.exists can raise)
         absent = f"There is no readable brain in {settings.data_dir}."
@@ -55,6 +58,18 @@ def _brain(settings: Settings) -> Findings:
 def _opens(home: Home, settings: Settings) -> Findings:
     home.check()
     yield passed(f"The brain in {settings.data_dir} opens.")
+
+
+def _trilium(home: Home, settings: Settings) -> Findings:
+    if state := home.status(CLI).get("trilium"):
+        if not state["reachable"]:
+            raise Failed(state["problem"], "Check TRILIUM_BASE_URL and the token or password.")
+        yield passed(f"Trilium {state['version']} answers at {settings.trilium_url}.")
+        for each in state["parked"] or ():
+            yield warning(
+                f"Note {each['noteId']} is not in Trilium. {each['why']}",
+                "Mend that, then run `brainllm sync`.",
+            )
 
 
 def _search(home: Home, _settings: Settings) -> Findings:
@@ -123,4 +138,4 @@ def _proxy(settings: Settings) -> Findings:
 
 
 CHECKS: tuple[Callable[[Settings], Findings], ...] = (_brain, _data_directory, _credentials, _sign_in, _proxy)
-BRAIN_CHECKS: tuple[Callable[[Home, Settings], Findings], ...] = (_opens, _search)
+BRAIN_CHECKS: tuple[Callable[[Home, Settings], Findings], ...] = (_trilium, _opens, _search)

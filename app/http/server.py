@@ -12,7 +12,7 @@ import uvicorn
 
 from app.http.application import Application, require_credential
 from app.logs import configure_logs, log
-from app.runtime import open_toolbox
+from app.runtime import open_toolbox, storage_risk
 from app.settings import Settings, SettingsError
 
 ALL_INTERFACES = ""
@@ -35,6 +35,8 @@ def serve_http(settings: Settings, host: str, port: int) -> None:
         toolbox = open_toolbox(settings)
         toolbox.home()  # A deploy that cannot open its brain should fail, not pass its health check.
         configure_logs()
+        if risk := storage_risk(settings):
+            log("no_volume", hint=" ".join(risk))
         with closing(Application(settings, toolbox, host, port)) as application:
             _DrainingServer(application, host, port).run([listener])
     log("stopped")

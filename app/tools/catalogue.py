@@ -29,3 +29,9 @@ _MODULES = (
     safekeeping,
 )
 TOOLS: tuple[Tool, ...] = tuple(tool for module in _MODULES for tool in module.TOOLS)
+
+
+def with_raw_tools() -> tuple[Tool, ...]:
+    from app.tools import raw  # only full mode pays for importing the HTTP client
+
+    return (*TOOLS, *raw.TOOLS)

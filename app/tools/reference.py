@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterator
 
-from app.tools.catalogue import TOOLS
+from app.tools.catalogue import with_raw_tools
 from app.tools.registry import Tool
 from app.tools.schema import Schema, object_schema
 
@@ -32,7 +32,7 @@ def reference() -> str:
     for heading, raw in (("Core", False), ("Raw Trilium tools", True)):
         lines += [
             f"## {heading}\n",
-            *(line for tool in TOOLS if tool.raw == raw for line in _described(tool)),
+            *(line for tool in with_raw_tools() if tool.raw == raw for line in _described(tool)),
         ]
     return "\n".join(lines)
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from app.tools.arguments import nearest, validated
-from app.tools.catalogue import TOOLS
+from app.tools.catalogue import TOOLS, with_raw_tools
 from app.tools.registry import Arguments, Tool
 from app.tools.replies import Reply, rendered, without_mentions, without_nulls
 from brain.caller import Access, Caller, Grant
@@ -27,11 +27,8 @@ class Toolbox:
         self._home: Home | None = None
         self._opening = threading.Lock()
         self._lean = mode == "lean"
-        self.tools = {
-            tool.name: tool
-            for tool in TOOLS
-            if (tool.lean is not None if self._lean else mode == "full" or not tool.raw)
-        }
+        offered = with_raw_tools() if mode == "full" else TOOLS
+        self.tools = {tool.name: tool for tool in offered if tool.lean is not None or not self._lean}
 
     def home(self) -> Home:
         """Opens the brain on first use. A failure is not kept, so the next call finds a cleared cause."""
@@ -105,7 +102,7 @@ class Toolbox:
     def _tool(self, name: str) -> Tool:
         if name in self.tools:
             return self.tools[name]
-        if any(tool.name == name for tool in TOOLS):
+        if any(tool.name == name for tool in with_raw_tools()):
             hint = "This server's BRAINLLM_MODE leaves it out. Use the listed tools."
         else:
             close = nearest(name, list(self.tools))

@@ -4,6 +4,7 @@ from brain.document.attachments import (
     attachment_link,
     keep_attachment_links,
     linked_attachments,
+    remote_images_as_links,
     without_attachment_link,
 )
 from brain.document.checks import (
@@ -118,6 +119,7 @@ __all__ = [
     "list_items",
     "locate",
     "merge",
+    "remote_images_as_links",
     "remove_elements",
     "remove_item",
     "remove_row",

@@ -63,3 +63,16 @@ def without_attachment_link(html: str, attachment_id: str) -> str:
         for start, end in sorted(cuts, reverse=True):
             html = html[:start] + html[end:]
     return html
+
+
+def remote_images_as_links(before_html: str, html: str) -> str:
+    """Trilium downloads every image that a body names, which would let a model make it call any address."""
+    if "<img" not in html:
+        return html
+    known = {node.attrs.get("src") for node in parse(before_html).root.walk() if node.tag == "img"}
+    for node in reversed([node for node in parse(html).root.walk() if node.tag == "img"]):
+        source = node.attrs.get("src", "")
+        if source not in known and not source.startswith(("api/", "data:")):
+            link = f"{tags.opening('a', {'href': source})}{escape(node.attrs.get('alt') or source)}</a>"
+            html = html[: node.start] + link + html[node.end :]
+    return html

@@ -43,7 +43,7 @@ def attach(
         return _read(tx, note, old, title, encoding, offset)
     layout.refuse_container(tx, note, "given attachments")
     mime = checked_mime(mime or (old.mime if old else "text/plain"))
-    if not allow_secrets and _is_text(mime, encoding):
+    if not allow_secrets and is_text(mime, encoding):
         refuse_secrets(content)
     new = put(tx, note, title, decoded(content, mime, encoding), mime, role or (old.role if old else "file"))
     action = "created" if old is None else "unchanged" if old == new else "updated"
@@ -105,7 +105,7 @@ def checked_mime(mime: str) -> str:
 
 
 def decoded(content: str, mime: str, encoding: Encoding) -> bytes:
-    if _is_text(mime, encoding):
+    if is_text(mime, encoding):
         return content.encode()
     try:
         return base64.b64decode("".join(content.split()), validate=True)
@@ -119,7 +119,7 @@ def decoded(content: str, mime: str, encoding: Encoding) -> bytes:
 
 def encoded(data: bytes, mime: str, encoding: Encoding = "auto") -> tuple[str, str]:
     """Bytes as a reply can hold them, and the encoding that this took."""
-    if _is_text(mime, encoding):
+    if is_text(mime, encoding):
         try:
             return data.decode(), "text"
         except UnicodeDecodeError:
@@ -127,7 +127,7 @@ def encoded(data: bytes, mime: str, encoding: Encoding = "auto") -> tuple[str, s
     return base64.b64encode(data).decode(), "base64"
 
 
-def _is_text(mime: str, encoding: Encoding) -> bool:
+def is_text(mime: str, encoding: Encoding = "auto") -> bool:
     kind = mime.partition(";")[0].strip().lower()
     return encoding == "text" or (
         encoding == "auto" and (kind.startswith("text/") or kind.endswith(_TEXT_ENDINGS))

@@ -127,18 +127,21 @@ def mend(tx: Transaction) -> list[str]:
 
 def bootstrap(tx: Transaction) -> Receipt:
     made = mend(tx)
-    ids = tx.places()
-    root = {"id": ids["root"], "title": tx.require(ids["root"]).title}
-    children = [{"id": ids[name], "title": PLACES[name].title} for name in AREAS]
     if "root" in made:
-        return {"status": "initialized", "root": root, "children": children, "config": _config(ids)}
-    return {
+        return initialized(tx)
+    return initialized(tx) | {
         "status": "already_initialized",
-        "root": root,
-        "children": children,
+        "config": None,
         "singletonsHealed": [name for name in made if name in SINGLETONS] or None,
         "foldersHealed": [PLACES[name].title for name in made if name not in SINGLETONS] or None,
     }
+
+
+def initialized(view: View) -> Receipt:
+    ids = view.places()
+    root = {"id": ids["root"], "title": view.require(ids["root"]).title}
+    children = [{"id": ids[name], "title": PLACES[name].title} for name in AREAS]
+    return {"status": "initialized", "root": root, "children": children, "config": _config(ids)}
 
 
 def location(view: View, note: Note) -> str:

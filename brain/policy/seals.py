@@ -102,6 +102,17 @@ def seal(tx: Transaction, log_id: str, day: str) -> str:
     return value
 
 
+def replace_record(tx: Transaction, day: str, old_id: str) -> None:
+    """For a record whose blocks have moved into its twin: seals the day again without it."""
+    system = tx.system
+    for entry in system.find(Where(archived=None, kinds=["log"], created=day)):
+        old = _seal_of(system.require(entry.id), day)
+        if old and old.records and old_id in old.records:
+            kept = {note_id: each for note_id, each in old.records.items() if note_id != old_id}
+            _relink(system, day, old.value, _write(system, entry.id, day, old.previous, kept))
+            seal(system, entry.id, day)
+
+
 def check(view: View) -> Report:
     """Checks every sealed day. A limited grant cannot read whole records, so nothing is checked for it."""
     if view.caller.grant.limited:

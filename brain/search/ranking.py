@@ -37,8 +37,8 @@ def rank(
     for chunk, words in zip(chunks, evidence, strict=True):
         entry = entries[chunk.key]
         near = _closeness(query, chunk, entry)
-        alike = likeness.get(chunk.digest)
-        if not (keep_weak or _is_related(query, words, max(near), alike and max(alike))):
+        alike = likeness.get(chunk.digest, [])
+        if not (keep_weak or _is_related(query, words, max(near), max(alike, default=None))):
             continue
         match = matches.setdefault(chunk.key, Match(entry))
         match.coverage = max(match.coverage, words.coverage)

@@ -47,11 +47,12 @@ class Store:
     @contextmanager
     def view(self, caller: Caller) -> Iterator[View]:
         with self.database.reading() as connection:
-            yield View(connection, caller, self.clock, self.clock.now())
+            yield View(connection, caller, self.clock, self.clock.now(), set())
 
     def read_only(self, view: View) -> Transaction:
         """A snapshot, for the forms of a writing operation that only read. SQLite refuses a write through it."""
-        return Transaction(view.connection, view.caller, self.clock, view.now, Journal("", self.index))
+        journal = Journal("", self.index, asked=view.asked)
+        return Transaction(view.connection, view.caller, self.clock, view.now, journal)
 
     @contextmanager
     def transaction(self, caller: Caller, tool: str) -> Iterator[Transaction]:

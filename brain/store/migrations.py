@@ -132,7 +132,11 @@ CREATE TABLE places (place TEXT PRIMARY KEY, note_id TEXT NOT NULL) WITHOUT ROWI
 CREATE TABLE state (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 """
 
-STEPS: tuple[str, ...] = (_FIRST,)
+_OUTBOX = """
+CREATE TABLE outbox (id INTEGER PRIMARY KEY, note_id TEXT NOT NULL UNIQUE, base TEXT, refusal TEXT);
+"""
+
+STEPS: tuple[str, ...] = (_FIRST, _OUTBOX)
 
 
 def pending(connection: sqlite3.Connection) -> tuple[str, ...]:

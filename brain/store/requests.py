@@ -21,6 +21,12 @@ def earlier_receipt(tx: Transaction, request_id: str, fingerprint: str) -> Any:
     return row and json.loads(row[1])
 
 
+def correct_receipts(tx: Transaction, old_id: str, new_id: str) -> None:
+    tx.connection.execute(
+        "UPDATE requests SET receipt = replace(receipt, ?1, ?2) WHERE instr(receipt, ?1)", (old_id, new_id)
+    )
+
+
 def keep_receipt(tx: Transaction, request_id: str, fingerprint: str, receipt: Any) -> None:
     tx.connection.execute(
         "INSERT OR REPLACE INTO requests VALUES (?, ?, ?, ?)",

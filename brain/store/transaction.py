@@ -38,6 +38,8 @@ class Journal:
     request_id: str | None = None
     discarded: bool = False
     unlogged: dict[str, tuple[Note | None, Caller]] = field(default_factory=dict)  # state before, author
+    before: dict[str, Note | None] = field(default_factory=dict)  # each changed note, as the call found it
+    asked: set[str] = field(default_factory=set)
     change_ids: dict[str, int] = field(default_factory=dict)  # by client id
 
 
@@ -45,7 +47,7 @@ class Transaction(View):
     def __init__(
         self, connection: sqlite3.Connection, caller: Caller, clock: Clock, now: datetime, journal: Journal
     ) -> None:
-        super().__init__(connection, caller, clock, now)
+        super().__init__(connection, caller, clock, now, journal.asked)
         self.journal = journal
 
     def acting_as(self, caller: Caller) -> "Transaction":
@@ -96,6 +98,15 @@ class Transaction(View):
             )
         return self.require(note_id)
 
+    def amend(self, note: Note) -> None:
+        """Corrects a note's latest version in place, for details that Trilium chooses, such as an id."""
+        self._log(note.id)
+        stored = self.system.require(note.id)
+        note = replace(note, version=stored.version)
+        rows.store(self.connection, self.clock, note, stored)
+        versions.amend(self.connection, note)
+        self.journal.index.update(self.connection, self._key(note.id), note, stored)
+
     def delete(self, note_id: str) -> None:
         """Removes one note and the relations that point at it. Its versions stay in the log."""
         self.require(note_id)
@@ -107,6 +118,7 @@ class Transaction(View):
             whole.save(whole.require(edge.source).without_relation(edge.name, note_id))
         self._log(note_id)
         note = whole.require(note_id)
+        self.journal.before.setdefault(note_id, note)
         last = replace(note, version=note.version + 1)
         versions.record(self.connection, self._change_id(self.caller), "deleted", last, note)
         self.journal.index.remove(self.connection, self._key(note_id))
@@ -158,6 +170,7 @@ class Transaction(View):
         self._check_rights(note, stored)
         rows.store(self.connection, self.clock, note, stored)
         self._check_within_domains(note.id)
+        self.journal.before.setdefault(note.id, stored)
         before, author = self.journal.unlogged.get(note.id, (stored, SYSTEM))
         self.journal.unlogged[note.id] = (before, self.caller if author == SYSTEM else author)
         return note

@@ -39,7 +39,7 @@ def record(
             change_id,
             action,
             edited,
-            _head(note),
+            head_of(note),
             _digest(note.content),
             start,
             end,
@@ -61,10 +61,30 @@ def load(connection: sqlite3.Connection, note_id: str, version: int) -> Note | N
     content = ""
     for *_, start, end, middle in steps:
         content = content[:start] + zlib.decompress(middle).decode() + content[len(content) - end :]
-    head = json.loads(steps[-1][2])
+    return with_head(note_id, steps[-1][1], content, steps[-1][2], version)
+
+
+def amend(connection: sqlite3.Connection, note: Note) -> None:
+    """Replaces the latest version."""
+    connection.execute(
+        "UPDATE versions SET head = ? WHERE note_id = ? AND version = ?",
+        (head_of(note), note.id, note.version),
+    )
+    _set_content(connection, note.id, note.version, note.content)
+
+
+def head_of(note: Note) -> str:
+    head = {
+        name: value for name, value in vars(note).items() if name not in ("id", "title", "content", "version")
+    }
+    return json.dumps(head, ensure_ascii=False, separators=(",", ":"))
+
+
+def with_head(note_id: str, title: str, content: str, stored: str, version: int = 0) -> Note:
+    head = json.loads(stored)
     return Note(
         note_id,
-        steps[-1][1],
+        title,
         content,
         tuple(head["parents"]),
         head["type"],
@@ -85,7 +105,7 @@ def blank(connection: sqlite3.Connection, tombstone: Note) -> None:
     connection.execute("DELETE FROM versions WHERE note_id = ? AND version < ?", (tombstone.id, last))
     connection.execute(
         "UPDATE versions SET title = ?, head = ? WHERE note_id = ?",
-        (tombstone.title, _head(tombstone), tombstone.id),
+        (tombstone.title, head_of(tombstone), tombstone.id),
     )
     _set_content(connection, tombstone.id, last, "")
 
@@ -111,13 +131,6 @@ def _set_content(connection: sqlite3.Connection, note_id: str, version: int, con
         " WHERE note_id = ? AND version = ?",
         (len(content), _digest(content), zlib.compress(content.encode(), 3), note_id, version),
     )
-
-
-def _head(note: Note) -> str:
-    head = {
-        name: value for name, value in vars(note).items() if name not in ("id", "title", "content", "version")
-    }
-    return json.dumps(head, ensure_ascii=False, separators=(",", ":"))
 
 
 def _digest(content: str) -> bytes:

@@ -18,15 +18,19 @@ _ENTRY = ", ".join(f"n.{name}" for name in Entry._fields)
 
 
 class View:
-    def __init__(self, connection: sqlite3.Connection, caller: Caller, clock: Clock, now: datetime) -> None:
+    def __init__(
+        self, connection: sqlite3.Connection, caller: Caller, clock: Clock, now: datetime, asked: set[str]
+    ) -> None:
         self.connection = connection  # for `store` and `search` alone: it ignores the grant
         self.caller = caller
         self.clock = clock
         self.now = now
         self.today = now.date().isoformat()
         self.log = ChangeLog(connection, caller)
+        self.asked = asked  # the ids of the notes that this call has asked for, for a mirror to check
 
     def get(self, note_id: str) -> Note | None:
+        self.asked.add(note_id)
         if self.caller.grant.limited and self.entry(note_id) is None:
             return None
         note = rows.load(self.connection, note_id)
@@ -112,6 +116,11 @@ class View:
         return bytes(
             self.connection.execute("SELECT bytes FROM blobs WHERE digest = ?", (digest,)).fetchone()[0]
         )
+
+    def versions(self) -> dict[str, int]:
+        """Each note's version, by id."""
+        clause, values = visibility.visible(self.caller.grant)
+        return dict(self.connection.execute(f"SELECT id, version FROM notes n WHERE {clause}", values))
 
     def places(self) -> dict[str, str]:
         """The ids of the fixed notes, by place name."""

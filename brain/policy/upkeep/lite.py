@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from brain.policy import layout
 from brain.policy.upkeep.finding import Finding
 from brain.policy.upkeep.reviews import CONFLICT
 from brain.store import Entry, View, Where
@@ -23,6 +24,14 @@ def lite_findings(view: View) -> list[Finding]:
     return [*_conflicts(view), *_untyped(view)]
 
 
+def kind_for(view: View, parent: str) -> str | None:
+    """The kind that belongs in a folder."""
+    holder = view.entry(parent)
+    return _KIND_IN_PLACE.get(layout.place_of(view, parent) or "") or _KIND_IN_KIND.get(
+        (holder and holder.kind) or ""
+    )
+
+
 def _conflicts(view: View) -> Iterator[Finding]:
     for entry in view.find(Where(archived=None, has_label=CONFLICT)):
         yield Finding(
@@ -36,14 +45,9 @@ def _conflicts(view: View) -> Iterator[Finding]:
 
 def _untyped(view: View) -> Iterator[Finding]:
     """Notes filed among typed ones without a kind. The owner's folders and files are left alone."""
-    places = view.places()
-    fixed = set(places.values())
-    expected = {places[name]: kind for name, kind in _KIND_IN_PLACE.items() if name in places}
-    loose = [e for e in view.find(Where(typed=False)) if e.id not in fixed and e.type == "text" and e.parent]
-    if not loose:
-        return
-    holders = view.find(Where(ids={entry.parent or "" for entry in loose}, kinds=list(_KIND_IN_KIND)))
-    expected |= {holder.id: _KIND_IN_KIND[holder.kind or ""] for holder in holders}
+    fixed = set(view.places().values())
+    loose = [e for e in view.find(Where(typed=False)) if e.id not in fixed and e.type == "text"]
+    expected = {parent: kind_for(view, parent) for parent in {entry.parent for entry in loose} if parent}
     for entry in loose:
         if (kind := expected.get(entry.parent or "")) and not _is_folder(view, entry):
             yield Finding(

@@ -12,9 +12,10 @@ CONFLICT = "conflict"
 _NEVER_SILENCED = ("conflict", "claim_source_changed")
 
 
-def blob_id(content: str) -> str:
+def blob_id(content: str | bytes) -> str:
     """Trilium's name for a body, so that an adopted brain keeps its acknowledgements."""
-    digest = base64.b64encode(hashlib.sha512(content.encode()).digest(), altchars=b"XY")
+    data = content.encode() if isinstance(content, str) else content
+    digest = base64.b64encode(hashlib.sha512(data).digest(), altchars=b"XY")
     return digest[:20].decode()
 
 
