@@ -27,6 +27,11 @@ lint: $(VENV)/installed-dev
 interop: $(VENV)/installed-dev $(VENV)/interop/installed
 	INTEROP_MODULES=$(VENV)/interop/node_modules $(BIN)/python -m pytest --verbose tests/interop/check_clients.py
 
+# Takes about an hour with every peer. benchmarks/servers.py lists the settings that name them.
+bench: $(VENV)/installed-dev
+	$(BIN)/python -m benchmarks.quality
+	$(BIN)/python -m benchmarks.speed $(BENCH_ARGS)
+
 docs: $(VENV)/installed-run
 	$(BIN)/python -m app.tools.reference > docs/tools.md
 

@@ -1,29 +1,31 @@
 """Measures how well `recall` finds answers, through MCP over stdio.
 
-    python benchmarks/quality.py [--locomo FILE] [--model NAME]... [--json]
+    python -m benchmarks.quality [--locomo FILE] [--model NAME]...
 
 It always runs the model-labelled notes beside this file. LoCoMo (CC BY-NC 4.0) is not part of the project: give
 its file by --locomo or BENCH_LOCOMO. Each model gets a run of its own, and `off` is keywords alone.
+benchmarks/servers.py lists the settings for peers.
 """
 
 import argparse
 import asyncio
 import json
 import os
-import sys
 import tempfile
 from collections import defaultdict
-from collections.abc import AsyncIterator, Iterator, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from statistics import mean
 from typing import Any
 
-from mcp import Client, StdioServerParameters
-from mcp.types import TextContent
 from ruamel.yaml import YAML
 
+from benchmarks import servers
+from benchmarks.report import table
+from benchmarks.servers import Brain
 from brain.search import DEFAULT_MODEL
 
 NOTES = Path(__file__).with_name("quality_notes.yaml")
@@ -31,6 +33,7 @@ BUDGET = 4000
 _LOCOMO_CATEGORIES = {1: "multi-hop", 2: "temporal", 3: "inference", 4: "single fact"}
 
 Scores = dict[str, float]
+Server = Callable[[Path], AbstractAsyncContextManager[Brain]]
 
 
 @dataclass(frozen=True)
@@ -103,31 +106,7 @@ def _plain(text: str) -> str:
     return " ".join(text.split())
 
 
-@asynccontextmanager
-async def empty_brain(model: str) -> AsyncIterator[Client]:
-    with tempfile.TemporaryDirectory() as folder:
-        inherited = {
-            name: value
-            for name, value in os.environ.items()
-            if not name.startswith(("BRAINLLM_", "TRILIUM_", "RAILWAY_", "PORT"))
-        }
-        settings = {"BRAINLLM_DATA_DIR": folder, "BRAINLLM_TZ": "UTC", "BRAINLLM_EMBEDDING_MODEL": model}
-        server = StdioServerParameters(
-            command=sys.executable, args=["-m", "brainllm"], env=inherited | settings
-        )
-        async with Client(server) as client:
-            yield client
-
-
-async def call(client: Client, tool: str, arguments: dict[str, Any]) -> str:
-    result = await client.call_tool(tool, arguments)
-    (block,) = result.content
-    if result.is_error or not isinstance(block, TextContent):
-        raise RuntimeError(f"{tool} failed: {block}")
-    return block.text
-
-
-async def store(client: Client, task: Task) -> None:
+async def store(brain: Brain, task: Task) -> None:
     ids: dict[str, str] = {}
     for note in task.notes:
         arguments = dict(note)
@@ -135,57 +114,41 @@ async def store(client: Client, task: Task) -> None:
             arguments["supersedes"] = ids[note["supersedes"]]
         if "corrects" in note:
             arguments["connect"] = [{"relation": "corrects", "toNoteId": ids[arguments.pop("corrects")]}]
-        ids[note["title"]] = json.loads(await call(client, "remember", arguments))["noteId"]
+        ids[note["title"]] = await brain.remember(arguments)
 
 
-async def embedded(client: Client) -> None:
-    """Waits for the backlog, and refuses to pass keyword figures off as a model's."""
-    while (status := json.loads(await call(client, "health", {}))["search"]).get("pending"):
-        if "model" in status and "reason" in status:
-            break
-        await asyncio.sleep(1)
-    if "reason" in status:
-        raise SystemExit(f"The model is not in use: {status['reason']}")
-
-
-async def answer(client: Client, task: Task) -> list[tuple[Question, Scores]]:
-    scored = []
-    for question in task.questions:
-        reply = await call(client, "recall", {"query": question.text})
-        titles = [result["title"] for result in json.loads(reply)["results"]]
-        scored.append((question, score(question, titles, reply)))
-    return scored
-
-
-async def measure(tasks: Sequence[Task], model: str) -> dict[str, Scores]:
-    """Mean scores: of all questions, of each category, and of each brain when there are several."""
-    groups: defaultdict[str, list[Scores]] = defaultdict(list, {"all": []})
-    for number, task in enumerate(tasks, 1):
-        async with empty_brain(model) as client:
-            await store(client, task)
-            if model != "off":
-                await embedded(client)
-            for question, scores in await answer(client, task):
-                groups[question.category].append(scores)
-                if question.titles:
-                    groups["all"].append(scores)
-                if len(tasks) > 1:
-                    groups[f"conversation {number}"].append(scores)
+async def measure(tasks: Sequence[Task], server: Server, *, embeds: bool) -> dict[str, Scores]:
+    """Mean scores: of all questions, and of each category."""
+    groups: defaultdict[str, list[Scores]] = defaultdict(list)
+    for task in tasks:
+        with tempfile.TemporaryDirectory() as folder:
+            async with server(Path(folder)) as brain:
+                await store(brain, task)
+                if embeds:
+                    await brain.embedded()
+                for question in task.questions:
+                    reply = await brain.recall(question.text)
+                    scores = score(question, list(dict.fromkeys(brain.titles(reply))), reply)
+                    for group in (question.category, "all") if question.titles else (question.category,):
+                        groups[group].append(scores)
     return {
         name: {"Questions": len(rows), **{metric: mean(row[metric] for row in rows) for metric in rows[0]}}
         for name, rows in sorted(groups.items())
     }
 
 
-def table(groups: dict[str, Scores]) -> str:
-    def cell(metric: str, scores: Scores) -> str:
-        digits = 0 if metric in ("Questions", "Characters") else 3
-        return f"{scores[metric]:.{digits}f}" if metric in scores else ""
+@asynccontextmanager
+async def _original(folder: Path) -> AsyncIterator[Brain]:
+    with servers.borrowed_trilium():
+        async with servers.original(folder) as brain:
+            yield brain
 
-    metrics = list(dict.fromkeys(metric for scores in groups.values() for metric in scores))
-    rows = [["", *metrics], ["---"] * (len(metrics) + 1)]
-    rows += [[name, *(cell(metric, scores) for metric in metrics)] for name, scores in groups.items()]
-    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
+_PEERS: dict[str, tuple[str, Server]] = {
+    "the original": ("BENCH_ORIGINAL", _original),
+    "basic-memory": ("BENCH_BASIC_MEMORY", servers.basic_memory),
+    "server-memory": ("BENCH_SERVER_MEMORY", servers.server_memory),
+}
 
 
 def main() -> None:
@@ -194,21 +157,25 @@ def main() -> None:
     )
     parser.add_argument("--locomo", type=Path, default=os.environ.get("BENCH_LOCOMO") or None)
     parser.add_argument("--model", action="append", help=f"default: off, then {DEFAULT_MODEL}")
-    parser.add_argument("--json", action="store_true", help="print the figures as JSON")
     options = parser.parse_args()
     sets = {"Ordinary notes (model-labelled)": [ordinary_task()]}
     if options.locomo:
         if not options.locomo.is_file():
             parser.error(f"{options.locomo} is not a file")
         sets["LoCoMo"] = list(locomo_tasks(options.locomo))
-    figures: dict[str, dict[str, dict[str, Scores]]] = {name: {} for name in sets}
-    for model in options.model or ["off", DEFAULT_MODEL]:
+    models = options.model or ["off", DEFAULT_MODEL]
+    runs: list[tuple[str, Server, bool]] = [
+        (f"model {m}", partial(servers.ours, model=m), m != "off") for m in models
+    ]
+    runs += [
+        (name, server, False) for name, (setting, server) in _PEERS.items() if servers.command_of(setting)
+    ]
+    for label, server, embeds in runs:
         for name, tasks in sets.items():
-            figures[name][model] = asyncio.run(measure(tasks, model))
-            if not options.json:
-                print(f"\n{name}, model {model}\n\n{table(figures[name][model])}", flush=True)
-    if options.json:
-        print(json.dumps(figures, indent=2))
+            print(
+                f"\n{name}, {label}\n\n{table(asyncio.run(measure(tasks, server, embeds=embeds)), 3)}",
+                flush=True,
+            )
 
 
 if __name__ == "__main__":

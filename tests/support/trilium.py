@@ -226,6 +226,7 @@ class Trilium:
 @contextmanager
 def stand_in():
     backend = etapi_stand_in.StandIn()
+    backend.tokens.add(TOKEN)
     front = Trilium(backend.answer, backend)
     try:
         yield front

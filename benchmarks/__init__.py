@@ -1,0 +1,1 @@
+"""Quality and speed, measured over MCP. `make bench` runs both; docs/benchmarks.md has the method."""
