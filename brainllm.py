@@ -1,5 +1,6 @@
 """The `brainllm` command."""
 
+import gc
 import sys
 from pathlib import Path
 
@@ -7,6 +8,8 @@ from pathlib import Path
 def main() -> None:
     # Clients start us inside other people's projects, whose own `app` or `auth` may be on the path.
     sys.path.insert(0, str(Path(__file__).resolve().parent))
+    # At the default of 700, a tenth of the start goes on collecting while the libraries load.
+    gc.set_threshold(50_000)
     from app.cli import run
 
     run()

@@ -7,6 +7,7 @@ Times are medians in milliseconds. benchmarks/servers.py lists the settings for 
 
 import argparse
 import asyncio
+import compileall
 import json
 import os
 import subprocess
@@ -94,6 +95,9 @@ class Run:
             async with servers.connected(command, **settings):
                 return 1000 * (time.perf_counter() - began)
 
+        # As pip leaves an installed package, and the SDK.
+        for package in ("app", "auth", "brain"):
+            compileall.compile_dir(Path(__file__).parents[1] / package, quiet=1)
         with scratch() as folder:
             settings = servers.our_settings(folder)
             pairs = [(await start(bare), await start([*servers.OURS], **settings)) for _ in range(9)]

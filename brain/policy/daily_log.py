@@ -5,12 +5,12 @@ from brain.clock import add_days
 from brain.document import escape, find_section, list_items
 from brain.kinds import SHARED_RECORDS
 from brain.policy import markup, records
-from brain.store import During, Note, Transaction
+from brain.store import During, Note, Revision, Transaction
 
 _HEADINGS = ("Created", "Updated", "Deleted")
 _MOST_ITEMS = 300  # under one heading: an import would otherwise make a log that nobody can read
 
-Items = dict[str, tuple[str, str]]  # by note id: the heading and the list item
+Items = dict[str, tuple[str, str | Revision]]  # by note id: the heading, and the list item or its source
 
 
 def write_log(tx: Transaction, day: str) -> Note:
@@ -22,7 +22,9 @@ def write_log(tx: Transaction, day: str) -> Note:
     for heading in _HEADINGS:
         lines = [line for under, line in items.values() if under == heading]
         parts.append(f"<h2>{heading}</h2>")
-        parts.append(f"<ul>{''.join(lines[:_MOST_ITEMS])}</ul>" if lines else markup.remark("none"))
+        parts.append(
+            f"<ul>{''.join(map(_item, lines[:_MOST_ITEMS]))}</ul>" if lines else markup.remark("none")
+        )
         if len(lines) > _MOST_ITEMS:
             parts.append(markup.remark(f"And {len(lines) - _MOST_ITEMS} more, which history lists."))
     return system.save(log.with_content(markup.joined(*parts)))
@@ -47,9 +49,14 @@ def _changed(system: Transaction, day: str) -> Items:
         is_new = each.action == "created" or each.kind in SHARED_RECORDS
         is_new = is_new or items.get(each.note_id, ("",))[0] == "Created"
         heading = "Deleted" if each.action == "deleted" else "Created" if is_new else "Updated"
-        line = f"<li>{escape(each.title)} ({escape(each.kind or 'note')}) — <code>{each.note_id}</code></li>"
-        items[each.note_id] = (heading, line)
+        items[each.note_id] = (heading, each)
     return items
+
+
+def _item(each: str | Revision) -> str:
+    if isinstance(each, str):
+        return each
+    return f"<li>{escape(each.title)} ({escape(each.kind or 'note')}) — <code>{each.note_id}</code></li>"
 
 
 def _listed(html: str) -> Items:

@@ -37,7 +37,7 @@ class Corpus:
 
     def holding(self, *phrases: str) -> Sequence[int]:
         """The chunks that hold any of these runs of tokens."""
-        expression = " OR ".join('"' + phrase.replace('"', '""') + '"' for phrase in phrases)
+        expression = " OR ".join(map(_quoted, phrases))
         if expression not in self._matches:
             found = self._ids("SELECT json_group_array(rowid) FROM search_text(?)", [expression])
             visible = self._visible
@@ -45,6 +45,18 @@ class Corpus:
                 found if visible is None else [each for each in found if each in visible]
             )
         return self._matches[expression]
+
+    def some_holding(self, phrase: str, most: int) -> Sequence[int]:
+        """Costs no more for a common word than for a rare one."""
+        if self._visible is not None:
+            return self.holding(phrase)[:most]
+        return self._ids(
+            "SELECT json_group_array(rowid) FROM (SELECT rowid FROM search_text(?) LIMIT ?)",
+            [_quoted(phrase), most],
+        )
+
+    def holds(self, phrase: str) -> bool:
+        return bool(self.some_holding(phrase, 1))
 
     def stems_from(self, prefix: str) -> list[str]:
         """Stems of the whole index, hidden notes included: check each with `holding` before it counts."""
@@ -145,6 +157,10 @@ class Corpus:
 def rarity(count: float, among: float) -> float:
     """BM25's inverse document frequency, in the form that is never negative."""
     return math.log(1 + (max(among - count, 0) + 0.5) / (count + 0.5))
+
+
+def _quoted(phrase: str) -> str:
+    return '"' + phrase.replace('"', '""') + '"'
 
 
 def _growing(items: Sequence[int], size: int) -> Iterator[Sequence[int]]:

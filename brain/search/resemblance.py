@@ -1,6 +1,8 @@
 """Notes that closely resemble one about to be created."""
 
 from collections import Counter
+from collections.abc import Sequence
+from functools import cache
 from itertools import chain
 
 from brain.kinds import SINGLETONS
@@ -11,7 +13,9 @@ from brain.store import Entry, View, Where
 
 _SAMPLE = 4000  # characters of the text
 _PROBES = 12  # words that are looked up
-_COMPARED = 6
+_COMMON = 150  # chunks that hold a word
+_ENOUGH = 6  # rare words
+_COMPARED = 4
 _SAME_TEXT = 0.6
 _SAME_TITLE = 0.75
 _UNCOMPARED = (*SINGLETONS, "log", "domain", "sources")
@@ -23,13 +27,8 @@ def similar(
     """Live, maintained notes that share most of this one's words, the closest first. `text` is plain text."""
     named, said = map(_content, chunks.stemmed([title, text[:_SAMPLE]]))
     corpus = Corpus(view)
-    # Long words tend to be rare, and rare words are quick to look up.
-    probes = [chunks.IN_HEAD + stem for stem in _longest(named, _PROBES // 3)]
-    probes += _longest(said, _PROBES - len(probes))
-    held = sorted(filter(None, map(corpus.holding, probes)), key=len)
-    votes = Counter(chain.from_iterable(held[: _PROBES * 2 // 3]))
     where = Where(records=False, typed=True, without_kinds=_UNCOMPARED, unexpired_on=view.today)
-    ids = corpus.first([chunk_id for chunk_id, _ in votes.most_common()], where, _COMPARED)
+    ids = corpus.first(_candidates(corpus, named, said), where, _COMPARED)
     closeness: dict[int, float] = {}
     for chunk in chunks.load(view.connection, ids):
         titles = _overlap(named, _content(chunks.stemmed([chunk.title])[0]))
@@ -41,8 +40,36 @@ def similar(
     return [entry for entry in found if entry.id != exclude_id][:limit]
 
 
+def _candidates(corpus: Corpus, named: set[str], said: set[str]) -> list[int]:
+    """Chunks that share a word of the title, or several of the text."""
+
+    def votes(probes: list[str]) -> tuple[Counter[int], int]:
+        held: list[Sequence[int]] = []
+        rare: list[Sequence[int]] = []
+        for probe in probes:
+            held.append(found := corpus.some_holding(probe, _COMMON))
+            rare += [found] if len(found) < _COMMON else []
+            if len(rare) == _ENOUGH:
+                break
+        return Counter(chain.from_iterable(rare or held)), len(rare or held)
+
+    # Long words tend to be rare, and only rare words tell notes apart.
+    by_title, titled = votes([chunks.IN_HEAD + stem for stem in _longest(named, _PROBES // 3)])
+    by_text, probed = votes(_longest(said, _PROBES))
+    return [
+        chunk_id
+        for chunk_id, _ in (by_title + by_text).most_common()
+        if 2 * by_title[chunk_id] >= max(titled, 1) or 2 * by_text[chunk_id] >= max(probed, 1)
+    ]
+
+
+@cache
+def _stop_stems() -> frozenset[str]:
+    return frozenset(stems(tuple(STOP_WORDS)))
+
+
 def _content(stemmed: str) -> set[str]:
-    return set(stemmed.split()).difference(stems(tuple(STOP_WORDS)))
+    return set(stemmed.split()) - _stop_stems()
 
 
 def _longest(found: set[str], count: int) -> list[str]:

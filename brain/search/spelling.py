@@ -30,7 +30,7 @@ def widen(query: Query, corpus: Corpus, fuzzy: bool | None) -> None:
             continue
         if len(term.stems) < 4 or any(char.isdigit() for char in term.stems):
             continue
-        known = bool(corpus.holding(term.stems))
+        known = corpus.holds(term.stems)
         term.variants = _held(corpus, term, _related(corpus, term, known), RELATED_WEIGHT)
         if tries and (fuzzy or not (known or term.variants)):
             tries -= 1
@@ -64,7 +64,7 @@ def _near(corpus: Corpus, term: Term) -> list[str]:
             edits += [word[:at] + letter + word[at:] for letter in ascii_lowercase]
             edits += [word[:at] + letter + word[at + 1 :] for letter in ascii_lowercase if len(word) > 5]
         found = [*set(stems([*swaps, *edits])).intersection(vocabulary), *stems(swaps[:1])]
-        if len(term.stems) < 8 or any(corpus.holding(each) for each in found):
+        if len(term.stems) < 8 or any(map(corpus.holds, found)):
             return found
     most = 1 if len(word) < 8 else 2
     near = process.extract(term.stems, vocabulary, scorer=OSA.distance, score_cutoff=most, limit=None)
@@ -74,7 +74,7 @@ def _near(corpus: Corpus, term: Term) -> list[str]:
 def _held(corpus: Corpus, term: Term, found: list[str], weight: float) -> dict[str, float]:
     held: dict[str, float] = {}
     for stem in sorted(set(found), key=lambda stem: (OSA.distance(stem, term.stems), stem)):
-        if stem != term.stems and stem not in STOP_WORDS and corpus.holding(stem):
+        if stem != term.stems and stem not in STOP_WORDS and corpus.holds(stem):
             held[stem] = weight
             if len(held) == _MOST_VARIANTS:
                 break

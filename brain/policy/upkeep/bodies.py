@@ -33,12 +33,20 @@ _HEADING = re.compile(r"<h[2-4][^>]*>(.*?)</h")
 _DATE = re.compile(r"-\d\d-\d\d")
 _WHOLE_DATE = re.compile(r"\b\d{4}-\d\d-\d\d\b")
 _SPLIT = 'split(noteId="@", sections=[…], into=…)'
+_REMEMBERED = 200_000
+
+_faultless: set[int] = set()  # hashes: most notes are as they were at the last look
 
 
 def body_findings(view: View, entry: Entry, html: str) -> list[Finding]:
-    if entry.type not in ("text", "book") or not html:
+    seen = hash((entry.id, entry.version, html))
+    if seen in _faultless or entry.type not in ("text", "book") or not html:
         return []
     faults = [*_markup_faults(html), *_size_faults(entry, html), *_shape_faults(view, entry, html)]
+    if len(_faultless) >= _REMEMBERED:
+        _faultless.clear()
+    if not faults:
+        _faultless.add(seen)
     return [
         Finding(check, entry.id, entry.title, detail, fix.replace("@", entry.id, 1))
         for check, detail, fix in faults

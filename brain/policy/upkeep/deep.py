@@ -67,7 +67,7 @@ def _titles(notes: list[Entry]) -> Iterator[Finding]:
             yield _finding("duplicate_title", entry, f"{named(twin.title, twin.id)} has the same title.", fix)
     for entry, key in keyed:
         words, rename = key.split(), f'revise(noteId="{entry.id}", title=…)'
-        shorter = (first.get((entry.parent, " ".join(words[:count]))) for count in range(2, len(words)))
+        shorter = [first.get((entry.parent, " ".join(words[:count]))) for count in range(2, len(words))]
         if other := next(filter(None, shorter), None):
             yield _finding(
                 "overlapping_title", entry, f"It may belong in {named(other.title, other.id)}.", rename
