@@ -8,6 +8,7 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from app import pages
 from app.http.addresses import Addresses
 from app.http.drain import Drain, RefuseWhileDraining
 from app.http.faults import CatchFaults
@@ -28,7 +29,7 @@ from app.templating import STATIC_DIR
 from app.tool_runner import ToolRunner
 from app.tools.toolbox import Toolbox
 
-_FORM_PATHS = ("/authorize",)
+_FORM_PATHS = ("/authorize", f"{pages.ROOT}/")
 _UNLOGGED = (*PROBE_PATHS, *ICON_PATHS, "/static/")
 
 
@@ -56,7 +57,8 @@ class Application:
         self._streamable = streamable_transport(http_mcp_server(self._runner, self._addresses))
         self._sse = LegacySse(lambda: http_mcp_server(self._runner, self._addresses))
 
-        routes = [*self._mcp_routes(), *self._oauth_routes(), *_asset_routes()]
+        site = pages.Site(self.oauth, toolbox, self._addresses, bearer=settings.auth_token is not None)
+        routes = [*self._mcp_routes(), *self._oauth_routes(), *pages.page_routes(site), *_asset_routes()]
         self._app = Starlette(
             routes=routes, middleware=self._wrappers(routes, port), lifespan=lambda _: self._streamable.run()
         )

@@ -19,10 +19,10 @@ def allowed_origins(settings: Settings, port: int) -> frozenset[str]:
 
 
 class OriginGuard:
-    """`form_paths` take posts from this server's own pages under any name, so each needs its own CSRF check."""
+    """Paths under `form_paths` take posts from our own pages under any name, so each needs its own CSRF check."""
 
     def __init__(
-        self, app: ASGIApp, allowed: Collection[str], form_paths: Collection[str], addresses: Addresses
+        self, app: ASGIApp, allowed: Collection[str], form_paths: tuple[str, ...], addresses: Addresses
     ) -> None:
         self._allowed = allowed
         self._form_paths = form_paths
@@ -53,6 +53,6 @@ class OriginGuard:
                 return True
             case [origin] if origin in self._allowed:
                 return True
-            case [origin] if request.scope["path"] in self._form_paths:
+            case [origin] if request.scope["path"].startswith(self._form_paths):
                 return origin == self._addresses.public_origin(request)
         return False

@@ -17,21 +17,21 @@ class UnreadableBody(AuthError):
         self.status = status
 
 
-async def read_body(request: Request) -> bytes:
+async def read_body(request: Request, most: int = MAX_BYTES) -> bytes:
     body = bytearray()
     try:
-        async with asyncio.timeout(MAX_SECONDS):
+        async with asyncio.timeout(MAX_SECONDS * (1 + most // 2**20)):
             async for chunk in request.stream():
                 body += chunk
-                if len(body) > MAX_BYTES:
-                    raise UnreadableBody(413, "The request is too large.", f"Send at most {MAX_BYTES} bytes.")
+                if len(body) > most:
+                    raise UnreadableBody(413, "The request is too large.", f"Send at most {most} bytes.")
     except (TimeoutError, ClientDisconnect) as error:
         raise UnreadableBody(408, "The request did not arrive whole.", "Send it again.") from error
     return bytes(body)
 
 
-async def read_form(request: Request) -> str:
+async def read_form(request: Request, most: int = MAX_BYTES) -> str:
     """The form, still URL-encoded."""
     if request.headers.get("content-type", "").partition(";")[0].strip().lower() != FORM_TYPE:
         raise UnreadableBody(400, "The request is not a form.", f"Send it as {FORM_TYPE}.")
-    return (await read_body(request)).decode("utf-8", "replace")
+    return (await read_body(request, most)).decode("utf-8", "replace")

@@ -25,6 +25,10 @@ class RightsForm:
     def read(cls, form: Mapping[str, str]) -> "RightsForm":
         return cls(form.get("access", "full"), form.get("domains", "").strip(), "hide_private" in form)
 
+    @classmethod
+    def of(cls, rights: Rights) -> "RightsForm":
+        return cls(rights.access, ", ".join(sorted(rights.domains or ())), not rights.private)
+
     def rights(self) -> Rights:
         return chosen_rights(
             self.access, [self.domains] if self.domains else [], private=not self.hide_private

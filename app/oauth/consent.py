@@ -42,13 +42,13 @@ class ConsentPage:
         try:
             return await (self._submit(request) if request.method == "POST" else self._show(request))
         except Misconfigured as error:
-            return _error_page(503, "Sign-in is misconfigured", error)
+            return error_page(503, "Sign-in is misconfigured", error)
         except StoreUnavailable as error:
-            return _error_page(503, "Sign-in is unavailable", error)
+            return error_page(503, "Sign-in is unavailable", error)
         except UnreadableBody as error:
-            return _error_page(error.status, "This request cannot be used", error)
+            return error_page(error.status, "This request cannot be used", error)
         except BadRequest as error:
-            return _error_page(400, "This request cannot be used", error)
+            return error_page(400, "This request cannot be used", error)
 
     async def _show(self, request: Request) -> Response:
         query = request.scope["query_string"].decode("utf-8", "replace")
@@ -61,7 +61,7 @@ class ConsentPage:
         origin = self._public_origin(request)
         if is_cross_site(request, origin):
             refusal = AuthError("This form was sent from another site.", START_AGAIN)
-            return _error_page(403, "This request cannot be used", refusal)
+            return error_page(403, "This request cannot be used", refusal)
         form = dict(parse_qsl(await read_form(request)))
         consent = await self._server.resume_consent(form.get("ticket", ""), origin)
         if isinstance(consent, Reply):
@@ -120,5 +120,5 @@ def _redirect(reply: Reply) -> Response:
     return Response(status_code=303, headers={**PAGE_HEADERS, "Location": reply.headers["Location"]})
 
 
-def _error_page(status: int, heading: str, error: AuthError) -> Response:
+def error_page(status: int, heading: str, error: AuthError) -> Response:
     return render_page("error.html", status=status, heading=heading, detail=error.detail, hint=error.hint)

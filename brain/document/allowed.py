@@ -38,6 +38,10 @@ def scheme_of(address: str) -> str:
     return match[1] if match else ""
 
 
+def is_embedded_image(address: str) -> bool:
+    return _EMBEDDED_IMAGE.match(address) is not None
+
+
 def _is_safe_style(declaration: str) -> bool:
     name, _, value = declaration.partition(":")
     return name.strip().lower() in _STYLES and bool(_STYLE_VALUE.fullmatch(value))
@@ -49,7 +53,7 @@ def allowed_value(tag: str, name: str, value: str) -> str | None:
         return None
     if name in ("href", "src"):
         scheme = scheme_of(value)
-        is_safe = not scheme or scheme in _SCHEMES or (name == "src" and _EMBEDDED_IMAGE.match(value))
+        is_safe = not scheme or scheme in _SCHEMES or (name == "src" and is_embedded_image(value))
         return value if is_safe else None
     if name == "id":
         # Trilium's footnotes need ids; any other could shadow one of the page around the note.

@@ -7,7 +7,7 @@ from brain.errors import BrainError, Unavailable
 from brain.kinds import SINGLETONS
 from brain.policy.icons import icon_class
 from brain.policy.values import Receipt
-from brain.store import Note, Transaction, View, Where
+from brain.store import Entry, Note, Transaction, View, Where
 
 ROOT_LABEL = "brainLlmRoot"
 TRILIUM_ROOT = "root"
@@ -144,16 +144,21 @@ def initialized(view: View) -> Receipt:
     return {"status": "initialized", "root": root, "children": children, "config": _config(ids)}
 
 
-def location(view: View, note: Note) -> str:
-    """The folders above a note, such as "Knowledge/Domains/Garden"."""
-    titles: list[str] = []
+def folders_above(view: View, note: Note) -> list[Entry]:
+    """From the area down."""
+    folders: list[Entry] = []
     seen = {view.places().get("root")}
     parent = note.parents[0] if note.parents else None
     while parent and parent not in seen and (entry := view.entry(parent)):
         seen.add(parent)
-        titles.insert(0, entry.title)
+        folders.insert(0, entry)
         parent = entry.parent
-    return "/".join(titles)
+    return folders
+
+
+def location(view: View, note: Note) -> str:
+    """Such as "Knowledge/Domains/Garden"."""
+    return "/".join(each.title for each in folders_above(view, note))
 
 
 def refuse_structural(view: View, note: Note, verb: str) -> None:

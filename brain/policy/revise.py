@@ -13,7 +13,7 @@ from brain.policy.icons import icon_class
 from brain.policy.registers import Closure, Move, NewRow
 from brain.policy.replacements import Edit
 from brain.policy.values import Day, Positive, Receipt, needed
-from brain.store import Note, Transaction
+from brain.store import Note, Transaction, View
 
 _PREVIEW_ROOM = 10_000
 _WARNINGS = 10
@@ -75,7 +75,7 @@ def revise(
         return replacements.across_domain(tx, domain, edits, intake, day, preview=dry_run is not False)
 
     note = tx.require(needed(note_id, "noteId", "revise"))
-    _check_editable(tx, note, form, mode)
+    check_editable(tx, note, form, mode)
     check_version(note, expected_version)
     if dry_run:
         tx.discard()
@@ -144,8 +144,8 @@ def _single_edit(find: str, body: str | None, mode: SectionMode | None, nth: int
     return Edit(find, body or "", nth)
 
 
-def _check_editable(tx: Transaction, note: Note, form: str | None, mode: SectionMode | None) -> None:
-    layout.refuse_container(tx, note, "edited")
+def check_editable(view: View, note: Note, form: str | None, mode: SectionMode | None) -> None:
+    layout.refuse_container(view, note, "edited")
     refuse_unreadable(note)
     if note.kind == "log":
         raise BrainError(

@@ -72,6 +72,13 @@ class ChangeLog:
         source, values = self._source(during)
         return int(self._connection.execute(f"SELECT count(*) {source}", values).fetchone()[0])
 
+    def clients(self) -> dict[str, str]:
+        """The latest name of everyone who has changed anything, by id, the most recent first. For the owner."""
+        found = self._connection.execute(
+            "SELECT client_id, client, max(id) FROM changes GROUP BY 1 ORDER BY 3 DESC"
+        )
+        return {client_id: name for client_id, name, _ in found}
+
     def last_change(self) -> int:
         return self._connection.execute("SELECT max(id) FROM changes").fetchone()[0] or 0
 

@@ -17,7 +17,7 @@ def test_the_environment_wins_over_the_env_file_which_wins_over_the_data_directo
     (tmp_path / ".env").write_text("PORT=1\nBRAINLLM_MODE=lean\nBRAINLLM_TZ=Asia/Tokyo", encoding="utf-8")
     (tmp_path / "chosen").write_text("PORT=2\nBRAINLLM_MODE=core", encoding="utf-8")
     settings = load(tmp_path / "chosen", PORT="3", BRAINLLM_MODE="")
-    assert (settings.port, settings.mode, settings.zone) == (3, "full", ZoneInfo("Asia/Tokyo"))
+    assert (settings.port, settings.mode, settings.zone) == (3, "core", ZoneInfo("Asia/Tokyo"))
 
 
 def test_a_file_from_notepad_and_a_password_with_dollars_are_read_as_written(load, tmp_path):

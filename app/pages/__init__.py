@@ -1,0 +1,16 @@
+"""The owner's pages, under /brain."""
+
+from collections.abc import Sequence
+
+from starlette.routing import Route
+
+from app.pages import activity, connections, editing, graph, notes, overview, versions
+from app.pages.site import ROOT, Site
+
+__all__ = ["ROOT", "Site", "page_routes"]
+
+_MODULES = (overview, notes, editing, versions, graph, activity, connections)
+
+
+def page_routes(site: Site) -> Sequence[Route]:
+    return [*site.own_routes(), *(site.route(*page) for module in _MODULES for page in module.PAGES)]

@@ -1,0 +1,59 @@
+"""Who changed what, and taking it back."""
+
+from itertools import groupby
+from typing import Any
+
+from starlette.responses import Response
+
+from app.pages.visit import Page, Visit
+from brain.caller import SYSTEM
+from brain.policy.history import change_row
+from brain.policy.values import Receipt
+from brain.store import During, View
+
+_A_PAGE = 100
+_SPANS = {"1h": "the last hour", "today": "today", "7d": "the last 7 days", "30d": "the last 30 days"}
+
+
+def changes(view: View, during: During, offset: int, limit: int) -> tuple[list[list[Receipt]], int]:
+    """The notes of each change, and how many there are in all."""
+    rows = (change_row(view, each) for each in view.log.revisions(during, limit=limit, offset=offset))
+    return [list(group) for _, group in groupby(rows, lambda row: row["changeId"])], view.log.count(during)
+
+
+def _activity(visit: Visit) -> Response:
+    client, offset = visit.text("client"), visit.number("offset")
+    during = During(client_id=client) if client else During(without_client_id=SYSTEM.id)
+
+    def gather(view: View) -> dict[str, Any]:
+        found, total = changes(view, during, offset, _A_PAGE)
+        return {"changes": found, "total": total, "clients": view.log.clients()}
+
+    return visit.show("activity", gather, client=client, offset=offset, size=_A_PAGE, spans=_SPANS)
+
+
+def _what(visit: Visit) -> dict[str, Any]:
+    if change := visit.number("changeId"):
+        return {"changeId": change}
+    return {"client": visit.text("client"), "since": visit.text("since")}
+
+
+def _preview(visit: Visit) -> Response:
+    what, since = _what(visit), visit.text("since")
+    return visit.page(
+        "undo", plan=visit.call("undo", **what, dryRun=True), what=what, span=_SPANS.get(since, since)
+    )
+
+
+def _undo(visit: Visit) -> Response:
+    receipt = visit.call("undo", **_what(visit))
+    if receipt["conflicts"]:
+        return visit.page("undo", plan=receipt, what=None, span="")
+    return visit.done(receipt, "undone", "activity")
+
+
+PAGES: tuple[Page, ...] = (
+    ("GET", "/activity", _activity),
+    ("GET", "/undo", _preview),
+    ("POST", "/undo", _undo),
+)

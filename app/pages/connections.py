@@ -1,0 +1,75 @@
+"""Each client, its rights and its last use."""
+
+import time
+from typing import Any
+
+from starlette.responses import Response
+
+from app.connect import claude_code_command
+from app.oauth.choices import RightsForm, lifetime_seconds
+from app.pages.visit import Page, Visit
+from auth.errors import BadChoice
+from brain.errors import BrainError
+
+
+def _list(visit: Visit, status: int = 200, **more: Any) -> Response:
+    def stamp(seconds: float | None) -> str | None:
+        return None if seconds is None else visit.home.clock.stamp(int(seconds * 1000))
+
+    rows = [
+        {
+            "connection": each,
+            "form": RightsForm.of(each.rights),
+            "used": stamp(each.last_used_at),
+            "expires": stamp(each.expires_at) if each.kind == "token" else None,
+            "expired": each.has_expired(time.time()),
+        }
+        for each in visit.roster.connections()
+    ]
+    usual: dict[str, Any] = {"token": None, "typed": {}, "chosen": RightsForm("read", "", hide_private=True)}
+    return visit.page(
+        "connections",
+        status,
+        rows=rows,
+        static_token=visit.has_static_token,
+        origin=visit.origin,
+        **usual | more,
+    )
+
+
+def _create(visit: Visit) -> Response:
+    chosen, expires = RightsForm.read(visit.fields), visit.text("expires").strip()
+    try:
+        lifetime = lifetime_seconds(expires) if expires else None
+        token = visit.roster.create_token(visit.text("name"), chosen.rights(), lifetime)
+    except BadChoice as error:
+        return _list(visit, 400, error=error, typed=visit.fields, chosen=chosen)
+    return _list(visit, token=token, command=claude_code_command(visit.origin, token))
+
+
+def _change(visit: Visit) -> Response:
+    try:
+        rights = RightsForm.read(visit.fields).rights()
+    except BadChoice as error:
+        return _list(visit, 400, error=error)
+    return _finished(visit, visit.roster.set_rights(visit.path["connection"], rights), "changed")
+
+
+def _revoke(visit: Visit) -> Response:
+    return _finished(visit, visit.roster.revoke(visit.path["connection"]), "revoked")
+
+
+def _finished(visit: Visit, found: bool, message: str) -> Response:
+    if not found:
+        raise BrainError(
+            "not_found", "That client is no longer connected.", "Reload the list of connections."
+        )
+    return visit.done({}, message, "connections")
+
+
+PAGES: tuple[Page, ...] = (
+    ("GET", "/connections", _list),
+    ("POST", "/connections", _create),
+    ("POST", "/connections/{connection}/rights", _change),
+    ("POST", "/connections/{connection}/revoke", _revoke),
+)

@@ -1,0 +1,86 @@
+"""One note, and its attachments."""
+
+from typing import Any
+from urllib.parse import quote
+
+from starlette.responses import Response
+
+from app.pages import rendering
+from app.pages.visit import Page, Visit, link, redirect
+from app.templating import PAGE_HEADERS
+from brain.caller import OWNER
+from brain.errors import BrainError
+from brain.policy import editor, graph, layout
+from brain.store import During, View, Where
+from brain.store.derived import SEAL_LABELS
+
+_CHILDREN_A_PAGE = 100
+_MOST_LINKS = 50
+_SHOWN_OTHERWISE = ("noteType", "iconClass", "archived", "private", "reviewed", "gate", *SEAL_LABELS)
+_PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/avif")
+
+
+def _note(visit: Visit) -> Response:
+    note_id, offset = visit.path["note"], visit.number("offset")
+
+    def gather(view: View) -> dict[str, Any]:
+        if view.get(note_id) is None and view.log.count(During(note_id=note_id)):
+            return {}
+        note, inside = view.require(note_id), Where(archived=None, parent=note_id)
+        dated = (
+            layout.place_of(view, note_id) in ("sessions", "diary", "logs", "inbox") or note.kind == "thread"
+        )
+        outward, inward = (
+            graph.meaningful(view.edges(source=note_id)),
+            graph.meaningful(view.edges(target=note_id)),
+        )
+        last = view.log.revisions(During(note_id=note_id), limit=1)
+        return {
+            "note": note,
+            "entry": view.entry(note_id),
+            "trail": layout.folders_above(view, note),
+            "body": rendering.body(note),
+            "labels": [label for label in note.labels if label.name not in _SHOWN_OTHERWISE],
+            "relations": [(edge.name, view.entry(edge.target)) for edge in outward[:_MOST_LINKS]],
+            "backlinks": [(edge.name, view.entry(edge.source)) for edge in inward[:_MOST_LINKS]],
+            "more_links": max(len(outward), len(inward)) > _MOST_LINKS,
+            "children": view.find(
+                inside, "created desc" if dated else "title", limit=_CHILDREN_A_PAGE, offset=offset
+            ),
+            "child_count": view.count(inside),
+            "editable": editor.is_editable(view, note),
+            "fixed": layout.place_of(view, note_id),
+            "last": last and (view.clock.stamp(last[0].at), last[0].client),
+        }
+
+    found = visit.home.read(OWNER, gather, tool="page")
+    if "note" not in found:
+        return redirect(link("notes", note_id, "versions"))
+    return visit.page("note", **found, offset=offset, size=_CHILDREN_A_PAGE)
+
+
+def _attachment(visit: Visit) -> Response:
+    def gather(view: View) -> Response:
+        owner = view.attachment_owner(visit.path["attachment"])
+        found = owner and next(each for each in owner.attachments if each.id == visit.path["attachment"])
+        if not found:
+            raise BrainError(
+                "not_found", "There is no such attachment.", "It may have been removed from its note."
+            )
+        name = quote(
+            "".join(char if char.isprintable() and char not in "/\\" else "_" for char in found.title),
+            safe="",
+        )
+        headers = {
+            **PAGE_HEADERS,
+            "Content-Disposition": f"attachment; filename*=UTF-8''{name}",
+            "Content-Security-Policy": "default-src 'none'; sandbox",
+        }
+        # Only a type that cannot hold a script keeps its name, so that a note can show its pictures.
+        mime = found.mime if found.mime in _PICTURES else "application/octet-stream"
+        return Response(view.blob(found.digest), headers=headers, media_type=mime)
+
+    return visit.home.read(OWNER, gather)
+
+
+PAGES: tuple[Page, ...] = (("GET", "/notes/{note}", _note), ("GET", "/attachments/{attachment}", _attachment))

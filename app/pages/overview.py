@@ -1,0 +1,102 @@
+"""Ways into the brain: home, upkeep, the five areas and search."""
+
+from typing import Any
+
+from starlette.responses import Response
+
+from app.pages import rendering
+from app.pages.activity import changes
+from app.pages.visit import Page, Visit
+from brain.caller import SYSTEM
+from brain.kinds import SINGLETONS
+from brain.policy import layout, reading, tasks
+from brain.policy.upkeep.maintain import report
+from brain.store import During, View, Where
+
+_SHOWN = 6
+_FINDINGS_A_PAGE = 50
+
+
+def _home(visit: Visit) -> Response:
+    def gather(view: View) -> dict[str, Any]:
+        live = Where(kinds=["thread"], statuses=["active", "eternal"], unexpired_on=view.today)
+        return {
+            "counts": {
+                "notes": view.count(
+                    Where(typed=True, records=False, without_kinds=[*SINGLETONS, "log", "domain", "sources"])
+                ),
+                "threads": view.count(live),
+                "domains": view.count(Where(kinds=["domain"])),
+                "inbox": view.count(Where(kinds=["thought"])),
+            },
+            "places": view.places(),
+            "threads": view.find(live, "updated desc", limit=_SHOWN),
+            "tasks": tasks.tasks(view),
+            "changes": changes(view, During(without_client_id=SYSTEM.id), 0, 40)[0][:_SHOWN],
+            "upkeep": report(view, visit.home.ageing, deep=True, limit=_SHOWN - 2),
+        }
+
+    return visit.show("home", gather)
+
+
+def _upkeep(visit: Visit) -> Response:
+    offset = visit.number("offset")
+
+    def gather(view: View) -> dict[str, Any]:
+        return {"upkeep": report(view, visit.home.ageing, deep=True, limit=_FINDINGS_A_PAGE, offset=offset)}
+
+    return visit.show("upkeep", gather, offset=offset, size=_FINDINGS_A_PAGE)
+
+
+def _acknowledge(visit: Visit) -> Response:
+    return visit.done(visit.call("maintain", ack=[visit.text("note")]), "saved", "upkeep")
+
+
+def _browse(visit: Visit) -> Response:
+    def gather(view: View) -> dict[str, Any]:
+        places = view.places()
+        areas = [view.require(places[name]) for name in layout.AREAS if name in places]
+        return {
+            "root": places.get("root"),
+            "areas": [
+                (
+                    area,
+                    reading.preview(area.content),
+                    [(e, view.count(Where(parent=e.id))) for e in view.find(Where(parent=area.id), limit=20)],
+                )
+                for area in areas
+            ],
+        }
+
+    return visit.show("browse", gather)
+
+
+def _search(visit: Visit) -> Response:
+    query, archived = visit.text("q").strip()[:500], "archived" in visit.fields
+    found = (
+        visit.call("recall", query=query, includeArchived=archived, limit=30, maxChars=24_000)
+        if query
+        else {}
+    )
+    wanted = rendering.query_stems(query, visit.home.clock.now().date())
+    results = [
+        (
+            each,
+            rendering.highlighted(each["title"], wanted),
+            [rendering.highlighted(text, wanted) for text in each["passages"][:3]],
+        )
+        for each in found.get("results", ())
+    ]
+    more = "more" in found.get("note", "") and bool(results)
+    return visit.page(
+        "search", query=query, archived=archived, results=results, more=more, stale=found.get("stale")
+    )
+
+
+PAGES: tuple[Page, ...] = (
+    ("GET", "", _home),
+    ("GET", "/upkeep", _upkeep),
+    ("POST", "/upkeep", _acknowledge),
+    ("GET", "/browse", _browse),
+    ("GET", "/search", _search),
+)

@@ -1,0 +1,89 @@
+"""Notes as HTML that is safe on a page. Stored HTML is untrusted: Trilium sanitises nothing."""
+
+import re
+from collections.abc import Collection
+from datetime import date
+from urllib.parse import parse_qs
+
+import nh3
+from markupsafe import Markup, escape
+
+from app.pages.visit import link
+from brain.document import remote_images_as_links, tags
+from brain.document.allowed import is_embedded_image, scheme_of
+from brain.policy.markup import split_header
+from brain.search import chunks
+from brain.search.query import parse
+from brain.search.words import is_unspaced
+from brain.store import Note
+
+_WORD = re.compile(r"\w+(?:#|\+\+)?")
+_MARKS = re.compile(r"\*\*|```|`|^- (?:\[[ x]\] )?", re.MULTILINE)
+
+
+def _attribute(tag: str, name: str, value: str) -> str | None:
+    if name == "src":
+        parts = value.split("/")
+        if parts[:2] == ["api", "attachments"] and parts[2:]:
+            return link("attachments", parts[2])
+        return value if is_embedded_image(value) else None
+    if name != "href":
+        return value
+    if value.startswith("#root/"):
+        path, _, query = value.partition("?")
+        attachment = parse_qs(query).get("attachmentId")
+        return (
+            link("attachments", attachment[0])
+            if attachment
+            else link("notes", path.rstrip("/").rpartition("/")[2])
+        )
+    return value if scheme_of(value) in ("http", "https", "mailto", "tel") else None
+
+
+# No class, id or style: a note must not be able to dress up as part of the page.
+_CLEANER = nh3.Cleaner(
+    tags=set((tags.BLOCK | tags.INLINE) - {"label"}),
+    attributes={
+        "*": {"lang", "dir", "title"},
+        "a": {"href"},
+        "img": {"src", "alt"},
+        "input": {"checked"},
+        "ol": {"start", "reversed"},
+        **{cell: {"colspan", "rowspan"} for cell in tags.CELLS},
+    },
+    set_tag_attribute_values={"input": {"type": "checkbox", "disabled": ""}},
+    attribute_filter=_attribute,
+    url_schemes={"http", "https", "mailto", "tel", "data"},
+    link_rel="noopener noreferrer",
+)
+
+
+def body(note: Note) -> Markup:
+    if not note.is_html:
+        return Markup("<pre>{}</pre>").format(note.content) if note.content else Markup()
+    return Markup(_CLEANER.clean(remote_images_as_links("", split_header(note.content)[1])).strip())
+
+
+def query_stems(query: str, today: date) -> set[str]:
+    return {stem for term in parse(query, today).terms for stem in term.stems.split()}
+
+
+def highlighted(passage: str, wanted: Collection[str]) -> Markup:
+    """A passage's Markdown as plain text, with the query's words marked."""
+    text = chunks.unescaped(_MARKS.sub("", passage)).strip()
+    found = list(_WORD.finditer(text))
+    marked: set[int] = set()
+    for word, stems in zip(found, chunks.stemmed(each[0] for each in found), strict=True):
+        for stem in filter(wanted.__contains__, stems.split()):
+            if is_unspaced(stem):  # part of a run of letters that has no spaces
+                at = text.find(stem, word.start(), word.end())
+                marked.update(range(at, at + len(stem)) if at >= 0 else ())
+            else:
+                marked.update(range(*word.span()))
+    parts = (
+        ("<mark>" if at in marked and at - 1 not in marked else "")
+        + str(escape(char))
+        + ("</mark>" if at in marked and at + 1 not in marked else "")
+        for at, char in enumerate(text)
+    )
+    return Markup("".join(parts))

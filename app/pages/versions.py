@@ -1,0 +1,75 @@
+"""A note's versions, what changed in each, and the way back to one."""
+
+from typing import Any
+
+from starlette.responses import Response
+
+from app.pages import rendering
+from app.pages.visit import Page, Visit
+from brain.policy import differences, editor
+from brain.policy.history import change_row
+from brain.store import During, Note, View
+from brain.store.view import not_found
+
+_A_PAGE = 50
+
+
+def _versions(visit: Visit) -> Response:
+    note_id, offset = visit.path["note"], visit.number("offset")
+
+    def gather(view: View) -> dict[str, Any]:
+        during = During(note_id=note_id)
+        chosen = view.log.revisions(During(note_id=note_id, version=visit.number("version") or None), limit=1)
+        note = chosen and view.log.note_at(note_id, chosen[0].version)
+        if not note:
+            raise not_found(note_id)
+        before, current = view.log.note_at(note_id, note.version - 1), view.get(note_id)
+        differs = current is not None and (current.title, current.content) != (note.title, note.content)
+        return {
+            "note": note,
+            "exists": current is not None,
+            "erased": note_id in (view.state("erased") or ()),
+            "chosen": change_row(view, chosen[0]),
+            "rows": [
+                change_row(view, each) for each in view.log.revisions(during, limit=_A_PAGE, offset=offset)
+            ],
+            "total": view.log.count(during),
+            "diff": differences.between(before, note, 1),
+            "lost": sorted(_facts(view, before) - _facts(view, note)),
+            "gained": sorted(_facts(view, note) - _facts(view, before)) if before else [],
+            "body": rendering.body(note),
+            "restorable": differs and current and editor.is_editable(view, current),
+        }
+
+    return visit.show("versions", gather, offset=offset, size=_A_PAGE)
+
+
+def _facts(view: View, note: Note | None) -> set[str]:
+    """All but the text, as lines."""
+
+    def title(note_id: str) -> str:
+        entry = view.entry(note_id)
+        return entry.title if entry else note_id
+
+    if note is None:
+        return set()
+    return {
+        f"Title: {note.title}",
+        *(f"In: {title(parent)}" for parent in note.parents),
+        *(f"Label: {each.name} {each.value[:80]}" for each in note.labels),
+        *(f"Relation: {each.name} {title(each.target)}" for each in note.relations),
+        *(f"Attachment: {each.title}, {each.size:,} bytes" for each in note.attachments),
+    }
+
+
+def _restore(visit: Visit) -> Response:
+    note_id, version = visit.path["note"], visit.number("version")
+    return visit.done(
+        visit.write("restore", lambda tx: editor.restore(tx, note_id, version)), "restored", "notes", note_id
+    )
+
+
+PAGES: tuple[Page, ...] = (
+    ("GET", "/notes/{note}/versions", _versions),
+    ("POST", "/notes/{note}/restore", _restore),
+)

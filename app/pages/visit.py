@@ -1,0 +1,108 @@
+"""One request by the signed-in owner, and what a page can do with it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, TypeVar
+from urllib.parse import quote, urlencode
+
+from starlette.responses import Response
+
+from app.templating import PAGE_HEADERS, render_page
+from app.tools.toolbox import Toolbox
+from auth.roster import Roster
+from brain.caller import OWNER
+from brain.errors import BrainError
+from brain.home import Home
+from brain.store import Transaction, View
+
+T = TypeVar("T")
+
+ROOT = "/brain"
+# These pages show notes, and none of their forms leads elsewhere.
+HEADERS = {
+    "Content-Security-Policy": PAGE_HEADERS["Content-Security-Policy"].replace(
+        "img-src 'self'", "img-src 'self' data:"
+    )
+    + "; form-action 'self'"
+}
+# A link names a message by its key, so that nobody can put words on a page.
+_DONE = {
+    "saved": "Saved.",
+    "cleaned": "Saved, without some markup that is not allowed.",
+    "added": "A note had this title already, so your text was added to it.",
+    "pending": "Kept here, and not yet in Trilium. It will be sent when Trilium answers.",
+    "archived": "Archived. It no longer turns up in searches.",
+    "recovered": "Recovered.",
+    "restored": "That version is back, as a new version.",
+    "undone": "Undone. The undo is a change too, and can be undone.",
+    "erased": "Erased for good.",
+    "changed": "The new rights apply from its next request.",
+    "revoked": "Revoked. Its next request will be refused.",
+}
+
+
+def link(*parts: object, **query: object) -> str:
+    given = {name: value for name, value in query.items() if value}
+    return "/".join([ROOT, *(quote(str(part), safe="") for part in parts)]) + (
+        f"?{urlencode(given)}" if given else ""
+    )
+
+
+def redirect(location: str) -> Response:
+    return Response(status_code=303, headers={**PAGE_HEADERS, "Location": location})
+
+
+@dataclass
+class Visit:
+    toolbox: Toolbox
+    roster: Roster
+    has_static_token: bool
+    origin: str
+    csrf: str
+    path: Mapping[str, str]
+    fields: Mapping[str, str]  # of the form, or of the query
+
+    @property
+    def home(self) -> Home:
+        return self.toolbox.home()
+
+    def text(self, name: str) -> str:
+        return self.fields.get(name, "").replace("\r\n", "\n")
+
+    def number(self, name: str) -> int:
+        """0 if it is absent."""
+        given = self.path.get(name) or self.fields.get(name) or "0"
+        if not (given.isascii() and given.isdigit() and len(given) < 10):
+            raise BrainError(
+                "invalid_value", f"{name} is not a number.", "Go back, and follow a link on the page."
+            )
+        return int(given)
+
+    def call(self, tool: str, **arguments: Any) -> Any:
+        return self.toolbox.run(OWNER, tool, arguments)
+
+    def write(self, name: str, operation: Callable[[Transaction], T]) -> T:
+        return self.home.write(OWNER, name, operation)
+
+    def show(
+        self, template: str, gather: Callable[[View], dict[str, Any]], status: int = 200, **more: Any
+    ) -> Response:
+        return self.page(template, status, **self.home.read(OWNER, gather, tool="page"), **more)
+
+    def page(self, template: str, status: int = 200, **context: Any) -> Response:
+        usual = {"stale": False, "error": None, "done": _DONE.get(self.text("done")), "query": ""}
+        return render_page(
+            f"pages/{template}.html",
+            status=status,
+            headers=HEADERS,
+            csrf=self.csrf,
+            link=link,
+            **usual | context,
+        )
+
+    def done(self, receipt: Mapping[str, Any], message: str, *parts: object) -> Response:
+        key = "pending" if receipt.get("pending") else "cleaned" if receipt.get("sanitized") else message
+        return redirect(link(*parts, done=key))
+
+
+Page = tuple[str, str, Callable[[Visit], Response]]  # method, path under ROOT, handler

@@ -1,0 +1,55 @@
+"""A person's edits: a whole note at a time, as Markdown."""
+
+from brain.document import apply_markdown
+from brain.errors import BrainError
+from brain.policy import markup, renaming
+from brain.policy.bodies import Intake, check_version
+from brain.policy.revise import check_editable
+from brain.policy.rewriting import save_held
+from brain.policy.values import Receipt
+from brain.store import Note, Transaction, View
+
+
+def is_editable(view: View, note: Note) -> bool:
+    try:
+        check_editable(view, note, "body", "replace")
+    except BrainError:
+        return False
+    return True
+
+
+def edit(
+    tx: Transaction, note_id: str, title: str, text: str, version: int, *, allow_secrets: bool
+) -> Receipt:
+    """Blocks that read as before keep their bytes."""
+    note, intake = tx.require(note_id), Intake(allow_secrets=allow_secrets)
+    check_editable(tx, note, "body", "replace")
+    check_version(note, version)
+    content = intake.text(text)
+    if note.is_html:
+        header, old = markup.split_header(note.content)
+        converted = apply_markdown(old, content)
+        intake.report(converted.sanitized)
+        content = (
+            note.content if converted.html == old else markup.joined(header, converted.html.lstrip("\n"))
+        )
+    _save(tx, note, intake.text(title), content)
+    return {"sanitized": intake.sanitized}
+
+
+def restore(tx: Transaction, note_id: str, version: int) -> Receipt:
+    """Brings back a version's title and text, as a new version."""
+    note, old = tx.require(note_id), tx.log.note_at(note_id, version)
+    check_editable(tx, note, "body", "replace")
+    if old is None:
+        raise BrainError(
+            "not_found", "The note has no such version.", "Choose one from its list of versions."
+        )
+    _save(tx, note, old.title, old.content)
+    return {}
+
+
+def _save(tx: Transaction, note: Note, title: str, content: str) -> None:
+    save_held(tx, note, content, tx.today)
+    if title != note.title:
+        renaming.rename(tx, note.id, title, tx.today)
