@@ -1,5 +1,6 @@
 """The one Jinja2 environment, and the headers that every page carries."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -35,6 +36,7 @@ templates = Environment(
     auto_reload=False,
 )
 templates.globals["about"] = about
+templates.filters["without_ids"] = lambda text: re.sub(r" \[\w{12}\]", "", text)
 
 
 def render_page(

@@ -18,7 +18,7 @@ from brain.search.words import is_unspaced
 from brain.store import Note
 
 _WORD = re.compile(r"\w+(?:#|\+\+)?")
-_MARKS = re.compile(r"\*\*|```|`|^- (?:\[[ x]\] )?", re.MULTILINE)
+_MARKS = re.compile(r"\*\*|`|^\| | \|$|(?<!\\)\[(?=[^]]*\]\()|\]\([^)]*\)", re.MULTILINE)
 
 
 def _attribute(tag: str, name: str, value: str) -> str | None:
@@ -70,7 +70,7 @@ def query_stems(query: str, today: date) -> set[str]:
 
 def highlighted(passage: str, wanted: Collection[str]) -> Markup:
     """A passage's Markdown as plain text, with the query's words marked."""
-    text = chunks.unescaped(_MARKS.sub("", passage)).strip()
+    text = chunks.unescaped(_MARKS.sub("", passage).replace(" | ", " · ")).strip()
     found = list(_WORD.finditer(text))
     marked: set[int] = set()
     for word, stems in zip(found, chunks.stemmed(each[0] for each in found), strict=True):

@@ -14,6 +14,7 @@ from brain.store.derived import pointer_target
 LONGEST = 900  # characters; a longer block is cut between lines or sentences
 _LONGEST_HEADING = 120
 _PLACEHOLDERS = ("— open —", "— none yet —")
+_INNER_LINK = re.compile(r"!?\[([^][]*)\]\((?:#root/|api/attachments/|data:)[^()]*\)")  # its address says nothing
 _BREAKS = (re.compile(r"\n+"), re.compile(r"[.!?]\s+|[。！？]"), re.compile(r"\s+"))
 
 Outline = tuple[tuple[int, str], ...]  # the open headings, with their levels
@@ -115,6 +116,7 @@ def _rows(table: Node) -> Iterator[tuple[str, str]]:
 
 
 def _cut(text: str, lead: str = "") -> list[tuple[str, str]]:
+    text = _INNER_LINK.sub(r"\1", text) if "](" in text else text
     return [(text[start:end].strip(), lead) for start, end in _spans(text)]
 
 
