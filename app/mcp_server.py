@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from anyio import to_thread
 from mcp import MCPError, types
 from mcp.server.context import CallNext, HandlerResult, ServerRequestContext
 from mcp.server.lowlevel import Server
@@ -11,6 +12,7 @@ from pydantic import ValidationError
 from app import about
 from app.tool_runner import ToolRunner
 from brain.caller import Caller
+from brain.errors import BrainError
 
 Context = ServerRequestContext[Any, Any]
 
@@ -19,7 +21,11 @@ def build_mcp_server(runner: ToolRunner, caller_of: Callable[[Context], Caller])
     async def list_tools(
         context: Context, _params: types.PaginatedRequestParams | None
     ) -> types.ListToolsResult:
-        return types.ListToolsResult.model_validate({"tools": runner.toolbox.listing(caller_of(context))})
+        try:
+            listed = await to_thread.run_sync(runner.toolbox.listing, caller_of(context))
+        except BrainError as error:  # a hosted brain that does not answer
+            raise MCPError(code=types.INTERNAL_ERROR, message=f"{error.detail} {error.hint}") from None
+        return types.ListToolsResult.model_validate({"tools": listed})
 
     async def call_tool(context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
         reply = await runner.call(caller_of(context), params.name, params.arguments or {})

@@ -1,10 +1,11 @@
 """The composition root: from settings to an opened brain and its toolbox."""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from app.settings import Settings, SettingsError
-from app.tools.toolbox import Toolbox
+from app.settings import NAMES, Settings, SettingsError
+from app.tools.toolbox import Toolbox, Tools
 from brain.clock import Clock
 from brain.errors import Unavailable
 from brain.home import Home
@@ -12,6 +13,15 @@ from brain.search import DEFAULT_MODEL
 
 if TYPE_CHECKING:
     from brain.trilium.home import TriliumHome
+
+
+def open_tools(settings: Settings, url: str | None) -> Tools:
+    """Those of a hosted brain, or else of this machine's."""
+    if url is None:
+        return open_toolbox(settings)
+    from app.hosted import HostedTools
+
+    return HostedTools(url, settings.auth_token)
 
 
 def open_toolbox(settings: Settings) -> Toolbox:
@@ -27,7 +37,14 @@ def open_toolbox(settings: Settings) -> Toolbox:
 
 def open_home(settings: Settings) -> Home:
     require_lasting_storage(settings)
-    return open_trilium_home(settings) if settings.trilium_url else Home(*_home_arguments(settings))
+    home = open_trilium_home(settings) if settings.trilium_url else Home(*_home_arguments(settings))
+    if settings.vault_dir:
+        from brain.vault.mirror import Vault, VaultSettings
+
+        environment = {name: value for name, value in os.environ.items() if name not in NAMES}
+        chosen = settings.vault_dir, settings.git_remote, settings.git_token, settings.vault_private
+        home.followers.append(Vault(home, VaultSettings(*chosen, environment)))
+    return home
 
 
 def open_trilium_home(settings: Settings, *, moving: bool = False) -> "TriliumHome":

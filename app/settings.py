@@ -1,6 +1,7 @@
 """Every setting, read once at the entry point. docs/configuration.md is the reference."""
 
 import os
+import re
 from collections.abc import Mapping
 from datetime import tzinfo
 from pathlib import Path
@@ -66,6 +67,17 @@ class Settings(BaseSettings):
         pattern=r"^[ -~]+$",
     )
     trilium_password: str | None = _setting("TRILIUM_PASSWORD", secret=True)
+
+    vault_dir: Path | None = _setting("BRAINLLM_VAULT_DIR")
+    vault_private: bool = _switch("BRAINLLM_VAULT_PRIVATE")
+    git_remote: str | None = _setting(
+        "BRAINLLM_GIT_REMOTE",
+        expects="a Git address with no password in it; a token goes in BRAINLLM_GIT_TOKEN",
+        secret=True,
+    )
+    git_token: str | None = _setting(
+        "BRAINLLM_GIT_TOKEN", expects="printable ASCII", secret=True, pattern=r"^[ -~]+$"
+    )
 
     host: str | None = _setting("BRAINLLM_HOST")
     port: int | None = _setting("PORT", expects="a port number up to 65535", ge=0, le=65535)
@@ -160,6 +172,14 @@ class Settings(BaseSettings):
             raise ValueError("not a web address")
         return origin + parts.path.rstrip("/").removesuffix("/etapi")
 
+    @field_validator("git_remote")
+    @classmethod
+    def _without_credentials(cls, value: str | None) -> str | None:
+        # Git would show them in its arguments and its messages.
+        if value and (re.match(r"https?://[^/]*@|\w+://[^/@]*:[^/]*@", value) or not value.isprintable()):
+            raise ValueError("holds a credential")
+        return value
+
     @field_validator("allowed_origins", mode="before")
     @classmethod
     def _exact_origins(cls, value: Any) -> list[str | None]:
@@ -207,20 +227,34 @@ def given_values(env_file: Path | None = None, environ: Mapping[str, str] = os.e
 
 def read_settings(env_file: Path | None = None, environ: Mapping[str, str] = os.environ) -> Settings:
     values = given_values(env_file, environ)
-    if config := values.get("BRAINLLM_CONFIG"):
-        values["BRAINLLM_CONFIG"] = str(_absolute(config))
+    for name in values.keys() & {"BRAINLLM_CONFIG", "BRAINLLM_VAULT_DIR"}:
+        values[name] = str(_absolute(values[name]))
     if domain := values.get("RAILWAY_PUBLIC_DOMAIN"):
         values.setdefault("BRAINLLM_PUBLIC_URL", f"https://{domain}")
-    if values.get("BRAINLLM_MODE", "").lower() == "full" and "TRILIUM_BASE_URL" not in values:
+    try:
+        settings = Settings.model_validate(values)
+    except ValidationError as error:
+        # pydantic's own message repeats the input, secrets included.
+        raise _explain(str(error.errors()[0]["loc"][0]), values) from None
+    _refuse_contradictions(settings)
+    return settings
+
+
+def _refuse_contradictions(settings: Settings) -> None:
+    if settings.mode == "full" and not settings.trilium_url:
         raise SettingsError(
             "BRAINLLM_MODE=full adds tools that act on Trilium, and TRILIUM_BASE_URL is not set.",
             "Set TRILIUM_BASE_URL, or use BRAINLLM_MODE=core.",
         )
-    try:
-        return Settings.model_validate(values)
-    except ValidationError as error:
-        # pydantic's own message repeats the input, secrets included.
-        raise _explain(str(error.errors()[0]["loc"][0]), values) from None
+    if settings.git_remote and not settings.vault_dir:
+        raise SettingsError(
+            "BRAINLLM_GIT_REMOTE needs a vault.", "Set BRAINLLM_VAULT_DIR to an empty folder."
+        )
+    if settings.vault_dir and settings.data_dir.resolve().is_relative_to(settings.vault_dir.resolve()):
+        raise SettingsError(
+            "The data directory lies in the vault, so its credentials would be committed.",
+            "Give BRAINLLM_VAULT_DIR a folder of its own.",
+        )
 
 
 def with_stored_credentials(settings: Settings) -> Settings:

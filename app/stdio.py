@@ -13,7 +13,7 @@ from mcp.shared.message import SessionMessage
 
 from app.logs import configure_logs, log
 from app.mcp_server import Context, build_mcp_server
-from app.runtime import open_toolbox
+from app.runtime import open_tools
 from app.settings import Settings
 from app.tool_runner import ToolRunner
 from brain.caller import Caller
@@ -22,9 +22,9 @@ _LONGEST_CLIENT_NAME = 80
 _LAST_REPLIES_SECONDS = 15
 
 
-def serve_stdio(settings: Settings) -> None:
+def serve_stdio(settings: Settings, url: str | None = None) -> None:
     configure_logs()
-    runner = ToolRunner(open_toolbox(settings))
+    runner = ToolRunner(open_tools(settings, url))
     log("started", transport="stdio")
     try:
         asyncio.run(_serve(runner))

@@ -9,14 +9,14 @@ from typing import Any
 import anyio
 
 from app.logs import UNKNOWN, elapsed_ms, log, log_fault
-from app.tools.toolbox import Reply, Toolbox
+from app.tools.toolbox import Reply, Tools
 from brain.caller import Caller
 
 READER_THREADS = 8
 
 
 class ToolRunner:
-    def __init__(self, toolbox: Toolbox, on_fault: Callable[[], None] = lambda: None) -> None:
+    def __init__(self, toolbox: Tools, on_fault: Callable[[], None] = lambda: None) -> None:
         self.toolbox = toolbox
         self.calls_in_flight = 0
         self._on_fault = on_fault

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from brain import backups
 from brain.caller import OWNER, SYSTEM, Caller
@@ -22,6 +22,18 @@ T = TypeVar("T")
 Progress = Callable[[int, int], None]  # how many are done, and of how many
 
 
+class Follower(Protocol):
+    """Keeps something outside the store in step with it, such as the vault."""
+
+    def start(self) -> None: ...
+
+    def synchronise(self) -> None: ...
+
+    def status(self, caller: Caller) -> dict[str, Any]: ...
+
+    def close(self) -> None: ...
+
+
 class Home:
     """The embedded home, in which SQLite holds the truth."""
 
@@ -35,6 +47,7 @@ class Home:
     ) -> None:
         self.data_dir = data_dir
         self.clock = clock
+        self.followers: list[Follower] = []
         self.config_path = config_path or data_dir / CONFIG_NAME
         self.ageing = read_ageing(self.config_path, deletion_catchup_days)
         self.store = Store(data_dir / DATABASE_NAME, clock, SearchIndex())
@@ -48,6 +61,12 @@ class Home:
     def start(self) -> None:
         """Begins the work that goes on in the background."""
         self.meaning.start()
+        for follower in self.followers:
+            follower.start()
+
+    def is_whole(self) -> bool:
+        """False while the store holds only a part of a brain that is kept elsewhere."""
+        return True
 
     def read(self, caller: Caller, operation: Callable[[View], T], *, tool: str = "") -> T:
         """With `tool`, the result goes to a caller: a home that holds a copy checks it, and may mark it."""
@@ -61,6 +80,8 @@ class Home:
 
     def synchronise(self, progress: Progress, *, build: bool = False) -> None:
         """Catches up with wherever else the brain is kept, however long that takes. `build` makes one if need be."""
+        for follower in self.followers:
+            follower.synchronise()
 
     def check(self) -> None:
         """Raises `Unavailable` unless the brain can serve."""
@@ -73,7 +94,10 @@ class Home:
 
     def status(self, caller: Caller) -> dict[str, Any]:
         """What `health` tells of the places where the brain is kept."""
-        return {"home": "embedded"}
+        return {
+            "home": "embedded",
+            **{k: v for each in self.followers for k, v in each.status(caller).items()},
+        }
 
     def backup(self, name: str) -> dict[str, Any]:
         """Writes a snapshot, and returns what a receipt should add about it."""
@@ -90,6 +114,11 @@ class Home:
         return erased
 
     def close(self) -> None:
+        while self.followers:
+            self.followers.pop().close()
+        self._release()
+
+    def _release(self) -> None:
         self.meaning.close()
         self.store.close()
 

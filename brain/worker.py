@@ -26,12 +26,12 @@ class Worker:
             if self._thread.ident is None and not self.is_stopped:
                 self._thread.start()
 
-    def stop(self) -> None:
+    def stop(self, patience: float = _STOP_PATIENCE) -> None:
         with self._starting:
             self.is_stopped = True
             self._woken.set()
         if self._thread.ident is not None:
-            self._thread.join(_STOP_PATIENCE)
+            self._thread.join(patience)
 
     def _run(self) -> None:
         pause = _FIRST_PAUSE / 2

@@ -14,7 +14,10 @@ from app.cli.call import call
 from app.cli.default import default
 from app.cli.doctor import doctor
 from app.cli.init import init
+from app.cli.moving import export, import_
+from app.cli.paste import context, save
 from app.cli.serve import serve
+from app.cli.setup import setup
 from app.cli.sync import sync
 from app.cli.token import token
 from app.cli.totp import totp
@@ -32,7 +35,12 @@ cli.command()(totp)
 cli.add_typer(token)
 cli.command()(backup)
 cli.command()(restore)
+cli.command("import")(import_)
+cli.command()(export)
+cli.command()(context)
+cli.command()(save)
 cli.command()(sync)
+cli.command()(setup)
 
 
 def run() -> None:

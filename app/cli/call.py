@@ -1,16 +1,12 @@
 """`brainllm call`."""
 
-import json
 import sys
 from contextlib import closing
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from app.cli.options import EnvFile, chosen_env_file
-from brain.errors import BrainError
-
-_EXAMPLE = """For example: brainllm call recall '{"query": "tea"}'"""
+from app.cli.options import EnvFile, Url, chosen_env_file, chosen_url
 
 
 def call(
@@ -23,17 +19,20 @@ def call(
         ),
     ] = "{}",
     env_file: EnvFile = None,
+    url: Url = None,
 ) -> None:
     """Run one tool and print its result.
 
     The exit status is 1 when the result is an error.
     """
-    from app.runtime import open_toolbox
+    from app.runtime import open_tools
     from app.settings import read_settings
+    from app.tools.arguments import parse_arguments
     from brain.caller import CLI
 
-    parsed = _parse(sys.stdin.buffer.read() if arguments == "-" else arguments)
-    with closing(open_toolbox(read_settings(chosen_env_file(context, env_file)))) as toolbox:
+    parsed = parse_arguments(sys.stdin.buffer.read() if arguments == "-" else arguments)
+    settings = read_settings(chosen_env_file(context, env_file))
+    with closing(open_tools(settings, chosen_url(context, url))) as toolbox:
         reply = toolbox.call(CLI, tool, parsed)
     if reply.fault is not None:
         from app.logs import configure_logs, log_fault
@@ -43,13 +42,3 @@ def call(
     print(reply.text)
     if reply.error is not None:
         raise typer.Exit(1)
-
-
-def _parse(text: str | bytes) -> dict[str, Any]:
-    try:
-        parsed = json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise BrainError("invalid_json", f"The arguments are not valid JSON: {error}.", _EXAMPLE) from error
-    if not isinstance(parsed, dict):
-        raise BrainError("invalid_json", "The arguments must be one JSON object.", _EXAMPLE)
-    return parsed

@@ -5,27 +5,32 @@ from typing import Annotated
 import typer
 
 from app import about
-from app.cli.options import EnvFile
+from app.cli.options import EnvFile, Url
 
 
 def default(
     context: typer.Context,
     env_file: EnvFile = None,
+    url: Url = None,
     version: Annotated[bool, typer.Option("--version", help="Show the version and exit.")] = False,
 ) -> None:
     if version:
         print(about.NAME, about.VERSION)
         raise typer.Exit
+    if url and context.invoked_subcommand not in (None, "call", "context", "save", "setup"):
+        raise typer.BadParameter(
+            f"{context.invoked_subcommand} works only on this machine's brain.", param_hint="--url"
+        )
     if context.invoked_subcommand is not None:
         return
 
     from app.settings import read_settings, with_stored_credentials
 
     settings = read_settings(env_file)
-    if settings.port is None:
+    if settings.port is None or url:
         from app.stdio import serve_stdio
 
-        serve_stdio(settings)
+        serve_stdio(settings, url)
     else:
         from app.http.server import ALL_INTERFACES, serve_http
 

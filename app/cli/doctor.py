@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from app.cli.options import EnvFile, chosen_env_file
+from app.cli.options import EnvFile, chosen_env_file, printable
 from app.doctor.findings import Finding
 
 _COLOURS = {"ok": "green", "skip": None, "warn": "yellow", "FAIL": "red"}
@@ -28,7 +28,7 @@ def doctor(
 
     failures = 0
     for heading, findings in examine(url, chosen_env_file(context, env_file)):
-        typer.secho(_printable(heading), bold=True)
+        typer.secho(printable(heading), bold=True)
         failures += _show(findings)
         typer.echo()
     typer.echo(f"Failed checks: {failures}" if failures else "No check failed.")
@@ -40,12 +40,7 @@ def _show(findings: Iterable[Finding]) -> int:
     for finding in findings:
         failures += finding.level == "FAIL"
         level = typer.style(f"{finding.level:4}", fg=_COLOURS[finding.level])
-        typer.echo(f"  {level}  {_printable(finding.text)}")
+        typer.echo(f"  {level}  {printable(finding.text)}")
         if finding.fix:
-            typer.echo(f"        {_printable(finding.fix)}")
+            typer.echo(f"        {printable(finding.fix)}")
     return failures
-
-
-def _printable(text: str) -> str:
-    """Findings quote a server, whose words must not control the terminal."""
-    return "".join(char if char.isprintable() else "?" for char in text)

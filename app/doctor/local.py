@@ -72,6 +72,13 @@ def _trilium(home: Home, settings: Settings) -> Findings:
             )
 
 
+def _vault(home: Home, settings: Settings) -> Findings:
+    if state := home.status(CLI).get("vault"):
+        for trouble in filter(None, (state["problem"], *(state["unreadable"] or ()))):
+            yield warning(f"The vault: {trouble}", "Mend that, then run `brainllm sync`.")
+        yield passed(f"Changes that have yet to reach the vault in {settings.vault_dir}: {state['pending']}.")
+
+
 def _search(home: Home, _settings: Settings) -> Findings:
     status = home.search_status()
     if reason := status.get("reason"):
@@ -138,4 +145,4 @@ def _proxy(settings: Settings) -> Findings:
 
 
 CHECKS: tuple[Callable[[Settings], Findings], ...] = (_brain, _data_directory, _credentials, _sign_in, _proxy)
-BRAIN_CHECKS: tuple[Callable[[Home, Settings], Findings], ...] = (_trilium, _opens, _search)
+BRAIN_CHECKS: tuple[Callable[[Home, Settings], Findings], ...] = (_trilium, _opens, _vault, _search)

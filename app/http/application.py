@@ -10,6 +10,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from app import pages
 from app.http.addresses import Addresses
+from app.http.api import Api
 from app.http.drain import Drain, RefuseWhileDraining
 from app.http.faults import CatchFaults
 from app.http.front_door import FrontDoor
@@ -58,7 +59,14 @@ class Application:
         self._sse = LegacySse(lambda: http_mcp_server(self._runner, self._addresses))
 
         site = pages.Site(self.oauth, toolbox, self._addresses, bearer=settings.auth_token is not None)
-        routes = [*self._mcp_routes(), *self._oauth_routes(), *pages.page_routes(site), *_asset_routes()]
+        api = Api(self._runner, self._addresses).routes(self._private)
+        routes = [
+            *self._mcp_routes(),
+            *api,
+            *self._oauth_routes(),
+            *pages.page_routes(site),
+            *_asset_routes(),
+        ]
         self._app = Starlette(
             routes=routes, middleware=self._wrappers(routes, port), lifespan=lambda _: self._streamable.run()
         )

@@ -4,22 +4,6 @@ from collections.abc import Mapping
 
 from starlette.responses import JSONResponse
 
-from brain.errors import BrainError, Unavailable
-
-_STATUSES = {
-    "forbidden": 403,
-    **dict.fromkeys(("not_found", "unknown_tool", "section_not_found"), 404),
-    **dict.fromkeys(
-        ("version_conflict", "undo_conflict", "already_exists", "request_id_reused", "blocked"), 409
-    ),
-    "too_large": 413,
-    "internal_error": 500,
-}
-
-
-def status_of(error: BrainError) -> int:
-    return _STATUSES.get(error.code, 503 if isinstance(error, Unavailable) else 400)
-
 
 def refusal(
     status: int, code: str, detail: str, hint: str, headers: Mapping[str, str] | None = None

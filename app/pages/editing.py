@@ -4,8 +4,8 @@ from typing import Any
 
 from starlette.responses import Response
 
-from app.http.refusal import status_of
 from app.pages.visit import Page, Visit
+from app.statuses import status_of
 from brain.caller import OWNER
 from brain.document import diff_lines
 from brain.errors import BrainError

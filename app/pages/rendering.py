@@ -3,7 +3,6 @@
 import re
 from collections.abc import Collection
 from datetime import date
-from urllib.parse import parse_qs
 
 import nh3
 from markupsafe import Markup, escape
@@ -11,6 +10,8 @@ from markupsafe import Markup, escape
 from app.pages.visit import link
 from brain.document import remote_images_as_links, tags
 from brain.document.allowed import is_embedded_image, scheme_of
+from brain.document.attachments import attachment_of
+from brain.document.links import note_of
 from brain.policy.markup import split_header
 from brain.search import chunks
 from brain.search.query import parse
@@ -22,21 +23,14 @@ _MARKS = re.compile(r"\*\*|`|^\| | \|$|(?<!\\)\[(?=[^]]*\]\()|\]\([^)]*\)", re.M
 
 
 def _attribute(tag: str, name: str, value: str) -> str | None:
-    if name == "src":
-        parts = value.split("/")
-        if parts[:2] == ["api", "attachments"] and parts[2:]:
-            return link("attachments", parts[2])
-        return value if is_embedded_image(value) else None
-    if name != "href":
+    if name not in ("src", "href"):
         return value
-    if value.startswith("#root/"):
-        path, _, query = value.partition("?")
-        attachment = parse_qs(query).get("attachmentId")
-        return (
-            link("attachments", attachment[0])
-            if attachment
-            else link("notes", path.rstrip("/").rpartition("/")[2])
-        )
+    if attachment := attachment_of(value):
+        return link("attachments", attachment)
+    if name == "src":
+        return value if is_embedded_image(value) else None
+    if note_id := note_of(value):
+        return link("notes", note_id)
     return value if scheme_of(value) in ("http", "https", "mailto", "tel") else None
 
 

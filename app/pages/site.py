@@ -10,10 +10,10 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from app.http.addresses import Addresses
-from app.http.refusal import status_of
 from app.oauth.bodies import UnreadableBody, read_form
 from app.oauth.consent import error_page, is_cross_site
 from app.pages.visit import HEADERS, ROOT, Visit, link, redirect
+from app.statuses import status_of
 from app.templating import render_page
 from app.tools.toolbox import Toolbox
 from auth.errors import AuthError, Misconfigured, StoreUnavailable, TooManyAttempts, WrongCredentials

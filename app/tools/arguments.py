@@ -34,6 +34,17 @@ def validated(parameters: dict[str, Parameter], given: dict[str, Any], path: str
     return found
 
 
+def parse_arguments(text: str | bytes) -> dict[str, Any]:
+    example = """For example: {"query": "tea"}"""
+    try:
+        parsed = json.loads(text or "{}")
+    except (ValueError, RecursionError) as error:
+        raise BrainError("invalid_json", f"The arguments are not valid JSON: {error}.", example) from error
+    if not isinstance(parsed, dict):
+        raise BrainError("invalid_json", "The arguments must be one JSON object.", example)
+    return parsed
+
+
 def nearest(word: str, options: list[str]) -> str | None:
     by_fold = {option.lower(): option for option in options}
     close = get_close_matches(word[:80].lower().replace("_", ""), by_fold, n=1, cutoff=0.5)

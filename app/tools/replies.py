@@ -6,6 +6,8 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from app.statuses import status_of
+from brain.errors import BrainError
 from brain.policy.paging import MOST_CHARS
 
 _SENTENCE_END = re.compile(r"(?<=[.?])\s+")
@@ -18,6 +20,12 @@ class Reply:
     text: str
     error: str | None = None  # the code
     fault: Exception | None = None  # an error that is ours, not the caller's
+    status: int = 200  # for HTTP
+    is_bare: bool = False  # a note's own text, not JSON
+
+    @classmethod
+    def refusing(cls, error: BrainError, fault: Exception | None = None) -> "Reply":
+        return cls(rendered(error.as_reply()), error.code, fault, status_of(error))
 
 
 def compact(value: Any) -> str:

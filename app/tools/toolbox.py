@@ -4,8 +4,9 @@ import hashlib
 import json
 import threading
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Protocol
 
+from app.statuses import status_of
 from app.tools.arguments import nearest, validated
 from app.tools.catalogue import TOOLS, with_raw_tools
 from app.tools.registry import Arguments, Tool
@@ -16,9 +17,23 @@ from brain.home import Home
 from brain.policy.records import default_identity
 from brain.store import Transaction, requests
 
-__all__ = ["Reply", "Toolbox"]
+__all__ = ["Reply", "Toolbox", "Tools"]
 
 _RANK: dict[Access, int] = {"read": 0, "write": 1, "full": 2}
+
+
+class Tools(Protocol):
+    """What a transport needs. A hosted brain can stand in for the toolbox."""
+
+    def knows(self, name: str) -> bool: ...
+
+    def listing(self, caller: Caller) -> list[dict[str, Any]]: ...
+
+    def writes(self, name: str, arguments: dict[str, Any]) -> bool: ...
+
+    def call(self, caller: Caller, name: str, arguments: dict[str, Any]) -> Reply: ...
+
+    def close(self) -> None: ...
 
 
 class Toolbox:
@@ -64,17 +79,19 @@ class Toolbox:
         try:
             result = self.run(caller, name, arguments)
             if isinstance(result, str):
-                return Reply(result)
+                return Reply(result, is_bare=True)
             return Reply(rendered(self._advised(caller, result)))
         except BrainError as error:
-            return Reply(rendered(self._advised(caller, error.as_reply())), error.code)
+            return Reply(
+                rendered(self._advised(caller, error.as_reply())), error.code, status=status_of(error)
+            )
         except Exception as error:  # noqa: BLE001 - handed on as the reply's fault
             failure = Unavailable(
                 "internal_error",
                 f"The server failed unexpectedly ({type(error).__name__}).",
                 "Read the note before you repeat a write, and tell the owner: the server's log says where.",
             )
-            return Reply(rendered(failure.as_reply()), failure.code, error)
+            return Reply.refusing(failure, error)
 
     def run(self, caller: Caller, name: str, given: dict[str, Any]) -> Any:
         """The result as data. Raises `BrainError`."""

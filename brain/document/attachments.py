@@ -1,16 +1,21 @@
 """Links from a body to its attachments. Trilium erases an attachment that the body does not link."""
 
 from collections.abc import Iterator
+from urllib.parse import quote
 
-from brain.document import tags
+from brain.document.links import element
 from brain.document.sanitising import sanitise
 from brain.document.structure import blocks, splice
-from brain.document.text import escape
 from brain.document.tree import Node, parse
 
 
-def _attachment_id(node: Node) -> str | None:
-    address = node.attrs.get("href" if node.tag == "a" else "src", "")
+def attachment_address(tag: str, note_id: str, attachment_id: str, title: str) -> str:
+    if tag == "img":
+        return f"api/attachments/{attachment_id}/image/{quote(title, safe='')}"
+    return f"#root/{note_id}?viewMode=attachments&attachmentId={attachment_id}"
+
+
+def attachment_of(address: str) -> str | None:
     if address.startswith("#root"):
         pairs = (pair.partition("=") for pair in address.partition("?")[2].split("&"))
         return next((value for name, _, value in pairs if name == "attachmentId"), None)
@@ -20,14 +25,15 @@ def _attachment_id(node: Node) -> str | None:
 
 def _links(root: Node) -> Iterator[tuple[str, Node]]:
     for node in root.walk():
-        if node.tag in ("a", "img") and (found := _attachment_id(node)):
+        if node.tag in ("a", "img") and (
+            found := attachment_of(node.attrs.get("href" if node.tag == "a" else "src", ""))
+        ):
             yield found, node
 
 
 def attachment_link(note_id: str, attachment_id: str, title: str) -> str:
     """A block that links an attachment."""
-    address = f"#root/{note_id}?viewMode=attachments&attachmentId={attachment_id}"
-    return f"<p>{tags.opening('a', {'href': address})}{escape(title)}</a></p>"
+    return f"<p>{element('a', attachment_address('a', note_id, attachment_id, title), title)}</p>"
 
 
 def linked_attachments(html: str) -> set[str]:
@@ -73,6 +79,6 @@ def remote_images_as_links(before_html: str, html: str) -> str:
     for node in reversed([node for node in parse(html).root.walk() if node.tag == "img"]):
         source = node.attrs.get("src", "")
         if source not in known and not source.startswith(("api/", "data:")):
-            link = f"{tags.opening('a', {'href': source})}{escape(node.attrs.get('alt') or source)}</a>"
+            link = element("a", source, node.attrs.get("alt") or source)
             html = html[: node.start] + link + html[node.end :]
     return html

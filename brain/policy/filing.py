@@ -34,6 +34,7 @@ class Draft:
     must_create: bool = False
     supersedes: str | None = None
     expected_version: int | None = None
+    note_id: str | None = None  # chosen in advance by an import, which also needs no advice on similar notes
 
 
 @dataclass(frozen=True)
@@ -176,14 +177,18 @@ def _create(
     labels: list[tuple[str, str]],
     type: str = "text",
 ) -> Filed:
-    close = similar(tx, title, to_text(draft.goal + draft.html), exclude_id=draft.supersedes)
+    close = (
+        []
+        if draft.note_id
+        else similar(tx, title, to_text(draft.goal + draft.html), exclude_id=draft.supersedes)
+    )
     labels = [
         ("noteType", draft.kind),
         ("created", draft.day),
         *labels,
         ("iconClass", usual_icon(draft.kind)),
     ]
-    note = tx.create(parent, title, html, labels, type=type)
+    note = tx.create(parent, title, html, labels, type=type, note_id=draft.note_id)
     if not close:
         return Filed("created", note.id)
     hint = "If one of these covers the same subject, merge with revise(noteId) and forget(noteId) the other."

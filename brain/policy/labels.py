@@ -23,6 +23,10 @@ _CHOICES = {
 _DAYS = ("created", "updated", "closed", "verified")
 _FLAGS = ("private", "archived", "mandate", "register")
 _SERVERS_OWN = (*SEAL_LABELS, layout.ROOT_LABEL)
+_OTHERS_IN_USE = (
+    *("domain", "topic", "expires", "iconClass", "reviewed", "conflict", "gate", "scope", "interactive"),
+    *("interval", "tasks", "handoff", "imported", "template", "inbox", "calendarRoot", "disableVersioning"),
+)
 # In Trilium these run a note as code, or publish it.
 _TRILIUM_ACTS_ON = ("run", "customRequestHandler", "customResourceProvider", "widget", "appCss", "appTheme")
 
@@ -57,6 +61,12 @@ def label(
     stored = _stored_value(tx, name, Intake().text(value or "").strip())
     tx.save(note.with_labels(**{name: stored}))
     return receipt | {"action": "repaired" if name == "noteType" else "set", "value": stored or None}
+
+
+def is_reserved(name: str) -> bool:
+    """Whether this server or Trilium gives a label a meaning, so that another tool's field must not become it."""
+    ours = (*_CHOICES, *_DAYS, *_FLAGS, *_SERVERS_OWN, *_OTHERS_IN_USE)
+    return name in ours or is_active_in_trilium(name)
 
 
 def is_active_in_trilium(name: str) -> bool:

@@ -2,12 +2,13 @@
 
 from typing import NamedTuple
 
+from brain.caller import SYSTEM
 from brain.document import escape
 from brain.errors import BrainError, Unavailable
 from brain.kinds import SINGLETONS
 from brain.policy.icons import icon_class
 from brain.policy.values import Receipt
-from brain.store import Entry, Note, Transaction, View, Where
+from brain.store import EVERYTHING, During, Entry, Note, Transaction, View, Where
 
 ROOT_LABEL = "brainLlmRoot"
 TRILIUM_ROOT = "root"
@@ -113,6 +114,13 @@ def discover(tx: Transaction) -> None:
 def is_whole(view: View) -> bool:
     known = view.places()
     return all(name in known or spec.on_demand for name, spec in PLACES.items())
+
+
+def is_untouched(view: View) -> bool:
+    """Whether the store holds at most the empty tree that it made for itself."""
+    written = view.log.revisions(During(without_client_id=SYSTEM.id), limit=1)
+    fixed = set(view.places().values())
+    return not written and all(entry.id in fixed and entry.version == 1 for entry in view.find(EVERYTHING))
 
 
 def mend(tx: Transaction) -> list[str]:

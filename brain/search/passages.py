@@ -14,7 +14,9 @@ from brain.store.derived import pointer_target
 LONGEST = 900  # characters; a longer block is cut between lines or sentences
 _LONGEST_HEADING = 120
 _PLACEHOLDERS = ("— open —", "— none yet —")
-_INNER_LINK = re.compile(r"!?\[([^][]*)\]\((?:#root/|api/attachments/|data:)[^()]*\)")  # its address says nothing
+_INNER_LINK = re.compile(
+    r"!?\[([^][]*)\]\((?:#root/|api/attachments/|data:)[^()]*\)"
+)  # its address says nothing
 _BREAKS = (re.compile(r"\n+"), re.compile(r"[.!?]\s+|[。！？]"), re.compile(r"\s+"))
 
 Outline = tuple[tuple[int, str], ...]  # the open headings, with their levels

@@ -55,6 +55,9 @@ class ChangeLog:
         self._connection = connection
         self._caller = caller
 
+    def seen_by(self, caller: Caller) -> "ChangeLog":
+        return ChangeLog(self._connection, caller)
+
     def revisions(
         self, during: During, *, newest_first: bool = True, limit: int = -1, offset: int = 0
     ) -> list[Revision]:
@@ -81,6 +84,10 @@ class ChangeLog:
 
     def last_change(self) -> int:
         return self._connection.execute("SELECT max(id) FROM changes").fetchone()[0] or 0
+
+    def has_held(self, note: Note) -> bool:
+        """Whether some version of the note had this content. For the system."""
+        return versions.has_held(self._connection, note)
 
     def note_at(self, note_id: str, version: int) -> Note | None:
         """A note as it stood at a version. For a deletion, as it stood when it was deleted."""

@@ -1,5 +1,7 @@
 """What makes two titles the same, and the names that notes and domains are filed under."""
 
+import hashlib
+import json
 import secrets
 import string
 import unicodedata
@@ -14,6 +16,12 @@ _SLUG_SYMBOLS = {"#": "-sharp", "+": "-plus"}
 def new_id() -> str:
     """An id in Trilium's style, so that a note keeps it when it moves there."""
     return "".join(secrets.choice(_ID_ALPHABET) for _ in range(12))
+
+
+def id_from(*parts: str) -> str:
+    """The id that every device and every run gives to one thing."""
+    digest = hashlib.sha256(json.dumps(parts).encode()).digest()
+    return "".join(_ID_ALPHABET[byte % len(_ID_ALPHABET)] for byte in digest[:12])
 
 
 def title_key(title: str) -> str:

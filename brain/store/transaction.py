@@ -3,13 +3,15 @@
 import hashlib
 import json
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, Protocol
 
 from brain.caller import SYSTEM, Caller
 from brain.clock import Clock, milliseconds
+from brain.errors import BrainError
 from brain.kinds import SHARED_RECORDS
 from brain.store import rights, rows, versions, visibility
 from brain.store.keys import new_id
@@ -67,11 +69,20 @@ class Transaction(View):
         labels: Iterable[tuple[str, str]] = (),
         *,
         type: str = "text",
+        note_id: str | None = None,
     ) -> Note:
         mime = {"text": "text/html", "mermaid": "text/mermaid"}.get(type, "")
         parents = (parent,) if parent else ()
         return self.save(
-            Note(new_id(), title, content, parents, type, mime, tuple(Label(*each) for each in labels))
+            Note(
+                note_id or new_id(),
+                title,
+                content,
+                parents,
+                type,
+                mime,
+                tuple(Label(*each) for each in labels),
+            )
         )
 
     def save(self, note: Note, *, keep_times: bool = False) -> Note:
@@ -140,6 +151,21 @@ class Transaction(View):
             self.connection.execute("DELETE FROM state WHERE name = ?", (name,))
         elif value != self.state(name):
             self.connection.execute("INSERT OR REPLACE INTO state VALUES (?, ?)", (name, json.dumps(value)))
+
+    @contextmanager
+    def attempt(self) -> Iterator[None]:
+        """A step of a batch. If it is refused, nothing that it did stays."""
+        journal = self.journal
+        kept = dict(journal.unlogged), dict(journal.before), dict(journal.change_ids)
+        self.connection.execute("SAVEPOINT attempt")
+        try:
+            yield
+        except BrainError:
+            self.connection.execute("ROLLBACK TO attempt")
+            self.connection.execute("RELEASE attempt")
+            journal.unlogged, journal.before, journal.change_ids = kept
+            raise
+        self.connection.execute("RELEASE attempt")
 
     def discard(self) -> None:
         """Makes this a dry run: the work goes on, and is rolled back at the end."""

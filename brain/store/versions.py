@@ -64,6 +64,12 @@ def load(connection: sqlite3.Connection, note_id: str, version: int) -> Note | N
     return with_head(note_id, steps[-1][1], content, steps[-1][2], version)
 
 
+def has_held(connection: sqlite3.Connection, note: Note) -> bool:
+    """Whether some version had this content."""
+    query = "SELECT 1 FROM versions WHERE note_id = ? AND digest = ?"
+    return connection.execute(query, (note.id, _digest(note.content))).fetchone() is not None
+
+
 def amend(connection: sqlite3.Connection, note: Note) -> None:
     """Replaces the latest version."""
     connection.execute(

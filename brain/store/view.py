@@ -117,6 +117,11 @@ class View:
             self.connection.execute("SELECT bytes FROM blobs WHERE digest = ?", (digest,)).fetchone()[0]
         )
 
+    def has_blob(self, digest: str) -> bool:
+        return (
+            self.connection.execute("SELECT 1 FROM blobs WHERE digest = ?", (digest,)).fetchone() is not None
+        )
+
     def versions(self) -> dict[str, int]:
         """Each note's version, by id."""
         clause, values = visibility.visible(self.caller.grant)

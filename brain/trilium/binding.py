@@ -3,11 +3,10 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from brain.caller import SYSTEM
 from brain.errors import BrainError, Unavailable
 from brain.home import TRILIUM_STATE
 from brain.policy import layout
-from brain.store import EVERYTHING, During, Transaction, View, outbox
+from brain.store import EVERYTHING, Transaction, View, outbox
 from brain.trilium.etapi import Etapi, Refused, Unreachable, is_id
 from brain.trilium.remote import head
 
@@ -35,19 +34,12 @@ def refuse_mismatch(view: View, url: str) -> None:
             f"This data directory is a copy of the brain in Trilium at {bound.url}, not {url}.",
             "If that Trilium has moved, run `brainllm sync --rebind`. For another, choose another BRAINLLM_DATA_DIR.",
         )
-    if not bound and not is_untouched(view):
+    if not bound and not layout.is_untouched(view):
         raise Unavailable(
             "embedded_brain",
             "This data directory holds a brain that is not in Trilium.",
             "Run `brainllm sync --to-trilium` to move it there, or choose another BRAINLLM_DATA_DIR.",
         )
-
-
-def is_untouched(view: View) -> bool:
-    """Whether the store holds at most the empty tree that it made for itself."""
-    written = view.log.revisions(During(without_client_id=SYSTEM.id), limit=1)
-    fixed = set(view.places().values())
-    return not written and all(entry.id in fixed and entry.version == 1 for entry in view.find(EVERYTHING))
 
 
 def find_root(etapi: Etapi, config: Mapping[str, Any]) -> str | None:

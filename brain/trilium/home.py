@@ -99,7 +99,7 @@ class TriliumHome(Home):
     def passing_through(self, caller: Caller, *note_ids: str) -> Iterator[list[str]]:
         """Around raw requests that write. The copy then catches up with these notes, and any added to the list."""
         touched = list(note_ids)
-        if not self._has_copy():
+        if not self.is_whole():
             yield touched
             return
         with self.link.locked():
@@ -116,6 +116,7 @@ class TriliumHome(Home):
             self._plant_if_absent()
         self._copy()
         self.link.refresh(everything=True)
+        super().synchronise(progress)
 
     def move_in(self) -> None:
         with self.link.locked():
@@ -135,7 +136,7 @@ class TriliumHome(Home):
         with self.store.view(caller) as view:
             waiting = [e for e in outbox.waiting(view) if not caller.grant.limited or view.entry(e.note_id)]
         parked = [{"noteId": each.note_id, "why": each.refusal} for each in waiting if each.refusal]
-        return {
+        return super().status(caller) | {
             "home": "trilium",
             "trilium": {
                 "reachable": bool(about),
@@ -155,10 +156,10 @@ class TriliumHome(Home):
             raise Unavailable("backup_failed", detail, "Repeat the backup when Trilium is well.") from error
         return receipt | {"triliumBackup": f"backup-{name}.db"}
 
-    def close(self) -> None:
+    def _release(self) -> None:
         self._worker.stop()
         self.etapi.close()
-        super().close()
+        super()._release()
 
     def _prepare(self) -> None:
         if not self._moving:
@@ -227,7 +228,7 @@ class TriliumHome(Home):
     def _failed(self, error: BrainError) -> None:
         self._trouble, self._failed_at = error, self.clock.seconds()
 
-    def _has_copy(self) -> bool:
+    def is_whole(self) -> bool:
         if not self._is_copied:
             bound = super().read(SYSTEM, binding.current)
             self._is_copied = bool(bound and bound.copied)
@@ -235,13 +236,13 @@ class TriliumHome(Home):
 
     def _await_copy(self, patience: float | None = None) -> None:
         """Half a brain would give wrong answers, so there are none until the first copy is whole."""
-        if self._has_copy():
+        if self.is_whole():
             return
         attempts, deadline = self._worker.attempts, time.monotonic() + (patience or COPY_PATIENCE_SECONDS)
         self._worker.wake()
         while patience != 0 and self._worker.attempts == attempts and time.monotonic() < deadline:
             time.sleep(0.01)
-        if self._has_copy():
+        if self.is_whole():
             return
         if self._worker.attempts > attempts and self._worker.failure:
             raise self._worker.failure
@@ -253,7 +254,7 @@ class TriliumHome(Home):
         )
 
     def _copy(self) -> None:
-        if not self._has_copy():
+        if not self.is_whole():
             with self.link.locked():
                 if not adoption.adopt(self.store, self.etapi, self.link, read_config(self.config_path)):
                     raise Unavailable(
@@ -263,7 +264,7 @@ class TriliumHome(Home):
                     )
 
     def _plant_if_absent(self) -> bool:
-        if self._has_copy():
+        if self.is_whole():
             return False
         with self.link.locked():
             config = read_config(self.config_path)

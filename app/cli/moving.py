@@ -1,0 +1,105 @@
+"""`brainllm import` and `brainllm export`."""
+
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from app.cli.options import EnvFile, chosen_env_file, printable
+from app.cli.progress import progress_bar
+from brain.errors import BrainError
+
+
+def import_(
+    context: typer.Context,
+    path: Annotated[Path, typer.Argument(metavar="PATH", help="A folder, a file or a zip.")],
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Report what would happen, and change nothing.")
+    ] = False,
+    domain: Annotated[str | None, typer.Option(metavar="D", help="File everything in this domain.")] = None,
+    format: Annotated[
+        str | None, typer.Option(metavar="NAME", help="If the format is not detected rightly.")
+    ] = None,
+    allow_secrets: Annotated[
+        bool, typer.Option("--allow-secrets", help="Keep notes that hold keys or tokens.")
+    ] = False,
+    env_file: EnvFile = None,
+) -> None:
+    """Bring in an export, a Markdown folder, or another tool's memories.
+
+    A second run adds nothing. The exit status is 1 if anything could not be imported.
+    """
+    from app.runtime import open_home
+    from app.settings import read_settings
+    from app.tools.arguments import validated
+    from app.tools.catalogue import TOOLS
+    from brain.caller import CLI
+    from brain.importers.run import Options, import_records
+    from brain.importers.sources import open_source
+    from brain.policy.titles import clean_title
+    from brain.vault.export import is_export, restore
+
+    settings = read_settings(chosen_env_file(context, env_file))
+    handoff = next(tool for tool in TOOLS if tool.name == "handoff")
+    chosen = None if domain is None else clean_title(domain, "--domain")
+    options = Options(
+        lambda state: validated(handoff.parameters, state), format, chosen, dry_run, allow_secrets
+    )
+    with (
+        closing(open_source(path)) as source,
+        closing(open_home(settings)) as home,
+        progress_bar("Importing") as progress,
+    ):
+        if not home.is_whole():
+            home.synchronise(progress)
+        if is_export(source) and not format:
+            if domain:
+                raise BrainError(
+                    "invalid_value",
+                    "An export keeps its own tree.",
+                    "Leave out --domain, or add --format markdown.",
+                )
+            report = restore(home, CLI, source, progress, dry_run=dry_run)
+        else:
+            report = import_records(home, CLI, source, options, progress)
+        waiting = home.status(CLI).get("trilium", {}).get("pending")
+    for problem in report.problems:
+        typer.echo(printable(str(problem)), err=True)
+    report.counts["not imported"] = sum(problem.is_loss for problem in report.problems)
+    counts = (
+        ", ".join(f"{number:,} {what}" for what, number in report.counts.items() if number) or "nothing in it"
+    )
+    typer.echo(
+        f"Read as {report.format}: {counts}."
+        + (" This was a dry run: nothing was changed." if dry_run else "")
+    )
+    if waiting:
+        typer.echo(f"{waiting:,} notes have yet to reach Trilium. `brainllm sync` sends them.", err=True)
+    raise typer.Exit(1 if report.counts["not imported"] else 0)
+
+
+def export(
+    context: typer.Context,
+    folder: Annotated[
+        Path, typer.Argument(metavar="DIR", help="A new or empty folder, or an earlier export.")
+    ],
+    env_file: EnvFile = None,
+) -> None:
+    """Write the whole brain as Markdown, private notes included. `import` restores it."""
+    from app.runtime import open_home
+    from app.settings import read_settings
+    from brain.vault.export import export as write
+
+    settings, folder = read_settings(chosen_env_file(context, env_file)), folder.expanduser()
+    if settings.vault_dir and folder.resolve().is_relative_to(settings.vault_dir.resolve()):
+        raise BrainError(
+            "invalid_value", "That is the live vault, which keeps itself current.", "Choose another folder."
+        )
+    with (
+        closing(open_home(settings.model_copy(update={"vault_dir": None}))) as home,
+        progress_bar("Exporting") as progress,
+    ):
+        home.synchronise(progress)
+        count = write(home, folder, progress)
+    typer.echo(f"Exported {count:,} notes to {folder}.")

@@ -1,0 +1,110 @@
+"""`brainllm context` and `brainllm save`, for chats that have no MCP."""
+
+import json
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from app.cli.options import EnvFile, Url, chosen_env_file, chosen_url
+from brain.errors import BrainError
+
+Project = Annotated[str | None, typer.Option(metavar="P", help="The project whose hand-off it is.")]
+Copy = Annotated[bool, typer.Option("--copy", help="Put the text on the clipboard instead of printing it.")]
+
+
+def context(
+    context: typer.Context,
+    project: Project = None,
+    copy: Copy = False,
+    env_file: EnvFile = None,
+    url: Url = None,
+) -> None:
+    """Print who you are, what is under way and a project's hand-off, to paste into a chat."""
+    from app.snapshots import orientation
+
+    with _calling(context, env_file, url) as call:
+        _hand_over(orientation(call, project), copy)
+
+
+def save(
+    context: typer.Context,
+    file: Annotated[
+        str | None,
+        typer.Argument(metavar="[FILE]", help="Default: stdin if it is piped, else the clipboard."),
+    ] = None,
+    project: Project = None,
+    prompt: Annotated[
+        bool, typer.Option("--prompt", help="Print the request that makes a model write a snapshot.")
+    ] = False,
+    copy: Copy = False,
+    env_file: EnvFile = None,
+    url: Url = None,
+) -> None:
+    """Merge a model's snapshot into a project's hand-off."""
+    from app.snapshots import request, snapshot_in
+
+    if prompt:
+        _hand_over(request(project), copy)
+        return
+    state = snapshot_in(_given_text(file), project)
+    with _calling(context, env_file, url) as call:
+        receipt = call("handoff", **state)
+    typer.echo(
+        f"The hand-off of {receipt['project']} is {receipt['action']}. {receipt.get('hint', '')}".strip()
+    )
+
+
+@contextmanager
+def _calling(context: typer.Context, env_file: Path | None, url: str | None) -> Iterator[Callable[..., Any]]:
+    from app.runtime import open_tools
+    from app.settings import read_settings
+    from brain.caller import CLI
+
+    with closing(
+        open_tools(read_settings(chosen_env_file(context, env_file)), chosen_url(context, url))
+    ) as tools:
+
+        def call(tool: str, /, **arguments: Any) -> Any:
+            reply = tools.call(CLI, tool, arguments)
+            result = json.loads(reply.text)
+            if reply.error:
+                known = f" They are: {', '.join(result['projects'])}." if result.get("projects") else ""
+                raise BrainError(reply.error, result["detail"], result["hint"] + known)
+            return result
+
+        yield call
+
+
+def _given_text(file: str | None) -> str:
+    from brain.importers.text import decoded
+
+    if file is None and sys.stdin.isatty():
+        return str(_clipboard(lambda clipboard: clipboard.paste()))
+    try:
+        return decoded(
+            sys.stdin.buffer.read() if file in (None, "-") else Path(file or "").expanduser().read_bytes()
+        )
+    except OSError as error:
+        raise BrainError(
+            "unreadable", f"{file} cannot be read ({error.strerror}).", "Check its path."
+        ) from error
+
+
+def _hand_over(text: str, copy: bool) -> None:
+    if copy:
+        _clipboard(lambda clipboard: clipboard.copy(text))
+    typer.echo(f"Copied {len(text):,} characters." if copy else text)
+
+
+def _clipboard(use: Callable[[Any], Any]) -> Any:
+    import pyperclip
+
+    try:
+        return use(pyperclip)
+    except pyperclip.PyperclipException as error:
+        hint = "On Linux, install wl-clipboard or xclip. Or use a file or a pipe."
+        raise BrainError("no_clipboard", "The clipboard cannot be reached.", hint) from error

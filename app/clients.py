@@ -1,0 +1,107 @@
+"""Where each MCP client keeps its servers and skills, and how an entry is added without disturbing the rest."""
+
+import json
+import os
+import re
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import platformdirs
+import tomlkit
+from tomlkit.exceptions import TOMLKitError
+
+from app.about import NAME
+from brain.errors import BrainError
+
+CLIENTS = ("claude-code", "claude-desktop", "cursor", "codex", "gemini")
+_ALSO_CALLED = {"claude": "claude-code", "gemini-cli": "gemini", "codex-cli": "codex"}
+
+
+class Client(NamedTuple):
+    file: Path
+    skills: Path | None
+    url_key: str | None  # None for a client whose file can only start a program
+    headers_key: str = "headers"
+    typed: bool = False
+
+
+def client_named(given: str, environ: Mapping[str, str] = os.environ) -> Client:
+    home, name = Path.home(), re.sub(r"[ _]", "-", given.lower())
+    match _ALSO_CALLED.get(name, name):
+        case "claude-code":
+            chosen = environ.get("CLAUDE_CONFIG_DIR")
+            return Client(
+                Path(chosen or home) / ".claude.json",
+                Path(chosen or home / ".claude") / "skills",
+                "url",
+                typed=True,
+            )
+        case "claude-desktop":
+            folder = platformdirs.user_config_path("Claude", appauthor=False, roaming=True)
+            return Client(folder / "claude_desktop_config.json", None, None)
+        case "cursor":
+            return Client(home / ".cursor" / "mcp.json", home / ".cursor" / "skills", "url")
+        case "codex":
+            folder = Path(environ.get("CODEX_HOME") or home / ".codex")
+            return Client(folder / "config.toml", home / ".agents" / "skills", "url", "http_headers")
+        case "gemini":
+            return Client(home / ".gemini" / "settings.json", home / ".gemini" / "skills", "httpUrl")
+    raise BrainError(
+        "invalid_value", f"There is no setup for {given!r}.", f"Choose one of: {', '.join(CLIENTS)}."
+    )
+
+
+def entry_for(
+    client: Client, data_dir: Path, env_file: Path | None, origin: str | None, token: str | None
+) -> dict[str, Any]:
+    if origin and client.url_key:
+        headers = {client.headers_key: {"Authorization": f"Bearer {token}"}} if token else {}
+        return {**({"type": "http"} if client.typed else {}), client.url_key: f"{origin}/mcp", **headers}
+    # A client's PATH is not the shell's, and -I keeps its project's own modules from being taken for ours.
+    arguments = [
+        "-I",
+        "-m",
+        NAME,
+        *(["--url", origin] if origin else []),
+        *(["--env-file", str(env_file.absolute())] if env_file else []),
+    ]
+    settings = {"MCP_AUTH_TOKEN": token or ""} if origin else {"BRAINLLM_DATA_DIR": str(data_dir), "PORT": ""}
+    return {
+        **({"type": "stdio"} if client.typed else {}),
+        "command": sys.executable,
+        "args": arguments,
+        "env": settings,
+    }
+
+
+def with_entry(file: Path, text: str, entry: dict[str, Any]) -> tuple[str, Any]:
+    """The file's new text, and the entry that it had."""
+    is_toml = file.suffix == ".toml"
+    key = "mcp_servers" if is_toml else "mcpServers"
+    try:
+        config: Any = tomlkit.parse(text) if is_toml else json.loads(text.strip() or "{}")
+        if config.get(key) is None:
+            config[key] = tomlkit.table(is_super_table=True) if is_toml else {}
+        old = config[key].get(NAME)
+        old = old.unwrap() if is_toml and old is not None else old
+        if not ("command" in entry and isinstance(old, dict) and "command" in old):
+            config[key][NAME] = entry
+        else:  # the owner's own settings for it stay
+            config[key][NAME] = old | entry | {"env": dict(old.get("env") or {}) | entry["env"]}
+        if config[key][NAME] == old:
+            return text, old
+    except (ValueError, TOMLKitError, AttributeError, TypeError, RecursionError) as error:
+        cause = (
+            "it has comments, which a rewrite would lose" if re.search(r"^\s*(//|/\*)", text, re.M) else error
+        )
+        raise BrainError(
+            "unreadable",
+            f"{file} was left as it is: {cause}.",
+            f"Mend it, or add the entry that --dry-run shows under {key} yourself.",
+        ) from error
+    if is_toml:
+        return tomlkit.dumps(config), old
+    indent = found[0] if (found := re.search(r"^[ \t]+", text, re.MULTILINE)) else "  "
+    return json.dumps(config, indent=indent, ensure_ascii=False) + "\n", old

@@ -1,0 +1,92 @@
+"""The tools as plain HTTP, behind the same gate, grants and limits as MCP."""
+
+from collections.abc import Callable
+from typing import Any
+
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route, request_response
+from starlette.types import ASGIApp
+
+from app import about
+from app.http.addresses import Addresses
+from app.http.gate import caller_of
+from app.http.refusal import refusal
+from app.http.streamable import MAX_MCP_BODY_BYTES
+from app.oauth.bodies import UnreadableBody, read_body
+from app.tool_runner import ToolRunner
+from app.tools.arguments import parse_arguments
+from app.tools.replies import Reply
+from brain.errors import BrainError
+
+_ERROR = {
+    "description": "400 a mistake, 401 no credential, 403 not granted, 404 not found, 409 a conflict, "
+    "413 too large, 429 too many, 503 unavailable. Nothing was changed.",
+    "content": {
+        "application/json": {
+            "schema": {
+                "type": "object",
+                "required": ["error", "detail", "hint"],
+                "properties": {name: {"type": "string"} for name in ("error", "detail", "hint")},
+            }
+        }
+    },
+}
+
+
+class Api:
+    def __init__(self, runner: ToolRunner, addresses: Addresses) -> None:
+        self._runner = runner
+        self._addresses = addresses
+
+    def routes(self, private: Callable[[ASGIApp], ASGIApp]) -> list[Route]:
+        return [
+            Route("/api/tools/{name}", private(request_response(self._call)), methods=["POST"]),
+            Route("/api/openapi.json", private(request_response(self._describe)), methods=["GET"]),
+        ]
+
+    async def _call(self, request: Request) -> Response:
+        try:
+            arguments = parse_arguments(await read_body(request, MAX_MCP_BODY_BYTES))
+        except UnreadableBody as error:
+            return refusal(
+                error.status, "too_large" if error.status == 413 else "incomplete", error.detail, error.hint
+            )
+        except BrainError as error:
+            reply = Reply.refusing(error)
+        else:
+            reply = await self._runner.call(caller_of(request.scope), request.path_params["name"], arguments)
+        headers = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
+        return Response(
+            reply.text, reply.status, headers, "text/plain" if reply.is_bare else "application/json"
+        )
+
+    async def _describe(self, request: Request) -> Response:
+        tools = self._runner.toolbox.listing(caller_of(request.scope))
+        return JSONResponse(
+            {
+                "openapi": "3.1.0",
+                "info": {"title": about.TITLE, "version": about.VERSION, "description": about.DESCRIPTION},
+                "servers": [{"url": self._addresses.public_origin(request)}],
+                "security": [{"bearer": []}],
+                "paths": {f"/api/tools/{tool['name']}": {"post": _operation(tool)} for tool in tools},
+                "components": {
+                    "securitySchemes": {"bearer": {"type": "http", "scheme": "bearer"}},
+                    "responses": {"Error": _ERROR},
+                },
+            }
+        )
+
+
+def _operation(tool: dict[str, Any]) -> dict[str, Any]:
+    return {
+        "operationId": tool["name"],
+        "summary": tool["title"],
+        "description": tool["description"],
+        "x-annotations": tool["annotations"],
+        "requestBody": {"content": {"application/json": {"schema": tool["inputSchema"]}}},
+        "responses": {
+            "200": {"description": "The tool's result.", "content": {"application/json": {"schema": {}}}},
+            "default": {"$ref": "#/components/responses/Error"},
+        },
+    }

@@ -1,0 +1,99 @@
+"""Text that carries the memory into and out of a chat by hand."""
+
+import json
+import re
+from collections.abc import Callable
+from typing import Any
+
+from brain.errors import BrainError
+
+_SHAPE = {
+    "activeState": {"currentGoal": "", "inProgress": [""], "blockers": [""], "recentlyCompleted": [""]},
+    "nextSteps": [""],
+    "facts": {"stack": [""], "architecture": "", "environment": {"name": "value"}, "custom": [""]},
+    "decisions": [{"what": "", "why": "", "when": "YYYY-MM-DD", "reversible": True}],
+    "keyFiles": [{"path": "", "role": ""}],
+    "knownIssues": [{"issue": "", "workaround": "", "severity": "low, medium, high or critical"}],
+    "preferences": {"style": "", "constraints": [""], "communication": ""},
+}
+_ABOUT_THE_FILE = ("version", "lastUpdated", "sessionCount", "noteId", "replace", "stale")
+_MOST_TRIES = 2000
+
+
+def request(project: str | None) -> str:
+    shape = json.dumps({"project": project or "the project's name", **_SHAPE}, indent=1, ensure_ascii=False)
+    return (
+        "Write down where this work stands, for an assistant that has not seen our conversation. Answer with one "
+        "JSON object in a code fence, in the shape below. Leave out any field that you have nothing for: what is "
+        "left out keeps its earlier value. State only what we established, and no passwords or keys.\n\n"
+        f"```json\n{shape}\n```"
+    )
+
+
+def snapshot_in(text: str, project: str | None) -> dict[str, Any]:
+    """The last snapshot in a chat's text, as arguments for `handoff`."""
+    decoder, found, end, first_error = json.JSONDecoder(strict=False), None, 0, None
+    for opening in list(re.finditer(r'\{(?=\s*")', text))[-_MOST_TRIES:]:
+        if opening.start() < end:
+            continue
+        try:
+            value, end = decoder.raw_decode(text, opening.start())
+        except (ValueError, RecursionError) as error:
+            first_error = first_error or error
+            continue
+        found = value if value.keys() & _SHAPE.keys() else found
+    if found is None:
+        detail = (
+            f"The snapshot is not valid JSON: {first_error}."
+            if first_error
+            else "There is no snapshot in that text."
+        )
+        raise BrainError(
+            "invalid_json",
+            detail,
+            "`brainllm save --prompt` prints the request that makes a model write one.",
+        )
+    state = {name: value for name, value in found.items() if name not in _ABOUT_THE_FILE}
+    if not (name := project or state.get("project")):
+        raise BrainError("missing_param", "The snapshot names no project.", "Give one with --project.")
+    return state | {"project": name}
+
+
+def orientation(call: Callable[..., Any], project: str | None) -> str:
+    state = call("handoff", project=project) if project else None
+    start = call("start", depth="full")
+    parts = [f"# My memory, as of {start['today']}", "These are my notes, for background."]
+    parts += ["Trilium did not answer, so they may be out of date."] if start.get("stale") else []
+    for note in (*start.get("master", ()), *start.get("llm", ())):
+        if text := _filled_sections(note.get("summary", "")):
+            parts.append(
+                f"## {note['slot'].capitalize()}\n\n{text}"
+                + ("\n\n(It goes on.)" if note.get("remainingChars") else "")
+            )
+    lists = {
+        "Open threads": [each["title"] for each in start.get("activeThreads", ())],
+        "Tasks due": [
+            f"{each['text']} ({each['due']})" for each in start.get("tasksDue", {}).get("tasks", ())
+        ],
+        "Projects with a hand-off": []
+        if state
+        else [each["project"] for each in call("handoff")["projects"]],
+    }
+    parts += [
+        f"## {name}\n\n" + "\n".join(f"- {item}" for item in items) for name, items in lists.items() if items
+    ]
+    if last := start.get("lastSession"):
+        parts.append(f"## The last session, {last['date']}\n\n{last.get('summary', '')}")
+    if state:
+        shown = {name: value for name, value in state.items() if name not in ("noteId", "version")}
+        parts.append(
+            f"## Where {state['project']} stands\n\n```json\n{json.dumps(shown, indent=1, ensure_ascii=False)}\n```"
+        )
+    return "\n\n".join(parts)
+
+
+def _filled_sections(markdown: str) -> str:
+    """Without headings that have nothing under them."""
+    opening, *sections = re.split(r"^(?=## )", markdown, flags=re.MULTILINE)
+    filled = [f"#{each.strip()}" for each in sections if each.strip().count("\n")]
+    return "\n\n".join(filter(None, [opening.strip(), *filled]))

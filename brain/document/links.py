@@ -1,0 +1,96 @@
+"""Where a body's links lead. Code is left alone."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from brain.document import tags
+from brain.document.text import escape
+from brain.document.tree import Node, parse
+
+_WIKILINK = re.compile(r"(!?)\[\[([^][<>\n]{1,500})\]\]")
+_HASHTAG = re.compile(r"(?<!\S)#([\w/-]*[^\W\d][\w/-]*)")
+_ADDRESS = {"a": "href", "img": "src"}
+_VERBATIM = ("code", "pre", "a")
+
+
+class Wikilink(NamedTuple):
+    target: str  # without the heading or block
+    shown: str
+    embeds: bool
+
+    @classmethod
+    def parse(cls, inside: str, *, embeds: bool = False) -> "Wikilink":
+        place, _, alias = inside.replace("\\|", "|").partition("|")
+        is_size = embeds and re.fullmatch(r"\d+(x\d+)?", alias) is not None
+        return cls(
+            place.partition("#")[0].strip(), (alias if alias and not is_size else place).strip(), embeds
+        )
+
+
+def note_address(note_id: str) -> str:
+    return f"#root/{note_id}"
+
+
+def note_of(address: str) -> str | None:
+    """The note that an address leads to, unless it leads to an attachment."""
+    path, _, query = address.partition("?")
+    return (
+        path.rstrip("/").rpartition("/")[2]
+        if path.startswith("#root/") and "attachmentId" not in query
+        else None
+    )
+
+
+def element(tag: str, address: str, text: str) -> str:
+    if tag == "img":
+        return tags.opening("img", {"src": address, "alt": text})
+    return f"{tags.opening('a', {'href': address})}{escape(text)}</a>"
+
+
+def retargeted(html: str, change: Callable[[str, str], str | None]) -> str:
+    """`change` gets each link's tag and address, and returns a new address or None."""
+    if "href=" not in html and "src=" not in html:
+        return html
+    edits = []
+    for node in parse(html).root.walk():
+        name = _ADDRESS.get(node.tag, "")
+        if (address := node.attrs.get(name)) and (new := change(node.tag, address)):
+            edits.append((node.start, node.inner_start, tags.opening(node.tag, node.attrs | {name: new})))
+    return _edited(html, edits)
+
+
+def with_wikilinks(html: str, markup_for: Callable[[Wikilink], str | None]) -> str:
+    """A link for which `markup_for` has nothing stays as text."""
+
+    def replaced(found: re.Match[str]) -> str:
+        return markup_for(Wikilink.parse(tags.decode(found[2]), embeds=bool(found[1]))) or found[0]
+
+    if "[[" not in html:
+        return html
+    texts = _prose(parse(html).root)
+    return _edited(html, [(n.start, n.end, _WIKILINK.sub(replaced, html[n.start : n.end])) for n in texts])
+
+
+def hashtags(html: str) -> list[str]:
+    return (
+        [tag for node in _prose(parse(html).root) for tag in _HASHTAG.findall(node.text)]
+        if "#" in html
+        else []
+    )
+
+
+def _prose(node: Node) -> Iterator[Node]:
+    for child in node.children:
+        if not child.tag:
+            yield child
+        elif child.tag not in _VERBATIM:
+            yield from _prose(child)
+
+
+def _edited(html: str, edits: list[tuple[int, int, str]]) -> str:
+    parts, position = [], 0
+    for start, end, new in sorted(edits):
+        parts += [html[position:start], new]
+        position = end
+    return "".join([*parts, html[position:]])

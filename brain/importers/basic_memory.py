@@ -1,0 +1,25 @@
+"""basic-memory: Markdown whose list items are observations and typed relations."""
+
+import re
+from collections.abc import Iterator
+
+from brain.importers import markdown
+from brain.importers.frontmatter import Fields
+from brain.importers.records import Reading, Record, relation_name
+from brain.importers.text import as_text
+from brain.store.keys import slug
+
+_RELATION = re.compile(
+    r"""^[ \t]*[-*+] +(?:([\w-]+)|"([^"\n]+)"|'([^'\n]+)') +\[\[([^][\n]+)\]\] *(?:\([^()\n]*\))? *$""", re.M
+)
+_FENCED = re.compile(r"^(```|~~~).*?(?:^\1|\Z)", re.M | re.S)
+
+
+def read(reading: Reading) -> Iterator[Record]:
+    return markdown.read(reading, _dialect)
+
+
+def _dialect(record: Record, fields: Fields) -> None:
+    record.names += filter(None, (as_text(fields.get("permalink")), slug(record.title)))
+    for word, double, single, target in _RELATION.findall(_FENCED.sub("", record.body)):
+        record.links.append((relation_name(word or double or single), target))

@@ -1,0 +1,130 @@
+"""Which format a source is in."""
+
+import posixpath
+import re
+from collections.abc import Callable, Iterator
+
+from brain.errors import BrainError
+from brain.importers import (
+    aigentry,
+    basic_memory,
+    claude_code,
+    frontmatter,
+    llm_brain,
+    markdown,
+    mem0,
+    okf,
+    server_memory,
+)
+from brain.importers.linking import is_markdown, stem_of
+from brain.importers.records import Reading, Record
+from brain.importers.sources import Source
+from brain.importers.text import Unreadable
+
+_SAMPLE = 30
+_FOLDERS: dict[str, Callable[[Reading], Iterator[Record]]] = {
+    "markdown": markdown.read,
+    "basic-memory": basic_memory.read,
+    "okf": okf.read,
+    "claude-code": claude_code.read,
+}
+_FILES: dict[str, Callable[[Reading, str], Iterator[Record]]] = {
+    "server-memory": server_memory.read,
+    "llm-brain": llm_brain.read,
+    "aigentry-brain": aigentry.read,
+    "mem0": mem0.read,
+}
+FORMATS = (*_FOLDERS, *_FILES)
+_SIGNS = {
+    "server-memory": r'"type"\s*:\s*"(entity|relation)"|"entityType"\s*:',
+    "llm-brain": r'(?s)\A(?!.*"brainSnapshot")(?=.*"project"\s*:).*"(activeState|nextSteps|decisions|facts)"',
+    "mem0": r'"memory"\s*:\s*"|"state"\s*:\s*"(active|paused|archived|deleted)"|"results"\s*:\s*\[',
+    "aigentry-brain": r'\bcontent"?\s*:',
+}
+_DATA_FILES = (".json", ".jsonl", ".ndjson", ".yaml", ".yml", ".jsonl.gz")
+
+
+def read(reading: Reading, chosen: str | None) -> tuple[str, list[Record]]:
+    """The format's name, and the records. A file that cannot be read at all is reported like any record."""
+    if chosen and chosen not in FORMATS:
+        raise BrainError(
+            "invalid_value", f"There is no format {chosen!r}.", f"Choose one of: {', '.join(FORMATS)}."
+        )
+    source = reading.source
+    if (name := chosen or _folder_format(source)) in _FOLDERS:
+        return name, list(_FOLDERS[name](reading))
+    files = {path: found for path in _data_files(source) if (found := chosen or _file_format(source, path))}
+    if not files:
+        raise BrainError(
+            "unknown_format",
+            " ".join(
+                [
+                    f"Nothing in {source.root} is in a format that can be imported.",
+                    *map(str, source.problems[:3]),
+                ]
+            ),
+            f"These can be: an export of this brain, {', '.join(FORMATS)}. Name one with --format.",
+        )
+    records = reading.each(
+        ((path, 1, name) for path, name in files.items()), lambda path, _, name: _FILES[name](reading, path)
+    )
+    return ", ".join(dict.fromkeys(files.values())), list(records)
+
+
+def _data_files(source: Source) -> list[str]:
+    if len(source.chosen) == 1:
+        return source.chosen
+    found = [path for path in source.chosen if path.lower().endswith(_DATA_FILES) or _is_plugin_export(path)]
+    if states := [path for path in found if posixpath.basename(path) == "brain.json"]:
+        return states
+    # OpenMemory's zip holds the same memories twice.
+    return [path for path in found if path.endswith("memories.jsonl.gz")] or found[:1000]
+
+
+def _is_plugin_export(path: str) -> bool:
+    return is_markdown(path) and posixpath.basename(path).startswith("mem0-export")
+
+
+def _text(source: Source, path: str) -> str:
+    try:
+        return source.text(path)
+    except Unreadable:
+        return ""  # whichever importer is chosen reports it
+
+
+def _file_format(source: Source, path: str) -> str | None:
+    if path.endswith(".gz") or is_markdown(path):
+        return "mem0"
+    by_name = {"memory": "server-memory", "brain": "llm-brain", "profile": "aigentry-brain"}
+    text = _text(source, path)[:200_000]
+    signs = (name for name, sign in _SIGNS.items() if re.search(sign, text))
+    return next(signs, None) or by_name.get(posixpath.basename(path).partition(".")[0])
+
+
+def _folder_format(source: Source) -> str:
+    """Empty if its memories are not Markdown notes."""
+    paths, claude = markdown.paths_in(source), claude_code.paths_in(source)
+    if any(path.endswith(".llm-brain/brain.json") for path in source.chosen):
+        return ""
+    is_vault = (source.root / ".obsidian").is_dir()
+    in_claude = source.name == ".claude" or any(path.startswith(".claude/") for path in claude)
+    if claude and not is_vault and (in_claude or 2 * len(claude) >= len(paths)):
+        return "claude-code"
+    texts = (
+        [_text(source, path) for path in paths if stem_of(path) not in okf.RESERVED][:1]
+        if len(paths) == 1
+        else []
+    )
+    if all(map(_is_plugin_export, paths)) or any(len(mem0.PLUGIN_BLOCK.findall(text)) > 1 for text in texts):
+        return ""
+    concepts = [path for path in paths if stem_of(path) not in okf.RESERVED]
+    pages = [frontmatter.split(_text(source, path)) for path in concepts[:: max(len(concepts) // _SAMPLE, 1)]]
+    if any("permalink" in fields and ("type" in fields or "[[" in body) for fields, body in pages):
+        return "basic-memory"
+    typed = sum("type" in fields for fields, _ in pages)
+    if pages and not is_vault and 4 * typed >= 3 * len(pages) and not any("[[" in body for _, body in pages):
+        return "okf"
+    is_typed = any(
+        re.search(r"^- \[[a-z]{2,}\] .*$(?s:.*)^- \w+ \[\[", body[:20_000], re.M) for _, body in pages
+    )
+    return "basic-memory" if is_typed and not is_vault else "markdown"

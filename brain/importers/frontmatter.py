@@ -1,0 +1,102 @@
+"""YAML frontmatter. It is written strictly, and read loosely."""
+
+import json
+import re
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
+
+Fields = dict[str, Any]  # every scalar is text, so that 1.10, no and 2026-02-30 stay as they were written
+
+_BLOCK = re.compile(r"\s*---[ \t]*\n(.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
+_KEY = re.compile(r"([ \t]*)([^\s:#-][^:]{0,99}):(?:\s+(.*))?")
+_ALIAS = re.compile(r"[:,\[-]\s*\*\w")
+_PLAIN = re.compile(r"[^\W\d_][\w./ -]*(?<! )|\d{4}-\d\d-\d\d")
+_KEYWORDS = ("y", "n", "yes", "no", "on", "off", "true", "false", "null")
+_NOT_PRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+_LARGEST_STRICT = 100_000
+
+
+class Page(NamedTuple):
+    fields: Fields
+    body: str
+
+
+def split(text: str) -> Page:
+    """What stands between two rules and is no list of keys stays in the body."""
+    found = _BLOCK.match(text)
+    fields = found and parsed(found[1] or "")
+    return Page({}, text) if found is None or fields is None else Page(fields, text[found.end() :])
+
+
+def yaml_value(text: str) -> Any:
+    """Raises YAMLError. Aliases are refused, since a few lines of them can stand for gigabytes."""
+    if _ALIAS.search(text) and "&" in text:
+        raise YAMLError("it uses aliases")
+    try:
+        return YAML(typ="base", pure=True).load(text)
+    except (RecursionError, TypeError, ValueError, AssertionError, LookupError, OverflowError) as error:
+        raise YAMLError(type(error).__name__) from error
+
+
+def parsed(block: str) -> Fields | None:
+    if len(block) > _LARGEST_STRICT:
+        return _loosely(block)
+    try:
+        value = yaml_value(block)
+    except YAMLError:
+        return _loosely(block)
+    if isinstance(value, dict):
+        return {str(key): each for key, each in value.items()}
+    return _loosely(block) if block.strip() else {}
+
+
+def _loosely(block: str) -> Fields | None:
+    """Line by line, for unquoted colons, tabs, and keys that come twice."""
+    fields: Fields = {}
+    key = None
+    for line in filter(str.strip, block.split("\n")):
+        pair, held = _KEY.fullmatch(line.rstrip()), fields.get(key or "")
+        if pair and (not pair[1] or key is None):
+            key = pair[2].strip()
+            new, old = _value(pair[3] or ""), fields.get(key)
+            fields[key] = [*_items(old), *_items(new)] if old and old != new else new
+        elif key is None:
+            return None
+        elif line.lstrip().startswith("- "):
+            fields[key] = [*_items(held), _value(line.lstrip()[2:])]
+        elif pair and (not held or isinstance(held, dict)):
+            fields[key] = (held or {}) | {pair[2]: _value(pair[3] or "")}
+        else:
+            more = line.strip()
+            fields[key] = f"{held} {more}".lstrip(">|- ") if isinstance(held, str) else [*_items(held), more]
+    return fields
+
+
+def _items(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value] if value else []
+
+
+def _value(text: str) -> Any:
+    text = text.strip()
+    if text.startswith("[") and text.endswith("]") and not text.startswith("[["):
+        return [each.strip("\"' ") for each in text[1:-1].split(",") if each.strip()]
+    return text[1:-1] if len(text) > 1 and text[0] == text[-1] and text[0] in "\"'" else text
+
+
+def written(fields: Mapping[str, str | bool | list[str]]) -> str:
+    lines = ["---"]
+    for key, value in fields.items():
+        if isinstance(value, list):
+            lines += [f"{_scalar(key)}:", *(f"  - {_scalar(each)}" for each in value)]
+        else:
+            lines.append(f"{_scalar(key)}: {'true' if isinstance(value, bool) else _scalar(value)}")
+    return "\n".join([*lines, "---\n"])
+
+
+def _scalar(text: str) -> str:
+    if _PLAIN.fullmatch(text) and text.lower() not in _KEYWORDS:
+        return text
+    return _NOT_PRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(text, ensure_ascii=False))

@@ -1,0 +1,46 @@
+"""llm-brain: one project's working state, which becomes its hand-off, and the summaries of its sessions."""
+
+import posixpath
+from collections.abc import Iterator
+from typing import Any
+
+from brain.importers.records import Reading, Record, needed_text
+from brain.importers.text import as_text, json_values, moment_in
+
+_ABOUT_THE_FILE = ("version", "project", "lastUpdated", "sessionCount")
+
+
+def read(reading: Reading, path: str) -> Iterator[Record]:
+    def state(_path: str, line: int, item: Any) -> Iterator[Record]:
+        project = needed_text(item, "project")
+        fields = {key: value for key, value in item.items() if key not in _ABOUT_THE_FILE}
+        when = moment_in(item.get("lastUpdated"), reading.zone)
+        yield Record(path, line, project, "Handoff", "", "information", project, created=when, handoff=fields)
+        if summaries := list(reading.files(_history(reading, path), summary)):
+            body = "".join(each.body for each in summaries)
+            yield Record(
+                path,
+                line,
+                f"{project}/history",
+                "Session history",
+                body,
+                "information",
+                project,
+                created=when,
+            )
+
+    def summary(file: str, text: str) -> Iterator[Record]:
+        def one(_file: str, line: int, item: Any) -> Iterator[Record]:
+            said, when = needed_text(item, "summary"), moment_in(item.get("timestamp"), reading.zone)
+            yield Record(
+                file, line, "", "", f"- {when.date() if when else as_text(item.get('session'))}: {said}\n"
+            )
+
+        return reading.each(((file, *each) for each in json_values(text)), one)
+
+    return reading.each(((path, *each) for each in json_values(reading.source.text(path))), state)
+
+
+def _history(reading: Reading, path: str) -> list[str]:
+    folder = posixpath.join(posixpath.dirname(path), "history/")
+    return [each for each in reading.source.chosen if each.startswith(folder) and each.endswith(".json")]

@@ -1,0 +1,116 @@
+"""Text, dates and JSON as people's programs really save them."""
+
+import codecs
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import UTC, datetime, tzinfo
+from email.utils import parsedate_to_datetime
+from typing import Any
+
+from brain.errors import BrainError
+
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_DATE_SPELLINGS = (
+    *("%Y/%m/%d", "%Y.%m.%d", "%Y-%m-%d", "%d.%m.%Y", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y"),
+    *("%A %B %d %Y", "%a %b %d %Y", "%d-%b-%Y", "%Y年%m月%d日"),
+)
+_CLOCK_TIME = re.compile(r"[ T]+(?:at )?\d\d?:\d\d.*$")
+_SLASHED = re.compile(r"(\d\d?)[/-](\d\d?)[/-](\d{4})")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+class Unreadable(BrainError):
+    def __init__(self, cause: str, line: int | None = None) -> None:
+        super().__init__("unreadable", cause, "")
+        self.line = line
+
+
+def decoded(data: bytes) -> str:
+    """With plain line ends, and no byte order mark."""
+    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), None)
+    start = data[:2000]
+    if encoding is None and start.count(0) > len(start) // 4:
+        encoding = "utf-16-le" if start[1::2].count(0) > start[::2].count(0) else "utf-16-be"
+    try:
+        text = data.decode(encoding or "utf-8")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        # Text that is mostly sound UTF-8 is damaged, not in another encoding.
+        if encoding or not data.decode(errors="ignore").isascii():
+            raise Unreadable(
+                f"It is damaged {(encoding or 'utf-8').upper()} text. Save it again as UTF-8.", line
+            ) from error
+        text = data.decode("cp1252", errors="replace")
+    if "\0" in text.rstrip("\0"):
+        raise Unreadable("It holds NUL bytes, so it is not text.", text.count("\n", 0, text.index("\0")) + 1)
+    return text.rstrip("\0\x1a").lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def json_values(text: str) -> Iterator[tuple[int, Any]]:
+    """Each value with its line, from one document or one a line. In place of a damaged line comes an Unreadable."""
+    decoder, position, line, counted = json.JSONDecoder(strict=False), 0, 1, 0
+    while (found := re.compile(r"[^\s,\ufeff]").search(text, position)) is not None:
+        position = found.start()
+        line, counted = line + text.count("\n", counted, position), position
+        line_end = end if (end := text.find("\n", position)) >= 0 else len(text)
+        try:
+            value, position = decoder.raw_decode(text, position)
+            yield line, value
+        except (ValueError, RecursionError) as error:
+            cause = f"It is not valid JSON ({getattr(error, 'msg', 'nested too deeply')})."
+            is_document = text[position:line_end].strip() in ("{", "[")
+            yield line, Unreadable(cause, getattr(error, "lineno", line) if is_document else line)
+            position = len(text) if is_document else line_end
+
+
+def moment_in(value: object, zone: tzinfo) -> datetime | None:
+    """None if it is no date, or could be two. A time without an offset is local."""
+    text = " ".join(str(value).strip("[]'\" ").split())[:100]
+    try:
+        when = _parsed(text)
+        when = when.astimezone(zone) if when.tzinfo else when.replace(tzinfo=zone)
+    except (ValueError, OverflowError, OSError):
+        return None
+    return when if 1900 <= when.year < 3000 else None
+
+
+def _parsed(text: str) -> datetime:
+    if re.fullmatch(r"\d{9,10}(\.\d+)?|\d{12,13}", text):
+        return datetime.fromtimestamp(float(text) / (1000 if float(text) > 1e11 else 1), UTC)
+    day = re.sub(r"(?<=\d)(st|nd|rd|th)\b|,", "", _CLOCK_TIME.sub("", text))
+    if slashed := _SLASHED.fullmatch(day):
+        first, second, year = map(int, slashed.groups())
+        if first != second and max(first, second) <= 12:
+            raise ValueError("day and month could be either way round")
+        day = f"{year}-{min(first, second)}-{max(first, second)}"
+    with suppress(ValueError):
+        return datetime.fromisoformat(re.sub(r" ?(UTC|GMT|z)$", "Z", text))
+    for spelling in _DATE_SPELLINGS:
+        with suppress(ValueError):
+            return datetime.strptime(day, spelling)  # noqa: DTZ007
+    return parsedate_to_datetime(text)
+
+
+def as_text(value: object) -> str:
+    """Any value from JSON or YAML, as text that can be stored."""
+    if value is None:
+        return ""
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+    return _SURROGATE.sub("\ufffd", text.replace("\0", "")).strip()
+
+
+def as_list(value: object, separators: str = ",") -> list[str]:
+    """From a list, or from one text with separators."""
+    items = value if isinstance(value, list) else re.split(f"[{separators}]", as_text(value))
+    return [text for text in map(as_text, items) if text]
+
+
+def is_true(value: object) -> bool:
+    return as_text(value).lower() in ("true", "yes", "on", "1", "y")

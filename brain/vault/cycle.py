@@ -1,0 +1,225 @@
+"""One round of the live vault: take in what people and other devices changed, then write what the brain did."""
+
+from dataclasses import asdict, dataclass, field, replace
+from functools import partial
+from pathlib import Path
+
+from brain.caller import OWNER, SYSTEM
+from brain.errors import Unavailable
+from brain.home import Home
+from brain.importers.sources import Files
+from brain.store import Transaction, View
+from brain.vault import naming, worktree
+from brain.vault.git import Commits, Entries, Git, Objects, Snapshot
+from brain.vault.intake import Intake
+from brain.vault.outward import Outward
+from brain.vault.tree import Tree, id_in, is_note_file
+
+TOOL = "vault"
+REMOTE_REF = "refs/brainllm/remote"
+_STATE = "vault"
+_MOST_PROBLEMS = 50
+
+
+@dataclass(frozen=True)
+class State:
+    """Kept in the brain, so that it changes in the same transaction as the notes that it speaks of."""
+
+    branch: str = ""
+    head: str | None = None  # the last commit that we made or took in
+    tree: str | None = None  # the files as the brain last knew them
+    change: int | None = None  # the last change that is in them
+    private: bool = False
+    looked_at: list[str] = field(
+        default_factory=list
+    )  # notes to write again, though the log may not name them
+    placed: dict[str, str] = field(default_factory=dict)
+    unreadable: dict[str, str] = field(default_factory=dict)  # by path
+    moving_to: tuple[str, int] | None = None  # the commit and the change that the files are being moved to
+
+    @classmethod
+    def of(cls, view: View) -> "State":
+        return cls(**view.state(_STATE) or {})
+
+    def save(self, tx: Transaction) -> None:
+        tx.set_state(_STATE, asdict(self))
+
+
+class Cycle:
+    """Under the vault's lock. `claims` remembers which id each version of a file names."""
+
+    def __init__(
+        self, home: Home, git: Git, objects: Objects, claims: dict[str, str | None], *, private: bool
+    ) -> None:
+        self._home, self._git, self._objects, self._claims = home, git, objects, claims
+        self._private = private
+        self._state = home.read(SYSTEM, State.of)
+
+    def run(self) -> bool:
+        """False if a person's edit got in the way, so that another round is needed."""
+        git = self._git
+        head = git.resolve("HEAD")
+        self._recover(head)
+        known = git.resolve(self._state.tree)
+        git.run("add", "--all")
+        seen = git.run("write-tree")
+        files = git.entries(seen)
+        if known is None:
+            refuse_foreign(files, str(git.folder))
+            self._state = replace(self._state, change=None, placed={})
+        if seen != known:
+            self._take(git.entries(known) if known else None, files, tree=seen)
+        commits, pulled = self._joined(head, files)
+        with self._home.store.view(SYSTEM) as view:
+            state, change = self._state, view.log.last_change()
+            tree = self._tree(commits.entries, state.placed)
+            resumes = state.private == self._private and (state.change or 0) <= change
+            Outward(view, commits, tree, private=self._private).run(
+                state.change if resumes else None, state.looked_at + pulled
+            )
+        commit = commits.finish()
+        return commit is None or self._move(head, files, commit, commits.entries, change)
+
+    def _save(self, **changes: object) -> None:
+        self._state = replace(self._state, **changes)  # type: ignore[arg-type]
+        with self._home.store.transaction(SYSTEM, TOOL) as tx:
+            self._state.save(tx)
+
+    def _recover(self, head: str | None) -> None:
+        """After a crash, files that were already moved on must not pass for a person's edits."""
+        if self._state.moving_to is None:
+            return
+        commit, change = self._state.moving_to
+        if self._git.resolve(commit) and self._git.contains(head, commit):
+            self._arrived(commit, change)
+            return
+        if self._git.resolve(commit) and self._git.resolve(self._state.tree):
+            worktree.move(
+                self._git.folder,
+                self._objects,
+                self._git.entries(commit),
+                self._git.entries(self._state.tree),
+            )
+        self._save(moving_to=None)
+
+    def _tree(self, entries: Entries, placed: dict[str, str]) -> Tree:
+        def claimed(files: Files, path: str) -> str | None:
+            if entries[path] not in self._claims:
+                self._claims[entries[path]] = id_in(files, path)
+            return self._claims[entries[path]]
+
+        tree = Tree(Snapshot(self._objects, entries), claimed)
+        for note_id, path in placed.items():
+            if path in entries and note_id not in tree.places:
+                tree.place(note_id, path)
+        return tree
+
+    def _take(self, old: Entries | None, new: Entries, **more: str) -> list[str]:
+        changed = worktree.differing(old or {}, new)
+
+        def take(state: State, tx: Transaction) -> dict[str, State]:
+            before = None if old is None else self._tree(old, state.placed)
+            taken = Intake(tx, before, self._tree(new, state.placed), adopts=True).run(changed)
+            problems = {path: cause for path, cause in state.unreadable.items() if path not in changed}
+            problems |= {each.file: str(each) for each in taken.problems[:_MOST_PROBLEMS]}
+            # A file that could not be read must stay as the person left it.
+            refused = {new_id for each in taken.problems if before and (new_id := before.ids.get(each.file))}
+            state = replace(
+                state,
+                looked_at=sorted({*state.looked_at, *taken.ids} - refused),
+                placed=state.placed | taken.placed,
+                unreadable=problems,
+            )
+            state = replace(state, tree=more.get("tree", state.tree))
+            state.save(tx)
+            return {"state": state}
+
+        if changed:
+            self._state = self._home.write(OWNER, TOOL, partial(take, self._state))["state"]
+        else:
+            self._save(**more)
+        return changed
+
+    def _joined(self, head: str | None, files: Entries) -> tuple[Commits, list[str]]:
+        """Commits that hold the person's edits and the remote's. Where both changed a note, the brain has merged it."""
+        git, committed = self._git, self._git.entries(head)
+        remote = git.resolve(REMOTE_REF)
+        remote = None if remote is None or git.contains(head, remote) else remote
+        edits = self._without_private(
+            {path: files.get(path) for path in worktree.differing(committed, files)}, files
+        )
+        now = self._home.clock.seconds()
+        if remote is None:
+            commits = Commits(git, head, committed)
+            commits.add("Edits in the vault\n", "owner", now, edits)
+            return commits, []
+        theirs = git.entries(remote)
+        base = git.entries(git.ask("merge-base", head, remote)) if head else {}
+        if not base:
+            refuse_foreign(theirs, "The Git remote")
+        changed = self._take(base, theirs)
+        if not edits and (head is None or git.contains(remote, head)):
+            return Commits(git, remote, theirs), []
+        commits = Commits(git, head, committed)
+        commits.add("Edits in the vault\n", "owner", now, edits)
+        merged: dict[str, bytes | str | None] = {path: theirs.get(path) for path in changed}
+        ours = self._tree(commits.entries, self._state.placed)
+        displaced = []
+        for path in changed:
+            mine = commits.entries.get(path)
+            if mine and mine not in (base.get(path), theirs.get(path)):
+                if path in ours.ids:
+                    displaced.append(ours.ids[path])
+                elif not path.startswith("."):
+                    name = Path(path)
+                    merged[name.with_name(f"{name.stem} (conflict {mine[:7]}){name.suffix}").as_posix()] = (
+                        mine
+                    )
+        commits.add("Merge what other devices changed\n", "BrainLLM", now, merged, remote)
+        return commits, displaced
+
+    def _without_private(self, edits: dict[str, str | None], files: Entries) -> dict[str, str | None]:
+        """A file in which a person wrote `private: true` must not reach the history."""
+        if self._private or not edits:
+            return edits
+        ids = self._tree(files, self._state.placed).ids
+        with self._home.store.view(SYSTEM) as view:
+            return {
+                path: name
+                for path, name in edits.items()
+                if not ((entry := view.entry(ids.get(path, ""))) and entry.private)
+            }
+
+    def _move(self, head: str | None, old: Entries, commit: str, new: Entries, change: int) -> bool:
+        git = self._git
+        self._save(moving_to=(commit, change))
+        if worktree.move(git.folder, self._objects, old, new):
+            self._recover(None)
+            return False
+        if commit != head:
+            git.run("update-ref", "HEAD", commit, head or "")
+        self._arrived(commit, change)
+        git.run("reset", "--quiet")
+        return True
+
+    def _arrived(self, commit: str, change: int) -> None:
+        tree = self._git.run("rev-parse", f"{commit}^{{tree}}")
+        self._save(
+            head=commit,
+            tree=tree,
+            change=change,
+            private=self._private,
+            looked_at=[],
+            placed={},
+            moving_to=None,
+        )
+
+
+def refuse_foreign(entries: Entries, where: str) -> None:
+    """Taking over someone's own vault would rewrite and rearrange their files."""
+    if naming.MARKER not in entries and any(map(is_note_file, entries)):
+        raise Unavailable(
+            "not_a_vault",
+            f"{where} holds notes that are not this brain's. Nothing was changed.",
+            "Give the vault an empty folder and an empty remote. Bring notes in with `brainllm import`.",
+        )

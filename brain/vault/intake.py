@@ -1,0 +1,267 @@
+"""Taking what has changed between two sets of files into the brain. The restore and the live vault both do it."""
+
+import posixpath
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+
+from brain.clock import milliseconds
+from brain.document import merge
+from brain.errors import BrainError, Unavailable
+from brain.home import TRILIUM_STATE
+from brain.importers.sources import Problem
+from brain.importers.text import Unreadable
+from brain.kinds import SINGLETONS
+from brain.policy import layout, lifecycle
+from brain.policy.reconcile import flagged, reconciled
+from brain.policy.twins import merge_twins
+from brain.store import Label, Note, Transaction, Where
+from brain.store.keys import id_from
+from brain.vault import naming
+from brain.vault.reading import Reader
+from brain.vault.sidecar import Sidecar, erased_in
+from brain.vault.tree import Tree, is_note_file
+
+
+@dataclass
+class Taken:
+    ids: set[str] = field(default_factory=set)  # of the notes whose files were looked at
+    placed: dict[str, str] = field(default_factory=dict)  # files that do not yet say which note they are
+    counts: Counter[str] = field(default_factory=Counter)
+    problems: list[Problem] = field(default_factory=list)
+
+
+class Intake:
+    """With `adopts`, the files' fixed notes take the place of ours. Otherwise ours stand for theirs."""
+
+    def __init__(self, tx: Transaction, before: Tree | None, after: Tree, *, adopts: bool) -> None:
+        self._tx = tx
+        self._before, self._after = before, after
+        self._adopts = adopts and not tx.state(TRILIUM_STATE)
+        self._renumbered: dict[str, str] = {}
+        self.taken = Taken()
+        self._old = before and Reader(tx, before, [], self._renumbered)
+        self._new = Reader(tx, after, self.taken.problems, self._renumbered)
+
+    def run(self, changed: Collection[str], progress: Callable[[int, int], None] = lambda *_: None) -> Taken:
+        if naming.MARKER in changed and naming.MARKER in self._after.paths:
+            self._take_tombstones()
+        ids, fresh = self._affected(changed)
+        sidecars = self._sidecars(ids)
+        fresh += [
+            self._after.places[each] for each in ids if each in self._after.places and each not in sidecars
+        ]
+        made = {self._id_for(path): path for path in fresh}
+        present = {key: each for key, each in sidecars.items() if each.note and key in self._after.places}
+        ours, arrived = self._tx.places(), []
+        fixed = {
+            key: each.place
+            for key, each in present.items()
+            if each.place in layout.PLACES and not self._tx.entry(key)
+        }
+        if not self._adopts:
+            self._renumbered |= {key: ours[place] for key, place in fixed.items() if place in ours}
+        in_order = sorted(
+            present.items(), key=lambda pair: (pair[0] not in fixed, pair[1].note and pair[1].note.created_at)
+        )
+        for number, (note_id, sidecar) in enumerate(in_order):
+            progress(number, len(present))
+            with self._reporting(self._after.places[note_id]):
+                arrived += [note_id] if self._take(note_id, sidecar) else []
+        for note_id, place in fixed.items():
+            if place and note_id not in self._renumbered and self._tx.entry(note_id):
+                self._adopt(place, note_id, ours.get(place))
+        for note_id, path in made.items():
+            with self._reporting(path):
+                self._add(note_id, path)
+        self._take_removals({key: each for key, each in sidecars.items() if key not in self._after.places})
+        for note_id in arrived if self._before or not self._adopts else ():
+            merge_twins(self._tx, note_id)
+        self.taken.ids = {*sidecars, *made}
+        return self.taken
+
+    @contextmanager
+    def _reporting(self, path: str) -> Iterator[None]:
+        try:
+            with self._tx.attempt():
+                yield
+        except Unavailable:
+            raise
+        except BrainError as error:
+            self.taken.problems.append(Problem(path, getattr(error, "line", None), error.detail))
+
+    def _take_tombstones(self) -> None:
+        try:
+            theirs = erased_in(self._after.files.read(naming.MARKER))
+        except Unreadable as error:
+            self.taken.problems.append(Problem(naming.MARKER, None, error.detail))
+        else:
+            self._tx.set_state("erased", sorted({*theirs, *(self._tx.state("erased") or ())}) or None)
+
+    def _affected(self, changed: Collection[str]) -> tuple[set[str], list[str]]:
+        """The ids of the notes whose files changed, and the files that are no note yet."""
+        before, after, ids, fresh = self._before, self._after, set[str](), []
+        for path in sorted(changed):
+            folder = posixpath.dirname(path)
+            owner = f"{folder.removesuffix(naming.FILES)}.md" if folder.endswith(naming.FILES) else path
+            earlier = before.ids.get(path) if before else None
+            if path in after.paths and is_note_file(path) and path not in after.ids:
+                if earlier and earlier not in after.places:  # it has lost its frontmatter
+                    self._place(earlier, path)
+                else:
+                    fresh.append(path)
+            ids.update(filter(None, (naming.sidecar_id(path), after.ids.get(owner), earlier)))
+        return ids, fresh
+
+    def _place(self, note_id: str, path: str) -> None:
+        self._after.place(note_id, path)
+        self.taken.placed[note_id] = path
+
+    def _sidecars(self, ids: set[str]) -> dict[str, Sidecar]:
+        found = {}
+        for note_id in sorted(ids):
+            path = self._after.places.get(note_id)
+            with self._reporting(naming.sidecar_path(note_id)):
+                if sidecar := self._after.sidecar(note_id) or (
+                    self._before and self._before.sidecar(note_id)
+                ):
+                    found[note_id] = sidecar
+            if path and not (note_id in found and found[note_id].note) and (note := self._tx.get(note_id)):
+                found[note_id] = Sidecar(note=note, path=path)
+        return found
+
+    def _id_for(self, path: str) -> str:
+        """The same on every device that meets this file."""
+        try:
+            note_id = id_from(path, self._after.files.read(path).hex())
+        except Unreadable:
+            return id_from(path)  # `_add` reports it
+        self._after.place(note_id, path)
+        return note_id
+
+    def _add(self, note_id: str, path: str) -> None:
+        if self._tx.entry(note_id) is None:
+            if (note := self._new.new_note(note_id, path)) is None:
+                return
+            self._tx.save(note)
+            self.taken.counts["added"] += 1
+        self.taken.placed[note_id] = path
+
+    def _base(self, note_id: str) -> Note | None:
+        """The note as the earlier files had it."""
+        if not (self._before and self._old and (path := self._before.places.get(note_id))):
+            return None
+        try:
+            sidecar = self._before.sidecar(note_id)
+            if sidecar and sidecar.note:
+                try:
+                    return self._old.note(sidecar, sidecar.note, path)
+                except BrainError:
+                    return sidecar.note  # that edit was refused, so it never reached the brain
+            return self._old.new_note(note_id, path)
+        except BrainError:
+            return None  # it was reported when it was new
+
+    def _take(self, note_id: str, sidecar: Sidecar) -> bool:
+        """True if the note is new to this brain."""
+        tx, exact = self._tx, sidecar.note
+        if exact is None or (tx.entry(note_id) is None and note_id in (tx.state("erased") or ())):
+            return False
+        theirs = self._new.note(sidecar, exact, self._after.places[note_id])
+        if note_id in self._renumbered:
+            tx.save(_joined(tx.require(self._renumbered[note_id]), theirs))
+            return False
+        ours, base = tx.get(note_id), self._base(note_id)
+        if ours is None:
+            if base != theirs:  # or else it was deleted here, and nothing is new there
+                tx.save(flagged(theirs) if base else theirs, keep_times=True)
+                self.taken.counts["added"] += 1
+            return base != theirs
+        if base is None and tx.log.has_held(exact):
+            base = self._new.exact(exact)
+        if self._before and (tombstone := self._before.sidecar(note_id)) and tombstone.gone == "private":
+            base = replace(
+                base or _nothing(theirs), labels=(*(base.labels if base else ()), Label("private"))
+            )
+        merged = reconciled(base or _nothing(theirs), ours, theirs, flag_merges=False)
+        if (merged.title, merged.content) != (ours.title, ours.content):
+            by_hand = (theirs.title, theirs.content) != (exact.title, exact.content)
+            merged = merged.with_labels(updated=tx.today) if by_hand and not merged.is_record else merged
+            merged = replace(
+                merged,
+                modified_at=milliseconds(tx.now) if by_hand else max(ours.modified_at, theirs.modified_at),
+            )
+        self.taken.counts["already there" if merged == ours else "updated"] += 1
+        tx.save(merged, keep_times=True)
+        return False
+
+    def _adopt(self, place: str, theirs: str, ours: str | None) -> None:
+        tx = self._tx
+        if ours:
+            tx.save(_joined(tx.require(theirs), tx.require(ours)))
+            for child in (tx.require(each.id) for each in tx.find(Where(archived=None, parent=ours))):
+                tx.save(
+                    replace(child, parents=tuple(theirs if each == ours else each for each in child.parents))
+                )
+            for edge in tx.edges(target=ours):
+                tx.save(tx.require(edge.source).with_relation(edge.name, theirs))
+            tx.delete(ours)
+        tx.set_place(place, theirs)
+
+    def _take_removals(self, absent: dict[str, Sidecar]) -> None:
+        tx, before = self._tx, self._before
+        if before is None:
+            return
+        gone = {key: before.places[key] for key in absent if key in before.places}
+        left = {posixpath.dirname(path) for path in self._after.ids}
+        emptied = {
+            folder for folder, n in Counter(map(posixpath.dirname, gone.values())).items() if n > 1
+        } - left
+        is_wiped = tx.places().get("root") in gone
+        for note_id, path in sorted(gone.items(), key=lambda pair: -len(pair[1])):
+            note, why = tx.get(note_id), absent[note_id].gone
+            if note and why == "private":
+                entry = tx.entry(note_id)
+                tx.save(note if entry and entry.private else note.with_labels(private=""))
+            elif note is None or layout.place_of(tx, note_id):
+                continue
+            elif why == "deleted":
+                base = self._base(note_id)
+                is_in_use = (base and base.content != note.content) or tx.count(
+                    Where(archived=None, parent=note_id)
+                )
+                if is_in_use:
+                    tx.save(flagged(note))
+                else:
+                    tx.delete(note_id)
+            elif (
+                self._after.has_sidecar(note_id)
+                and not (note.archived or is_wiped)
+                and not _is_within(path, emptied)
+            ):
+                tx.save(lifecycle.archived(note, tx.today))
+
+
+def _is_within(path: str, folders: set[str]) -> bool:
+    return posixpath.dirname(path) in folders or any(path.startswith(f"{folder}/") for folder in folders)
+
+
+def _nothing(like: Note) -> Note:
+    """The base of two notes whose common past is not known."""
+    return Note(like.id, like.title, "", (), like.type, like.mime)
+
+
+def _joined(kept: Note, other: Note) -> Note:
+    """Two fixed notes for one place. Only a singleton says anything that is the owner's."""
+    if kept.kind not in SINGLETONS or other.content == layout.skeleton(kept.kind):
+        return kept
+    content = merge(layout.skeleton(kept.kind), kept.content, other.content).html
+    files = (each for each in other.attachments if each.id not in {a.id for a in kept.attachments})
+    kept = kept.with_labels(private="") if other.has("private") else kept
+    return replace(
+        kept,
+        content=content,
+        attachments=(*kept.attachments, *files),
+        relations=tuple(dict.fromkeys((*kept.relations, *other.relations))),
+    )

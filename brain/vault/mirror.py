@@ -1,0 +1,246 @@
+"""The live vault: when a round runs, and the exchange with the remote. Neither ever holds up a write."""
+
+import tempfile
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from brain.caller import SYSTEM, Caller
+from brain.errors import BrainError, Unavailable
+from brain.home import Home
+from brain.vault import naming
+from brain.vault.cycle import REMOTE_REF, TOOL, Cycle, State, refuse_foreign
+from brain.vault.git import Git
+from brain.worker import Worker
+
+ROUND_SECONDS = 2.0
+REMOTE_SECONDS = 30.0
+_PATIENCE_SECONDS = 300
+_TRIES = 3
+_MOST_CLAIMS = 300_000
+_TROUBLES = {
+    "files": "vault_trouble",
+    "remote": "vault_remote_trouble",
+}  # in the brain, for any process to report
+
+
+@dataclass(frozen=True)
+class VaultSettings:
+    folder: Path
+    remote: str | None = None
+    token: str | None = field(default=None, repr=False)
+    private: bool = False
+    environment: Mapping[str, str] = field(default_factory=dict, repr=False)  # for Git
+
+
+class Vault:
+    def __init__(self, home: Home, settings: VaultSettings) -> None:
+        self._home = home
+        self._settings = settings
+        self._git = Git(settings.folder, settings.environment, settings.remote, settings.token)
+        self._lock = FileLock(home.data_dir / "vault.lock", mode=0o600)
+        self._claims: dict[str, str | None] = {}
+        self._files = Worker(
+            "brainllm-vault", lambda: self._noting("files", self._background_round), ROUND_SECONDS
+        )
+        self._remote = Worker("brainllm-git", lambda: self._noting("remote", self._exchange), REMOTE_SECONDS)
+        self._opened_at = self._last_change()
+
+    def start(self) -> None:
+        self._files.wake()
+
+    def synchronise(self) -> None:
+        self._noting("files", self._round)
+        if self._settings.remote:
+            self._noting("remote", self._exchange)
+
+    def close(self) -> None:
+        """A command that wrote something leaves the files current. The push waits for the next process."""
+        self._remote.stop(0)
+        self._files.stop()
+        try:
+            if self._last_change() != self._opened_at:
+                self._noting("files", lambda: self._round(wait=5))
+        except (BrainError, Timeout):
+            return  # `status` tells of it, and the next round catches up from the change log
+
+    def status(self, caller: Caller) -> dict[str, Any]:
+        with self._home.store.view(SYSTEM) as view:
+            state, last = State.of(view), view.log.last_change()
+            troubles = [trouble for name in _TROUBLES.values() if (trouble := view.state(name))]
+        report: dict[str, Any] = {"pending": max(last - (state.change or 0), 0)}
+        if not caller.grant.limited:  # Git's messages name files
+            report |= {
+                "problem": " ".join(troubles) or None,
+                "unreadable": list(state.unreadable.values()) or None,
+            }
+        if self._settings.remote and state.head and self._git.folder.is_dir():
+            pushed = self._git.resolve(REMOTE_REF)
+            report["unpushed"] = int(
+                self._git.ask("rev-list", "--count", state.head, *([f"^{pushed}"] if pushed else [])) or 0
+            )
+        return {"vault": report}
+
+    def _last_change(self) -> int:
+        return self._home.read(SYSTEM, lambda view: view.log.last_change())
+
+    def _noting(self, part: str, job: Callable[[], object]) -> None:
+        try:
+            job()
+        except Exception as error:
+            if isinstance(error, OSError) and not isinstance(error, Timeout):
+                detail = f"The vault in {self._git.folder} cannot be written ({error.strerror})."
+                error = Unavailable("vault_failed", detail, "Check its permissions and free space.")
+            said = (
+                f"{error.detail} {error.hint}"
+                if isinstance(error, BrainError)
+                else f"The vault failed ({error!r})."
+            )
+            self._note(part, said)
+            raise error
+        self._note(part, None)
+
+    def _note(self, part: str, trouble: str | None) -> None:
+        if self._home.read(SYSTEM, lambda view: view.state(_TROUBLES[part])) != trouble:
+            with self._home.store.transaction(SYSTEM, TOOL) as tx:
+                tx.set_state(_TROUBLES[part], trouble)
+
+    def _background_round(self) -> None:
+        try:
+            worked = self._round_if_due(0)
+        except Timeout:
+            return  # another process is at it
+        if self._settings.remote and not self._remote.failure and (worked or not self._remote.attempts):
+            self._remote.wake()
+
+    def _round(self, wait: float = _PATIENCE_SECONDS) -> None:
+        self._round_if_due(wait)
+
+    def _round_if_due(self, wait: float) -> bool:
+        if not self._home.is_whole():
+            return False
+        with self._lock.acquire(wait):
+            if not self._is_due(self._prepared()):
+                return False
+            self._git.clear_stale_locks()
+            if len(self._claims) > _MOST_CLAIMS:
+                self._claims.clear()
+            for _ in range(_TRIES):
+                with self._git.objects() as objects:
+                    if Cycle(
+                        self._home, self._git, objects, self._claims, private=self._settings.private
+                    ).run():
+                        self._git.run("gc", "--auto", "--quiet")
+                        return True
+        raise Unavailable(
+            "vault_busy", "The vault's files keep changing as they are written.", "It will be tried again."
+        )
+
+    def _prepared(self) -> State:
+        git, state = self._git, self._home.read(SYSTEM, State.of)
+        if (git.folder / ".git").exists() and state.branch:
+            return state
+        git.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if not (git.folder / naming.MARKER).exists():
+            refuse_foreign(
+                {each.relative_to(git.folder).as_posix(): "" for each in git.folder.rglob("*.md")},
+                str(git.folder),
+            )
+        if not (git.folder / ".git").exists():
+            git.run("init", "--quiet", "--initial-branch=main", "--object-format=sha1")
+        state = replace(state, branch=git.run("symbolic-ref", "--short", "HEAD"))
+        with self._home.store.transaction(SYSTEM, TOOL) as tx:
+            state.save(tx)
+        if self._settings.remote:
+            try:
+                self._noting("remote", self._fetch)  # so that a new device starts from the remote's tree
+            except Unavailable:
+                return state  # noted; the two trees are joined when the remote answers
+        return state
+
+    def _is_due(self, state: State) -> bool:
+        git = self._git
+        lines = git.run(
+            "--no-optional-locks", "status", "--porcelain=v2", "--branch", "--no-ahead-behind"
+        ).splitlines()
+        about = dict(line[2:].split(" ", 1) for line in lines if line.startswith("# "))
+        if about["branch.head"] != state.branch or (git.folder / ".git" / "MERGE_HEAD").exists():
+            raise Unavailable(
+                "vault_paused",
+                "The vault is in a merge, or on another branch.",
+                f"Finish there, and return to {state.branch}.",
+            )
+        if len(about) < len(lines) or state.moving_to or state.looked_at or about["branch.oid"] != state.head:
+            return True
+        remote = self._settings.remote and git.resolve(REMOTE_REF)
+        is_behind = remote and remote != state.head and not git.contains(state.head, remote)
+        return bool(is_behind) or (state.change, state.private) != (
+            self._last_change(),
+            self._settings.private,
+        )
+
+    def _fetch(self) -> str:
+        """Returns the remote's branch."""
+        git, remote = self._git, self._settings.remote or ""
+        rows = [
+            line.split("\t")
+            for line in git.run("ls-remote", "--symref", "--", remote, network=True).splitlines()
+        ]
+        heads = {name: value for value, name in rows if name.startswith("refs/heads/")}
+        branch = next(
+            (
+                value.removeprefix("ref: ")
+                for value, name in rows
+                if name == "HEAD" and value.startswith("ref: ")
+            ),
+            None,
+        )
+        branch = (
+            branch
+            or next((name for name in ("refs/heads/main", *heads) if name in heads), None)
+            or self._unborn_branch()
+        )
+        if branch not in heads:
+            git.run("update-ref", "-d", REMOTE_REF)
+        elif heads[branch] != git.resolve(REMOTE_REF):
+            git.run(
+                "fetch",
+                "--quiet",
+                "--no-tags",
+                "--no-write-fetch-head",
+                "--",
+                remote,
+                f"+{branch}:{REMOTE_REF}",
+                network=True,
+            )
+        return branch
+
+    def _unborn_branch(self) -> str:
+        """An empty remote tells only a clone which branch its other clones will look for."""
+        with tempfile.TemporaryDirectory() as folder:
+            self._git.run(
+                "clone", "--quiet", "--bare", "--", self._settings.remote or "", folder, network=True
+            )
+            return self._git.run("--git-dir", folder, "symbolic-ref", "HEAD")
+
+    def _exchange(self) -> None:
+        git = self._git
+        for tries_left in reversed(range(_TRIES)):
+            branch = self._fetch()
+            self._noting("files", self._round)
+            head = self._home.read(SYSTEM, State.of).head
+            if head is None or head == git.resolve(REMOTE_REF):
+                return
+            try:
+                git.run(
+                    "push", "--quiet", "--", self._settings.remote or "", f"{head}:{branch}", network=True
+                )
+            except Unavailable:
+                if not tries_left:  # or else another device may just have pushed first
+                    raise
+            else:
+                git.run("update-ref", REMOTE_REF, head)
+                return

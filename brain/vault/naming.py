@@ -1,0 +1,95 @@
+"""Where each note's file goes. Names are safe on Windows and macOS, and every device chooses the same ones."""
+
+import re
+import unicodedata
+from collections.abc import Collection, Iterable, Sequence
+
+from brain.store import Attachment, Entry
+from brain.store.notes import is_day_title
+
+ARCHIVE = "Archive"
+FILES = ".files"  # ends the name of the folder beside a note that holds its attachments
+SIDECARS = ".brainllm/notes/"
+MARKER = ".brainllm/brain.json"
+
+_LONGEST, _MOST_BYTES, _DEEPEST = 60, 120, 10
+_UNSAFE = re.compile(r'[<>:"/\\|?*#^\[\]%~]')  # to a file system, or in an Obsidian link
+_DEVICE = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|com[\d¹²³]|lpt[\d¹²³])( *\..*)?", re.IGNORECASE)
+# The Open Knowledge Format reserves the first two, and agents take some of the others for instructions.
+_RESERVED = ("index", "log", "readme", "claude", "claude.local", "agents", "gemini", "node_modules")
+
+
+def safe_name(title: str) -> str:
+    visible = "".join(" " if unicodedata.category(c) in ("Cc", "Cf", "Cn", "Cs", "Co") else c for c in title)
+    name = " ".join(_UNSAFE.sub(" ", unicodedata.normalize("NFC", visible)).split())
+    name = name[:_LONGEST].encode()[:_MOST_BYTES].decode(errors="ignore").strip(". ") or "Untitled"
+    return f"_{name}" if _DEVICE.fullmatch(name) else name
+
+
+def _folded(path: str) -> str:
+    return unicodedata.normalize("NFD", path.upper().casefold())
+
+
+def _stem(entry: Entry) -> str:
+    name = safe_name(entry.title[1:-1] if is_day_title(entry.title) else entry.title)
+    # Or its folder could take the name of another note's file.
+    return re.sub(r"\.(md|markdown|files)$", r" \1", name, flags=re.IGNORECASE)
+
+
+def paths_of(entries: Sequence[Entry], root: str | None, taken: Collection[str] = ()) -> dict[str, str]:
+    """A note is NAME.md, and what it holds is in the folder NAME. The older of two keeps the plain name."""
+    known = {entry.id for entry in entries}
+    children: dict[str | None, list[Entry]] = {}
+    for entry in sorted(entries, key=lambda each: (each.created_at, each.id)):
+        children.setdefault(
+            entry.parent if entry.parent in known and entry.parent != root else None, []
+        ).append(entry)
+    used = {_folded(path) for path in (*taken, f"{ARCHIVE}.md")}
+    paths: dict[str, str] = {}
+
+    def place(waiting: list[tuple[Entry, str]]) -> None:
+        for entry, folder in waiting:
+            if entry.id in paths:
+                continue
+            if entry.archived and not folder.startswith(f"{ARCHIVE}/"):
+                folder = f"{ARCHIVE}/{folder}"
+            stem = name = _stem(entry)
+            for number in range(len(used) + 1):
+                if name.casefold() not in _RESERVED and _folded(f"{folder}{name}.md") not in used:
+                    break
+                name = f"{stem} ({entry.id}{f' {number}' if number else ''})"
+            used.add(_folded(path := f"{folder}{name}.md"))
+            paths[entry.id] = path
+            inside = f"{folder}{name}/" if folder.count("/") < _DEEPEST else folder
+            waiting += [(child, inside) for child in children.get(entry.id, ())]
+
+    place([(entry, "") for entry in children.get(None, ())])
+    place([(entry, "") for group in children.values() for entry in group if entry.id not in paths])  # a cycle
+    return paths
+
+
+def attachment_paths(note_path: str, attachments: Iterable[Attachment]) -> dict[str, str]:
+    used: set[str] = set()
+    paths = {}
+    for each in attachments:
+        stem, dot, suffix = each.title.rpartition(".")
+        has_suffix = dot and suffix.isalnum() and suffix.isascii() and len(suffix) <= 8
+        stem, suffix = (safe_name(stem), f".{suffix}") if has_suffix else (safe_name(each.title), "")
+        suffix += ".txt" if f"{stem}{suffix}".lower().endswith((".md", ".markdown")) else ""  # it is no note
+        name = f"{stem} ({each.id}){suffix}" if _folded(stem + suffix) in used else stem + suffix
+        used.add(_folded(name))
+        paths[each.id] = f"{note_path.removesuffix('.md')}{FILES}/{name}"
+    return paths
+
+
+def sidecar_path(note_id: str) -> str:
+    # A file system may not tell case apart, and ids do.
+    return f"{SIDECARS}{note_id}.{int(''.join(str(int(c.isupper())) for c in note_id), 2):x}.json"
+
+
+def sidecar_id(path: str) -> str | None:
+    return (
+        path.removeprefix(SIDECARS).partition(".")[0]
+        if path.startswith(SIDECARS) and path.endswith(".json")
+        else None
+    )

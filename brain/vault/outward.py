@@ -1,0 +1,105 @@
+"""The commits that bring a tree in line with the brain: one for each change in the log."""
+
+from collections.abc import Collection
+from itertools import groupby
+
+from brain.caller import Caller, Grant
+from brain.files import DRAFT_PREFIX
+from brain.store import During, Revision, View, Where
+from brain.vault import naming, sidecar
+from brain.vault.git import Commits
+from brain.vault.sidecar import Sidecar
+from brain.vault.tree import Tree, is_note_file
+from brain.vault.writing import Writer
+
+_MOST_LOOKED_UP = 20  # moved notes whose mentions are searched for; past this, writing every note is quicker
+_GIT_FILES = {
+    ".gitattributes": b"* -text\n",
+    ".gitignore": f"{DRAFT_PREFIX}*\n.obsidian/\n.trash/\n.DS_Store\nThumbs.db\n*.swp\n*~\n".encode(),
+}
+
+Files = dict[str, bytes | str | None]
+
+
+class Outward:
+    def __init__(self, view: View, commits: Commits, tree: Tree, *, private: bool) -> None:
+        self._view = view
+        self._commits = commits
+        self._tree = tree
+        self._private = private
+        self._at = {
+            key: path for key, path in tree.places.items() if tree.has_sidecar(key) or view.entry(key)
+        }
+        strays = set(filter(is_note_file, tree.paths)).difference(self._at.values())
+        self._writer = Writer(view, private=private, taken=strays)
+        self._owners = {path: key for key, path in self._at.items()}
+        self._attached: dict[str, list[str]] = {}
+        for path in tree.paths:
+            folder, is_attachment, _ = path.rpartition(f"{naming.FILES}/")
+            if is_attachment and (owner := self._owners.get(f"{folder}.md")):
+                self._attached.setdefault(owner, []).append(path)
+
+    def run(self, after_change: int | None, looked_at: Collection[str]) -> None:
+        """With no `after_change`, every note is written, in one commit."""
+        view, paths = self._view, self._writer.paths
+        moved = {key for key in self._at.keys() | paths.keys() if self._at.get(key) != paths.get(key)}
+        waiting = {*paths, *moved} if after_change is None else {*moved, *looked_at}
+        if after_change is not None:
+            revisions = view.log.revisions(During(after_change=after_change), newest_first=False)
+            created = {each.note_id for each in revisions if each.version == 1}
+            waiting |= {each.note_id for each in revisions} | self._mentioning(moved - created)
+            # What a note said while it was private stays out, even if it is no longer.
+            shown = view.log.seen_by(Caller("vault", "vault", Grant(private=self._private))).revisions(
+                During(after_change=after_change), newest_first=False
+            )
+            for _, group in groupby(shown, lambda each: each.change_id):
+                self._commit(list(group))
+        files: Files = {naming.MARKER: sidecar.marker(view.state("erased") or [])}
+        files |= {path: data for path, data in _GIT_FILES.items() if path not in self._commits.entries}
+        for note_id in sorted(waiting):
+            self._put(files, note_id, None)
+        self._commits.add("Bring the files in line with the brain", "BrainLLM", view.now.timestamp(), files)
+
+    def _mentioning(self, note_ids: set[str]) -> set[str]:
+        if len(note_ids) > _MOST_LOOKED_UP:
+            return set(self._writer.paths)
+        view = self._view
+        linking = (
+            entry.id for each in note_ids for entry in view.find(Where(archived=None, body_contains=each))
+        )
+        return {*linking, *(edge.source for each in note_ids for edge in view.edges(target=each))}
+
+    def _commit(self, revisions: list[Revision]) -> None:
+        files: Files = {}
+        for each in revisions:
+            self._put(files, each.note_id, each.version)
+        first = revisions[0]
+        # No title: a message cannot be taken back when its note turns private.
+        lines = [
+            f"{first.tool} by {first.client}",
+            "",
+            f"Client: {first.client}",
+            f"Change: {first.change_id}",
+        ]
+        lines += [f"Request: {first.request_id}"] if first.request_id else []
+        message = "\n".join(" ".join(line.split()) for line in lines) + "\n"
+        self._commits.add(message, first.client, first.at / 1000, files)
+
+    def _put(self, files: Files, note_id: str, version: int | None) -> None:
+        view, new = self._view, dict[str, bytes]()
+        if note_id in self._writer.paths:
+            note = view.log.note_at(note_id, version) if version else view.get(note_id)
+            if note is None:
+                return
+            new = self._writer.files(note)
+        elif note_id in self._at or self._tree.has_sidecar(note_id):
+            why = Sidecar(gone="private" if note_id in self._writer.hidden else "deleted")
+            new = {naming.sidecar_path(note_id): why.written()}
+        # Another note may have moved into this one's old place.
+        if (old := self._at.pop(note_id, None)) and self._owners.get(old) == note_id:
+            files |= dict.fromkeys((old, *self._attached.pop(note_id, ())))
+            del self._owners[old]
+        files |= new
+        if place := self._writer.paths.get(note_id):
+            self._at[note_id], self._owners[place] = place, note_id
+            self._attached[note_id] = [path for path in new if f"{naming.FILES}/" in path]

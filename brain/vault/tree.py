@@ -1,0 +1,62 @@
+"""A set of files, and which of them is which note."""
+
+import re
+from collections.abc import Callable
+
+from brain.importers.linking import is_markdown
+from brain.importers.sources import Files
+from brain.importers.text import Unreadable, decoded
+from brain.vault import naming
+from brain.vault.sidecar import Sidecar
+
+_ID = re.compile(r"""\s*---[ \t]*\n(?:(?!---).*\n)*?["']?id["']?: *["']?([A-Za-z0-9_]{4,128})["']? *\n""")
+
+
+def is_note_file(path: str) -> bool:
+    *folders, name = path.split("/")
+    is_aside = any(
+        each.startswith(".") or each.endswith(naming.FILES) for each in folders
+    ) or name.startswith(".")
+    return is_markdown(name) and not is_aside and path.lower() != "readme.md"
+
+
+def id_in(files: Files, path: str) -> str | None:
+    try:
+        found = _ID.match(decoded(files.read(path)))
+    except Unreadable:
+        return None  # it then counts as a new file, and reading that reports the cause
+    return found[1] if found else None
+
+
+class Tree:
+    def __init__(self, files: Files, claimed_id: Callable[[Files, str], str | None] = id_in) -> None:
+        self.files = files
+        self.paths = set(files.paths)
+        self.places: dict[str, str] = {}  # each note's file, by id
+        for path in filter(is_note_file, sorted(self.paths, key=len)):
+            note_id = claimed_id(files, path)
+            # A copy of a file has its id too. The one that the server wrote is the note.
+            if note_id and (note_id not in self.places or path == self._written_at(note_id)):
+                self.places[note_id] = path
+        self.ids = {path: note_id for note_id, path in self.places.items()}
+
+    def place(self, note_id: str, path: str) -> None:
+        self.places.pop(self.ids.get(path, ""), None)
+        self.places[note_id], self.ids[path] = path, note_id
+
+    def has_sidecar(self, note_id: str) -> bool:
+        return naming.sidecar_path(note_id) in self.paths
+
+    def sidecar(self, note_id: str) -> Sidecar | None:
+        return (
+            Sidecar.read(self.files.read(naming.sidecar_path(note_id)), note_id)
+            if self.has_sidecar(note_id)
+            else None
+        )
+
+    def _written_at(self, note_id: str) -> str | None:
+        try:
+            sidecar = self.sidecar(note_id)
+        except Unreadable:
+            return None  # reported when the note is read
+        return sidecar.path if sidecar else None

@@ -1,0 +1,236 @@
+import gzip
+import json
+import shutil
+import zipfile
+from datetime import UTC
+from pathlib import Path
+
+import pytest
+
+from brain.importers.text import moment_in
+from tests.support import needs
+from tests.support.brain import Brain
+from tests.support.server import run_command
+
+FIXTURES = Path(__file__).with_name("fixtures")
+FORMATS = {
+    "obsidian": "markdown",
+    "basic-memory": "basic-memory",
+    "okf": "okf",
+    "server-memory": "server-memory",
+    "server-memory/memory.jsonl": "server-memory",
+    "claude-code": "claude-code",
+    "llm-brain": "llm-brain",
+    "llm-brain/.llm-brain/brain.json": "llm-brain",
+    "aigentry": "aigentry-brain",
+    "mem0/get_all.json": "mem0",
+    "mem0/mem0-export-ledger-2026-06-01.md": "mem0",
+    "mem0": "mem0",
+}
+
+
+def losses(report):
+    return [str(each) for each in report.problems if each.is_loss]
+
+
+def folder(tmp_path, files):
+    for name, content in files.items():
+        (file := tmp_path / "source" / name).parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return tmp_path / "source"
+
+
+@pytest.mark.parametrize(("path", "name"), FORMATS.items())
+def test_detected_dry_run_imported_and_never_doubled(brain, imported, path, name):
+    before = brain.last_change()
+    preview = imported(brain, FIXTURES / path, dry_run=True)
+    assert brain.last_change() == before
+    report = imported(brain, FIXTURES / path)
+    assert (report.format, losses(report)) == (name, [])
+    assert report.counts["added"] == preview.counts["added"] > 0
+    after = brain.last_change()
+    brain.advance(days=1)
+    assert imported(brain, FIXTURES / path).counts["already there"] == report.counts["added"]
+    assert brain.last_change() == after
+
+
+def test_obsidian(any_brain, imported, titled):
+    brain = any_brain
+    imported(brain, FIXTURES / "obsidian")
+    plot, seeds, key = (titled(brain, title) for title in ("Plot", "Seeds", "Plot map"))
+    saws = titled(brain, "Tools (Shed)")
+    assert {("references", saws.id), ("references", key.id), ("supplier", seeds.id)} <= {
+        r[:2] for r in plot.relations
+    }
+    assert seeds.relates("references", plot.id) and titled(brain, "Tools") and not titled(brain, "Old plan")
+    assert set(plot.values("topic")) == {"home-garden", "outdoors", "spring"}
+    assert [
+        plot.label(name) for name in ("created", "alias", "rating", "source_status", "status", "run")
+    ] == ["2025-04-12", "Allotment", "4", "growing", None, None]
+    text = brain.content(plot.id)
+    assert text.startswith("Four beds") and f"[beans](#root/{seeds.id})" in text
+    assert (
+        "[[Nowhere]]" in text
+        and "`[[Seeds]]`" in text
+        and f"![beds.svg](api/attachments/{plot.attachments[0].id}/" in text
+    )
+    assert key.has("private") and key.label("expires") == "2099-01-01"
+    assert brain.tasks()["tasks"][0]["due"] == "2027-03-01"
+    assert titled(brain, "A second water butt would last through June").kind == "thought"
+    assert "Plot" in [each["title"] for each in brain.recall(query="allotment")["results"]]
+
+
+def test_basic_memory_and_okf(brain, imported, titled):
+    imported(brain, FIXTURES / "basic-memory")
+    bread = titled(brain, "Sourdough")
+    assert {r[:2] for r in bread.relations} == {
+        ("requires", titled(brain, "Rye starter").id),
+        ("goesWith", titled(brain, "Leek soup").id),
+    }
+    assert bread.label("updated") == "2026-02-01" and {"baking", "bread", "cold"} <= set(
+        bread.values("topic")
+    )
+    imported(brain, FIXTURES / "okf", domain="Pottery")
+    kiln, flue = titled(brain, "Kiln"), titled(brain, "Flue")
+    assert {r.target for r in kiln.relations} == {flue.id, titled(brain, "Fire bricks").id}
+    assert (kiln.label("domain"), kiln.label("created"), kiln.label("expires")) == (
+        "pottery",
+        "2026-05-01",
+        None,
+    )
+    assert "example.com/manual" in kiln.label("sources") and flue.archived and not titled(brain, "index")
+
+
+def test_server_memory_claude_code_and_llm_brain(brain, imported, titled):
+    for name in ("server-memory", "claude-code", "llm-brain"):
+        imported(brain, FIXTURES / name)
+    assert titled(brain, "Top hive").relates("standsIn", titled(brain, "Café garden").id)
+    assert titled(brain, "Hive Club").relates("partOf", titled(brain, "County show").id)
+    index, commits, role = (titled(brain, title) for title in ("Memory index", "short-commits", "role"))
+    assert "Sunday" in index.content and index.relates("references", commits.id)
+    assert (
+        commits.label("updated") == "2026-08-01" and role.kind == "user" and "Role: maintains" in role.content
+    )
+    state = brain.handoff(project="tide-table")
+    assert state["facts"]["stack"] == ["Go", "SQLite"] and state["decisions"][0]["reversible"] is False
+    assert "harmonic" in titled(brain, "Session history").content
+
+
+def test_what_was_deleted_expired_or_guarded_stays_so(brain, imported, titled, tmp_path):
+    assert imported(brain, FIXTURES / "aigentry").counts["deleted or expired at the source"] == 2
+    assert titled(brain, "Salary review is in April").has("private") and not titled(
+        brain, "Takes tea without milk"
+    ).has("private")
+    assert titled(brain, "Takes tea without milk").label("expires").startswith("2126")
+    report = imported(brain, FIXTURES / "mem0/get_all.json")
+    assert "one page" in report.problems[0].cause and not titled(brain, "Has a train ticket")
+    assert titled(brain, "Is allergic to walnuts").label("created") == "2026-05-02"
+    with zipfile.ZipFile(tmp_path / "memories_export_owner.zip", "w") as archive:
+        archive.writestr("memories.json", '{"memories": []}')
+        archive.writestr("memories.jsonl.gz", gzip.compress((FIXTURES / "mem0/memories.jsonl").read_bytes()))
+    assert imported(brain, tmp_path / "memories_export_owner.zip").counts["added"] == 2
+    assert titled(brain, "Flew from Leeds").archived and not titled(brain, "Old passport number")
+    imported(brain, FIXTURES / "mem0/mem0-export-ledger-2026-06-01.md")
+    assert "Never floats" in titled(brain, "Amounts are whole pence").content
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("name", ["okf", "server-memory", "aigentry", "llm-brain", "mem0"])
+def test_files_as_people_save_them_read_like_clean_ones(tmp_path, imported, everything, name, encoding):
+    shutil.copytree(FIXTURES / name, tmp_path / name)
+    for file in filter(Path.is_file, (tmp_path / name).rglob("*")):
+        file.write_bytes(file.read_text(encoding="utf-8").replace("\n", "\r\n").encode(encoding))
+    found = []
+    for number, source in enumerate((FIXTURES / name, tmp_path / name)):
+        with Brain(tmp_path / str(number)) as brain:
+            assert losses(imported(brain, source)) == []
+            found.append(
+                sorted(
+                    (note["title"], len(note["content"]), len(note["labels"]))
+                    for note in everything(brain).values()
+                )
+            )
+    assert found[0] == found[1]
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    ["2026-05-21", "2026/5/21", "21.05.2026", "21/05/2026", "5/21/2026", "May 21st, 2026", "21 May 2026 09:00", "2026-05-21 09:00:00 UTC", "Thu, 21 May 2026 09:00:00 GMT", 1779354000, "1779354000000", "[[2026-05-21]]", "20260521"],
+)  # fmt: skip
+def test_date_spellings(spelling):
+    assert moment_in(spelling, UTC).date().isoformat() == "2026-05-21"
+
+
+def test_a_bad_record_is_reported_and_stops_no_other(tmp_path):
+    lines = [
+        '{"type":"entity","name":"A","observations":["x"]}',
+        '{"type":"entity","name":',
+        '{"type":"entity"}',
+        "7",
+        '{"type":"entity","name":"B","observations":["\\ud800"]}',
+    ]
+    source = folder(tmp_path, {"memory.jsonl": "\n".join(lines)})
+    done = run_command(tmp_path / "data", "import", str(source))
+    assert done.returncode == 1 and "2 added, 3 not imported" in done.stdout
+    assert [line.split(": ")[0] for line in done.stderr.splitlines() if "jsonl" in line] == [
+        f"memory.jsonl:{n}" for n in (2, 3, 4)
+    ]
+
+
+def test_bad_markdown_is_reported_or_read_loosely(brain, imported, titled, tmp_path):
+    bomb = "".join(f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 9) if n else 'x'}]\n" for n in range(12))
+    files = {
+        "loose.md": "---\ntitle: Loose: yes\ntags:\n\t- one\ntags: [two]\ncreated: 03/04/2026\n---\nText.",
+        "rule.md": "---\nJust a line between rules.\n---\nText.",
+        "bomb.md": f"---\n{bomb}---\nText.",
+        "binary.md": b"ok\n\x00\x01\x02 and a lot more text after it",
+        "secret.md": "-----BEGIN OPENSSH PRIVATE KEY-----\n" + "b3BlbnNzaC1rZXktdjEAAAAA" * 4,
+        "empty.md": "",
+    }
+    report = imported(brain, folder(tmp_path, files))
+    assert [each.split(" ")[0] for each in losses(report)] == ["binary.md:2:", "secret.md:1:"]
+    loose = titled(brain, "Loose: yes")
+    assert loose.values("topic") == ["one", "two"] and loose.label("source_created") == "03/04/2026"
+    assert "Just a line" in titled(brain, "rule").content and titled(brain, "bomb") and titled(brain, "empty")
+    assert imported(brain, tmp_path / "source", allow_secrets=True).counts["added"] == 1
+
+
+def test_nothing_outside_the_source_is_read(brain, imported, everything, tmp_path):
+    needs.posix()
+    (tmp_path / "outside.md").write_text("Marker", encoding="utf-8")
+    (tmp_path / "outside.png").write_text("Marker", encoding="utf-8")
+    source = folder(
+        tmp_path,
+        {"a.md": f"![x](../outside.png) ![[../outside.png]] ![y]({tmp_path}/outside.png) ![[in.png]]"},
+    )
+    (source / "link.md").symlink_to(tmp_path / "outside.md")
+    (source / "in.png").symlink_to(tmp_path / "outside.png")
+    (source / "up").symlink_to(tmp_path)
+    assert len(losses(imported(brain, source))) == 3
+    with zipfile.ZipFile(tmp_path / "notes.zip", "w") as archive:
+        archive.writestr("../escape.md", "Marker")
+        archive.writestr("fine.md", "Fine.")
+    assert len(losses(imported(brain, tmp_path / "notes.zip"))) == 1
+    assert not any("Marker" in note["content"] or note["attachments"] for note in everything(brain).values())
+
+
+def test_a_changed_source_updates_its_note_and_keeps_later_edits(brain, imported, titled, tmp_path):
+    ours = brain.note("Ours", "Mine.", kind="information", domain="source")
+    imported(brain, folder(tmp_path, {"Plain.md": "One.", "Edited.md": "One.", "Ours.md": "One."}))
+    brain.revise(noteId=titled(brain, "Edited").id, body="Mine.")
+    assert (
+        imported(brain, folder(tmp_path, dict.fromkeys(("Plain.md", "Edited.md", "Ours.md"), "Two."))).counts[
+            "updated"
+        ]
+        == 3
+    )
+    assert brain.content(titled(brain, "Plain").id) == "Two."
+    for note in (ours, titled(brain, "Edited").id):
+        assert all(word in brain.content(note) for word in ("One.", "Mine.", "Two."))
+
+
+@pytest.mark.parametrize("content", [None, "", json.dumps({"unrelated": 1})])
+def test_an_unknown_source_gets_one_message(tmp_path, content):
+    source = tmp_path / "absent" if content is None else folder(tmp_path, {"data.json": content})
+    done = run_command(tmp_path / "data", "import", str(source))
+    assert done.returncode == 1 and done.stderr.startswith("brainllm: ") and done.stderr.count("\n") == 1

@@ -1,0 +1,343 @@
+import base64
+import json
+import os
+import shutil
+import subprocess
+import threading
+from contextlib import ExitStack
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from brain.errors import BrainError
+from brain.vault import worktree
+from brain.vault.mirror import Vault, VaultSettings
+from tests.support import needs
+from tests.support.brain import IDENTITY, Brain
+from tests.support.server import ServerProcess, post, run_command, tool_request, wait_until
+
+TEA = "Knowledge/Master/Tea.md"
+
+
+def git(folder, *arguments):
+    command = [
+        needs.program("git"),
+        "-c",
+        "user.name=Owner",
+        "-c",
+        "user.email=owner@example.com",
+        *arguments,
+    ]
+    return subprocess.run(command, cwd=folder, check=True, capture_output=True, encoding="utf-8").stdout
+
+
+def edit(file, old, new):
+    text = file.read_text(encoding="utf-8")
+    assert old in text
+    file.write_text(text.replace(old, new), encoding="utf-8")
+
+
+@pytest.fixture
+def remote(tmp_path):
+    git(tmp_path, "init", "--quiet", "--bare", "--initial-branch=trunk", "remote.git")
+    return tmp_path / "remote.git"
+
+
+@pytest.fixture
+def device(tmp_path):
+    """A brain whose vault moves only at `sync()`."""
+
+    def start(name="a", remote=None, **more):
+        brain = stack.enter_context(Brain(tmp_path / name / "data"))
+        brain.vault = tmp_path / name / "vault"
+        follower = Vault(
+            brain.home, VaultSettings(brain.vault, remote and str(remote), environment=os.environ, **more)
+        )
+        brain.home.followers.append(follower)
+        brain.sync = follower.synchronise
+        return brain
+
+    with ExitStack() as stack:
+        yield start
+
+
+@pytest.fixture
+def tea(device):
+    brain = device()
+    brain.id = brain.note("Tea", "First.\n\nMiddle.\n\nLast.")
+    brain.sync()
+    return brain
+
+
+def test_each_change_is_a_commit_that_names_its_client_and_request(tea):
+    tea.client("agent").revise(noteId=tea.id, find="First", body="One", requestId="r-1")
+    tea.revise(noteId=tea.id, find="Last", body="Two")
+    assert tea.health()["vault"]["pending"] == 2
+    tea.sync()
+    assert git(tea.vault, "log", "-2", "--format=%an %s").splitlines() == [
+        "first revise by first",
+        "agent revise by agent",
+    ]
+    shown = git(tea.vault, "show", "HEAD^", "--", TEA)
+    assert "Request: r-1" in shown and "+One." in shown and "Two" not in shown
+    assert git(tea.vault, "status", "--porcelain") == "" and tea.health()["vault"] == {"pending": 0}
+    head, change = git(tea.vault, "rev-parse", "HEAD"), tea.last_change()
+    tea.sync()
+    assert (git(tea.vault, "rev-parse", "HEAD"), tea.last_change()) == (head, change)
+
+
+def test_edits_new_files_renames_and_deletions_come_back(tea, titled):
+    edit(tea.vault / TEA, "---\nFirst.", "tags: [Hot drinks]\nrating: 5\n---\nFirst, *edited*.")
+    (tea.vault / "Knowledge/Domains/Baking").mkdir(parents=True)
+    (tea.vault / "Knowledge/Domains/Baking/Cake.md").write_text(
+        "Goes with [[Tea]]. ![[pie.png]]", encoding="utf-8"
+    )
+    (tea.vault / "pie.png").write_bytes(b"\x89PNG")
+    tea.sync()
+    note, cake = tea.stored(tea.id), titled(tea, "Cake")
+    assert tea.content(tea.id).startswith("First, *edited*.") and (
+        note.label("topic"),
+        note.label("rating"),
+    ) == ("hot-drinks", "5")
+    assert tea.history(noteId=tea.id)["changes"][0]["client"] == "owner"
+    assert (cake.kind, cake.label("domain"), len(cake.attachments)) == (
+        "information",
+        "baking",
+        1,
+    ) and cake.relates("references", tea.id)
+
+    (tea.vault / TEA).rename(tea.vault / "Knowledge/Domains/Baking/Chai.md")
+    tea.sync()
+    assert (tea.stored(tea.id).title, tea.stored(tea.id).parents) == ("Chai", cake.parents)
+    assert "[Tea](Chai.md)" in (tea.vault / "Knowledge/Domains/Baking/Cake.md").read_text(encoding="utf-8")
+    shutil.copy(
+        tea.vault / "Knowledge/Domains/Baking/Chai.md", tea.vault / "Knowledge/Domains/Baking/Chai 1.md"
+    )
+    (tea.vault / "Knowledge/Domains/Baking/Cake.md").unlink()
+    tea.sync()
+    assert titled(tea, "Cake").archived and (tea.vault / "Archive/Knowledge/Domains/Baking/Cake.md").is_file()
+    assert tea.recall(query="edited")["results"][1:] and git(tea.vault, "status", "--porcelain") == ""
+
+
+def empty(folder):
+    for each in folder.iterdir():
+        if each.name != ".git":
+            shutil.rmtree(each) if each.is_dir() else each.unlink()
+
+
+@pytest.mark.parametrize(
+    "mishap",
+    [
+        shutil.rmtree,
+        empty,
+        lambda vault: shutil.rmtree(vault / "Knowledge/Master"),
+        lambda vault: shutil.rmtree(vault / ".git"),
+        lambda vault: shutil.rmtree(vault / ".brainllm"),
+        lambda vault: [each.unlink() for each in vault.rglob("*.md")],
+        lambda vault: (vault / TEA).write_bytes(b""),
+    ],
+)
+def test_a_missing_or_emptied_folder_changes_no_note(tea, everything, mishap):
+    tea.note("Cake")
+    tea.sync()
+    before = everything(tea)
+    mishap(tea.vault)
+    tea.sync()
+    assert everything(tea) == before
+    assert sorted(each.name for each in (tea.vault / "Knowledge/Master").iterdir()) == ["Cake.md", "Tea.md"]
+    assert "Middle." in (tea.vault / TEA).read_text(encoding="utf-8")
+
+
+def test_separate_blocks_merge_and_a_clash_keeps_both(tea):
+    edit(tea.vault / TEA, "First.", "Theirs.")
+    tea.revise(noteId=tea.id, find="Last.", body="Ours.")
+    tea.sync()
+    assert tea.content(tea.id) == "Theirs.\n\nMiddle.\n\nOurs." and not tea.maintain()["findings"]
+    edit(tea.vault / TEA, "Middle.", "Their middle.")
+    tea.revise(noteId=tea.id, find="Middle.", body="Our middle.")
+    tea.sync()
+    assert "Our middle.\n\nTheir middle." in (tea.vault / TEA).read_text(encoding="utf-8")
+    assert tea.maintain()["findings"][0]["check"] == "conflict"
+
+
+def test_a_file_that_cannot_be_read_is_reported_and_left(tea):
+    edit(tea.vault / TEA, "---\nFirst.", "expires: soon\n---\nChanged.")
+    tea.sync()
+    assert "expires is not a date" in tea.health()["vault"]["unreadable"][0]
+    edit(tea.vault / TEA, "expires: soon\n", "")
+    tea.sync()
+    assert tea.content(tea.id).startswith("Changed.") and "unreadable" not in tea.health()["vault"]
+
+
+@pytest.mark.parametrize("files_written", [0, 1, 2, 3])
+def test_a_crash_between_two_files_is_caught_up(tea, monkeypatch, files_written):
+    tea.revise(noteId=tea.id, find="First.", body="New.")
+    tea.note("Cake")
+    before, write, left = tea.last_change(), worktree.write_whole, iter(range(files_written))
+
+    def failing(*arguments, **options):
+        if next(left, None) is None:
+            raise OSError(28, "No space left on device")
+        write(*arguments, **options)
+
+    monkeypatch.setattr(worktree, "write_whole", failing)
+    with pytest.raises(BrainError):
+        tea.sync()
+    assert "No space" in tea.health()["vault"]["problem"]
+    monkeypatch.undo()
+    tea.sync()
+    assert tea.last_change() == before and "New." in git(tea.vault, "show", f"HEAD:{TEA}")
+    assert tea.health()["vault"] == {"pending": 0}
+
+
+def test_private_notes_stay_out_of_files_and_history(device, remote):
+    brain = device(remote=remote)
+    brain.sync()
+    public = brain.note("Tea")
+    hidden = brain.note("Marker title", "Marker text.", private=True)
+    brain.connect(fromNoteId=public, relation="supports", toNoteId=hidden)
+    brain.close(summary="Done.", identity=IDENTITY, force=True, backup=False)
+    brain.graph()
+    (brain.vault / "Typed.md").write_text("---\nprivate: true\n---\nMarker typed.", encoding="utf-8")
+    brain.sync()
+    history = git(remote, "log", "--all", "-p")
+    assert "Tea" in history and "Marker" not in history and hidden not in history
+    brain.label(noteId=public, name="private")
+    brain.sync()
+    brain.sync()
+    assert not any("Tea" in each.read_text(encoding="utf-8") for each in brain.vault.rglob("*.md"))
+    assert not brain.stored(public).archived and brain.stored(public).relates("supports", hidden)
+
+
+def test_the_owner_can_opt_private_notes_in(device):
+    brain = device(private=True)
+    brain.note("Tea", private=True)
+    brain.sync()
+    assert "private: true" in (brain.vault / TEA).read_text(encoding="utf-8")
+
+
+def test_a_clone_is_another_device(device, remote, tmp_path):
+    brain = device(remote=remote)
+    note = brain.note("Tea", "First.\n\nMiddle.\n\nLast.")
+    brain.sync()
+    git(tmp_path, "clone", "--quiet", str(remote), "phone")
+    edit(tmp_path / "phone" / TEA, "First.", "From the phone.")
+    git(tmp_path / "phone", "commit", "-qam", "Edit")
+    git(tmp_path / "phone", "push", "-q")
+    brain.revise(noteId=note, find="Last.", body="From the server.")
+    brain.sync()
+    git(tmp_path / "phone", "pull", "-q", "--ff-only")
+    assert brain.content(note) == "From the phone.\n\nMiddle.\n\nFrom the server."
+    assert (tmp_path / "phone" / TEA).read_text(encoding="utf-8").endswith(brain.content(note) + "\n")
+    assert brain.health()["vault"] == {"pending": 0, "unpushed": 0}
+
+
+@pytest.mark.parametrize("used_before", [False, True])
+def test_two_brains_share_one_tree_and_converge(device, remote, everything, used_before):
+    one, other = device("a", remote), device("b", remote)
+    shared, secret, doomed = one.note("Tea", "First.\n\nLast."), one.note("Secret"), one.note("Doomed")
+    one.sync()
+    if used_before:
+        other.remember(kind="preferences", section="Communication", body="Be brief.")
+        other.note("Tea", "The other's own.")
+    other.sync()
+    assert other.place("root") == one.place("root")
+    one.revise(noteId=shared, find="First.", body="From one.")
+    other.revise(noteId=shared, find="Last.", body="From the other.")
+    one.label(noteId=secret, name="private")
+    one.forget(noteId=doomed, hard=True)
+    for brain, words in ((one, "One's day."), (other, "The other's day.")):
+        brain.diary(body=words, identity=IDENTITY)
+        brain.remember(kind="thought", body=words)
+    for brain in (one, other, one, other):
+        brain.sync()
+
+    def essentials(brain):
+        return {
+            k: (n["title"], n["content"], n["parents"], set(n["labels"]))
+            for k, n in everything(brain).items()
+        }
+
+    assert essentials(one) == essentials(other) and one.content(shared) == "From one.\n\nFrom the other."
+    assert (
+        other.stored(secret).has("private") and not other.stored(secret).archived and not other.stored(doomed)
+    )
+    assert [each[0] for each in essentials(one).values()].count("[2026-03-02]") == 1
+    head = git(remote, "rev-parse", "HEAD")
+    one.sync()
+    other.sync()
+    assert git(remote, "rev-parse", "HEAD") == head == git(one.vault, "rev-parse", "HEAD")
+
+
+def test_a_remote_that_is_gone_holds_up_nothing_and_recovers(device, remote):
+    brain = device(remote=remote)
+    brain.sync()
+    away = remote.rename(remote.with_name("away"))
+    brain.note("Tea")
+    with pytest.raises(BrainError):
+        brain.sync()
+    state = brain.health()["vault"]
+    assert (
+        (brain.vault / TEA).is_file() and state["unpushed"] == 1 and "BRAINLLM_GIT_REMOTE" in state["problem"]
+    )
+    away.rename(remote)
+    brain.sync()
+    assert brain.health()["vault"] == {"pending": 0, "unpushed": 0}
+
+
+def test_someones_own_vault_is_not_taken_over(device):
+    brain = device()
+    brain.vault.mkdir()
+    (brain.vault / "Mine.md").write_text("Mine.", encoding="utf-8")
+    with pytest.raises(BrainError, match="not this brain's"):
+        brain.sync()
+    assert [each.name for each in brain.vault.iterdir()] == ["Mine.md"]
+
+
+def test_the_token_is_sent_and_reaches_no_file_or_message(tmp_path):
+    heard = []
+
+    class Refusing(BaseHTTPRequestHandler):
+        def do_GET(self):
+            heard.append(self.headers["Authorization"])
+            self.send_error(403)
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Refusing) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        given = {"BRAINLLM_VAULT_DIR": str(tmp_path / "vault"), "BRAINLLM_GIT_TOKEN": "marker-token"}
+        done = run_command(
+            tmp_path / "data",
+            "sync",
+            BRAINLLM_GIT_REMOTE=f"http://127.0.0.1:{server.server_port}/r.git",
+            **given,
+        )
+        server.shutdown()
+    encoded = base64.b64encode(b"x-access-token:marker-token")
+    assert (
+        heard[0] == f"Basic {encoded.decode()}"
+        and done.returncode == 1
+        and json.loads(done.stdout)["vault"]["problem"]
+    )
+    everything = (done.stdout + done.stderr).encode() + b"".join(
+        each.read_bytes() for each in tmp_path.rglob("*") if each.is_file()
+    )
+    assert b"marker-token" not in everything and encoded not in everything
+    refused = run_command(
+        tmp_path / "data", "sync", BRAINLLM_GIT_REMOTE="https://marker@example.com/r.git", **given
+    )
+    assert refused.returncode == 1 and "marker" not in refused.stderr
+
+
+def test_a_server_and_a_command_keep_it_current_by_themselves(tmp_path, remote):
+    given = {"BRAINLLM_VAULT_DIR": str(tmp_path / "vault"), "BRAINLLM_GIT_REMOTE": str(remote)}
+    run_command(
+        tmp_path / "data", "call", "remember", '{"kind": "user", "title": "Tea", "body": "Oolong."}', **given
+    )
+    edit(tmp_path / "vault" / TEA, "Oolong", "Assam")
+    with ServerProcess(tmp_path / "data", **given) as server:
+        wait_until(lambda: "Assam" in post(server, tool_request("recall", query="tea")).text)
+        post(server, tool_request("remember", kind="user", title="Cake", body="Lemon."))
+        wait_until(lambda: "Lemon" in git(remote, "log", "--all", "-p"))
