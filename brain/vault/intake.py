@@ -178,8 +178,8 @@ class Intake:
                 tx.save(flagged(theirs) if base else theirs, keep_times=True)
                 self.taken.counts["added"] += 1
             return base != theirs
-        if base is None and tx.log.has_held(exact):
-            base = self._new.exact(exact)
+        if base is None:  # what we once held is older than what we hold now
+            base = next(filter(tx.log.has_held, (theirs, self._new.exact(exact))), None)
         if self._before and (tombstone := self._before.sidecar(note_id)) and tombstone.gone == "private":
             base = replace(
                 base or _nothing(theirs), labels=(*(base.labels if base else ()), Label("private"))

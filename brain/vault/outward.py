@@ -43,6 +43,7 @@ class Outward:
         """With no `after_change`, every note is written, in one commit."""
         view, paths = self._view, self._writer.paths
         moved = {key for key in self._at.keys() | paths.keys() if self._at.get(key) != paths.get(key)}
+        moved |= set(filter(self._was_moved_by_hand, looked_at))
         waiting = {*paths, *moved} if after_change is None else {*moved, *looked_at}
         if after_change is not None:
             revisions = view.log.revisions(During(after_change=after_change), newest_first=False)
@@ -59,6 +60,15 @@ class Outward:
         for note_id in sorted(waiting):
             self._put(files, note_id, None)
         self._commits.add("Bring the files in line with the brain", "BrainLLM", view.now.timestamp(), files)
+
+    def _was_moved_by_hand(self, note_id: str) -> bool:
+        """If so, its attachments were left behind, and are now counted as its own."""
+        written = self._tree.readable_sidecar(note_id)
+        if written is None or note_id not in self._at or written.path == self._at[note_id]:
+            return False
+        left = (path for path in written.files.values() if f"{naming.FILES}/" in path)
+        self._attached.setdefault(note_id, []).extend(left if written.path not in self._owners else ())
+        return True
 
     def _mentioning(self, note_ids: set[str]) -> set[str]:
         if len(note_ids) > _MOST_LOOKED_UP:

@@ -36,7 +36,9 @@ class Tree:
         for path in filter(is_note_file, sorted(self.paths, key=len)):
             note_id = claimed_id(files, path)
             # A copy of a file has its id too. The one that the server wrote is the note.
-            if note_id and (note_id not in self.places or path == self._written_at(note_id)):
+            if note_id and (
+                note_id not in self.places or path == (self.readable_sidecar(note_id) or Sidecar()).path
+            ):
                 self.places[note_id] = path
         self.ids = {path: note_id for note_id, path in self.places.items()}
 
@@ -54,9 +56,8 @@ class Tree:
             else None
         )
 
-    def _written_at(self, note_id: str) -> str | None:
+    def readable_sidecar(self, note_id: str) -> Sidecar | None:
         try:
-            sidecar = self.sidecar(note_id)
+            return self.sidecar(note_id)
         except Unreadable:
-            return None  # reported when the note is read
-        return sidecar.path if sidecar else None
+            return None  # reported when the note is taken in

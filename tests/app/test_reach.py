@@ -79,7 +79,7 @@ async def test_stdio_and_commands_reach_a_hosted_brain(hosted, tmp_path):
 
 def test_a_snapshot_goes_in_and_the_context_comes_out(brain):
     brain.remember(kind="preferences", section="Communication", body="Be brief.")
-    brain.remember(kind="thread", title="Kiln", goal="Fire it.")
+    run_command(brain.data_dir, "call", "remember", '{"kind": "thread", "title": "Kiln", "goal": "Fire it."}')
     assert '"nextSteps"' in run_command(brain.data_dir, "save", "--prompt").stdout
     assert "created" in run_command(brain.data_dir, "save", stdin=SNAPSHOT).stdout
     (file := brain.data_dir / "later.json").write_text('{"facts": {"stack": ["SQLite"]}}', encoding="utf-16")

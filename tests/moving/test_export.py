@@ -15,7 +15,26 @@ from brain.vault.export import export
 from tests.support.brain import IDENTITY, Brain
 from tests.support.server import run_command
 
-AWKWARD = ["CON", "nul.txt", "index", "log", "a/b", "a:b", "A?B", "..", "tea.", "x.md", "x.files", "x", "Archive", "é", "長" * 200, "- [x]: y", "\u2028q", "true"]  # fmt: skip
+AWKWARD = [
+    "CON",
+    "nul.txt",
+    "index",
+    "log",
+    "a/b",
+    "a:b",
+    "A?B",
+    "..",
+    "tea.",
+    "x.md",
+    "x.files",
+    "x",
+    "Archive",
+    "é",
+    "長" * 200,
+    "- [x]: y",
+    "\u2028q",
+    "true",
+]
 titles = st.sampled_from(AWKWARD) | st.text(
     st.characters(exclude_categories=["Cs", "Cc"]), min_size=1, max_size=12
 )
@@ -127,7 +146,7 @@ def test_edits_to_an_export_come_back_and_a_second_run_adds_nothing(brain, impor
         before = other.last_change()
         imported(other, tmp_path / "out")
         assert other.last_change() == before
-    with pytest.raises(BrainError, match="Tea.md has been edited"):
+    with pytest.raises(BrainError, match=r"Tea\.md has been edited"):
         exported(brain, tmp_path / "out")
 
 

@@ -155,7 +155,9 @@ def test_files_as_people_save_them_read_like_clean_ones(tmp_path, imported, ever
 
 @pytest.mark.parametrize(
     "spelling",
-    ["2026-05-21", "2026/5/21", "21.05.2026", "21/05/2026", "5/21/2026", "May 21st, 2026", "21 May 2026 09:00", "2026-05-21 09:00:00 UTC", "Thu, 21 May 2026 09:00:00 GMT", 1779354000, "1779354000000", "[[2026-05-21]]", "20260521"],
+    ["2026-05-21", "2026/5/21", "21.05.2026", "21/05/2026", "5/21/2026", "May 21st, 2026",
+     "21 May 2026 09:00", "2026-05-21 09:00:00 UTC", "Thu, 21 May 2026 09:00:00 GMT",
+     1779354000, "1779354000000", "[[2026-05-21]]", "20260521"],
 )  # fmt: skip
 def test_date_spellings(spelling):
     assert moment_in(spelling, UTC).date().isoformat() == "2026-05-21"
@@ -197,8 +199,8 @@ def test_bad_markdown_is_reported_or_read_loosely(brain, imported, titled, tmp_p
 
 def test_nothing_outside_the_source_is_read(brain, imported, everything, tmp_path):
     needs.posix()
-    (tmp_path / "outside.md").write_text("Marker", encoding="utf-8")
-    (tmp_path / "outside.png").write_text("Marker", encoding="utf-8")
+    (tmp_path / "outside.md").write_text("Outsider", encoding="utf-8")
+    (tmp_path / "outside.png").write_text("Outsider", encoding="utf-8")
     source = folder(
         tmp_path,
         {"a.md": f"![x](../outside.png) ![[../outside.png]] ![y]({tmp_path}/outside.png) ![[in.png]]"},
@@ -208,10 +210,12 @@ def test_nothing_outside_the_source_is_read(brain, imported, everything, tmp_pat
     (source / "up").symlink_to(tmp_path)
     assert len(losses(imported(brain, source))) == 3
     with zipfile.ZipFile(tmp_path / "notes.zip", "w") as archive:
-        archive.writestr("../escape.md", "Marker")
+        archive.writestr("../escape.md", "Outsider")
         archive.writestr("fine.md", "Fine.")
     assert len(losses(imported(brain, tmp_path / "notes.zip"))) == 1
-    assert not any("Marker" in note["content"] or note["attachments"] for note in everything(brain).values())
+    assert not any(
+        "Outsider" in note["content"] or note["attachments"] for note in everything(brain).values()
+    )
 
 
 def test_a_changed_source_updates_its_note_and_keeps_later_edits(brain, imported, titled, tmp_path):
