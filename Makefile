@@ -32,6 +32,12 @@ bench: $(VENV)/installed-dev
 	$(BIN)/python -m benchmarks.quality
 	$(BIN)/python -m benchmarks.speed $(BENCH_ARGS)
 
+# The long forms of the trials: about an hour and a half. Needs Linux.
+soak: $(VENV)/installed-dev
+	$(PIP_INSTALL) atheris
+	BRAINLLM_SOAK=true $(BIN)/python -m pytest --capture=no tests/trials
+	$(BIN)/python -m tests.trials.fuzz
+
 docs: $(VENV)/installed-run
 	$(BIN)/python -m app.tools.reference > docs/tools.md
 

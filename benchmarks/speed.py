@@ -16,7 +16,7 @@ import tempfile
 import time
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
-from itertools import islice
+from itertools import islice, product
 from pathlib import Path
 from statistics import median
 
@@ -140,6 +140,32 @@ class Run:
                     lambda run: brain.recall(questions[run])
                 )
 
+    async def sizes(self) -> None:
+        """Ten times the text should take about ten times as long."""
+        words = corpus.Zipf()
+        shapes: dict[str, Callable[[int], str]] = {
+            "paragraphs": lambda n: "\n\n".join(f"**{words.words(1)}** {words.words(12)}" for _ in range(n)),
+            "list items": lambda n: "\n".join(f"{'  ' * (each % 3)}- {words.words(12)}" for each in range(n)),
+            "table rows": lambda n: (
+                "|a|b|\n|-|-|\n" + "\n".join(f"|{words.words(6)}|{words.words(6)}|" for _ in range(n))
+            ),
+            "unclosed marks": lambda n: "[*_<a `" * 12 * n,
+        }
+        for (shape, text), count in product(shapes.items(), (1_000, 10_000)):
+            with scratch() as folder:
+                async with servers.ours(folder) as brain:
+                    await brain.call("start")
+                    body, before, began = text(count), servers.resident_megabytes(), time.perf_counter()
+                    key = await brain.remember(
+                        {"kind": "user", "title": "Large", "body": f"{body}\n\nThe end."}
+                    )
+                    await brain.read(key)
+                    await brain.call("revise", noteId=key, find="The end.", body="Fin.")
+                    self.others[f"{count:,} {shape}: write, read, edit"] = 1000 * (
+                        time.perf_counter() - began
+                    )
+                    self.others[f"{count:,} {shape}: growth, MB"] = servers.resident_megabytes() - before
+
     async def importing(self) -> None:
         with scratch() as source, scratch() as folder:
             for note in islice(corpus.Zipf().notes(), self.notes):
@@ -183,7 +209,7 @@ def _command(folder: Path, *arguments: str, **settings: str) -> float:
     return 1000 * (time.perf_counter() - began)
 
 
-PARTS = ("floor", "embedded", "trilium", "peers", "prose", "importing", "growth", "semantic")
+PARTS = ("floor", "embedded", "trilium", "peers", "prose", "sizes", "importing", "growth", "semantic")
 
 
 def main() -> None:
@@ -206,7 +232,7 @@ def main() -> None:
             if mine := run.columns.get(name):
                 run.columns[f"The original ÷ {name}"] = {call: theirs[call] / mine[call] for call in mine}
     print(f"At {run.notes:,} notes\n\n{table(run.columns, 1)}\n")
-    print(table({name: {"ms": value} for name, value in run.others.items()}, 1))
+    print(table({name: {"ms, unless it says": value} for name, value in run.others.items()}, 1))
     if options.chart:
         shown = {
             name: run.columns[name]

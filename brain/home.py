@@ -1,6 +1,7 @@
 """An opened brain. Every read and write passes through here, so another home can stand around them."""
 
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
@@ -8,14 +9,15 @@ from brain import backups
 from brain.caller import OWNER, SYSTEM, Caller
 from brain.clock import Clock
 from brain.config import read_ageing
-from brain.errors import Unavailable
+from brain.errors import BrainError, Unavailable
 from brain.policy import layout
 from brain.policy.erase import erase
 from brain.search import Meaning, SearchIndex
-from brain.store import Store, Transaction, View, erasure
+from brain.store import Store, Transaction, View, erasure, integrity
 
 DATABASE_NAME = "brain.db"
 CONFIG_NAME = "brainllm.json"
+BACKUP_FAILURE = "backup_failure"
 TRILIUM_STATE = "trilium"
 
 T = TypeVar("T")
@@ -30,6 +32,8 @@ class Follower(Protocol):
     def synchronise(self) -> None: ...
 
     def status(self, caller: Caller) -> dict[str, Any]: ...
+
+    def disagreements(self) -> list[str]: ...
 
     def close(self) -> None: ...
 
@@ -47,6 +51,8 @@ class Home:
     ) -> None:
         self.data_dir = data_dir
         self.clock = clock
+        self._backups = ThreadPoolExecutor(1, "brainllm-backup")
+        self._waiting_backup: Future[None] | None = None
         self.followers: list[Follower] = []
         self.config_path = config_path or data_dir / CONFIG_NAME
         self.ageing = read_ageing(self.config_path, deletion_catchup_days)
@@ -87,6 +93,16 @@ class Home:
         """Raises `Unavailable` unless the brain can serve."""
         self.read(SYSTEM, lambda view: view.require(layout.place(view, "root")))
 
+    def disagreements(self) -> list[str]:
+        """Where the database, the search index and any copy do not agree, in sentences. Reads all of them."""
+        with self.store.database.reading() as connection:
+            found = [*integrity.problems(connection), *self.store.index.problems(connection)]
+        return found + [each for follower in self.followers for each in follower.disagreements()]
+
+    def rebuild_index(self) -> None:
+        with self.store.database.writing() as connection:
+            self.store.index.rebuild(connection)
+
     def search_status(self, caller: Caller = SYSTEM) -> dict[str, Any]:
         """`pending` notes to embed, with the `model`, or the `reason` why keywords serve alone."""
         with self.store.view(caller) as view:
@@ -106,6 +122,20 @@ class Home:
         backups.snapshot(self.store.database, target)
         return {"replaced": replaced or None}
 
+    def back_up_later(self, name: str) -> None:
+        """Closing the home waits for it. Closes that come while one waits its turn share it."""
+        if self._waiting_backup is None or self._waiting_backup.running() or self._waiting_backup.done():
+            self._waiting_backup = self._backups.submit(self._back_up_and_note, name)
+
+    def _back_up_and_note(self, name: str) -> None:
+        failure = None
+        try:
+            self.backup(name)
+        except BrainError as error:
+            failure = error.detail
+        with self.store.transaction(SYSTEM, "backup") as tx:
+            tx.set_state(BACKUP_FAILURE, failure)
+
     def erase(self, note_id: str) -> list[str]:
         """Removes a note from the notes, their versions, the index and the file's free space."""
         erased = self.write(OWNER, "erase", lambda tx: erase(tx, note_id))
@@ -114,6 +144,7 @@ class Home:
         return erased
 
     def close(self) -> None:
+        self._backups.shutdown()
         while self.followers:
             self.followers.pop().close()
         self._release()

@@ -1,6 +1,7 @@
 """`brainllm doctor`."""
 
 from collections.abc import Iterable
+from contextlib import closing
 from typing import Annotated
 
 import typer
@@ -17,6 +18,9 @@ def doctor(
         str | None,
         typer.Argument(metavar="[URL]", help="The URL as pasted into Claude. Default: BRAINLLM_PUBLIC_URL."),
     ] = None,
+    rebuild_index: Annotated[
+        bool, typer.Option("--rebuild-index", help="First build the search index anew from the notes.")
+    ] = False,
     env_file: EnvFile = None,
 ) -> None:
     """Check this machine's setup, and a server as Claude meets it.
@@ -26,6 +30,12 @@ def doctor(
     """
     from app.doctor.examination import examine
 
+    if rebuild_index:
+        from app.runtime import open_home
+        from app.settings import read_settings
+
+        with closing(open_home(read_settings(chosen_env_file(context, env_file)))) as home:
+            home.rebuild_index()
     failures = 0
     for heading, findings in examine(url, chosen_env_file(context, env_file)):
         typer.secho(printable(heading), bold=True)

@@ -79,6 +79,21 @@ def _vault(home: Home, settings: Settings) -> Findings:
         yield passed(f"Changes that have yet to reach the vault in {settings.vault_dir}: {state['pending']}.")
 
 
+def _agreement(home: Home, _settings: Settings) -> Findings:
+    found = home.disagreements()
+    for each in found:
+        if "Trilium" in each or "vault" in each:  # a person may simply have edited there
+            yield warning(each, "Run `brainllm sync`.")
+        elif "index" in each or "Full-text" in each:
+            yield failure(each, "Run `brainllm doctor --rebuild-index`.")
+        else:
+            yield failure(
+                each, "Run `brainllm export` to save what can be read, then `brainllm restore` with a backup."
+            )
+    if not found:
+        yield passed("The notes, their history, the search index and any copy agree.")
+
+
 def _search(home: Home, _settings: Settings) -> Findings:
     status = home.search_status()
     if reason := status.get("reason"):
@@ -145,4 +160,10 @@ def _proxy(settings: Settings) -> Findings:
 
 
 CHECKS: tuple[Callable[[Settings], Findings], ...] = (_brain, _data_directory, _credentials, _sign_in, _proxy)
-BRAIN_CHECKS: tuple[Callable[[Home, Settings], Findings], ...] = (_trilium, _opens, _vault, _search)
+BRAIN_CHECKS: tuple[Callable[[Home, Settings], Findings], ...] = (
+    _trilium,
+    _opens,
+    _agreement,
+    _vault,
+    _search,
+)

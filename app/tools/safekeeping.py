@@ -4,12 +4,15 @@ from app.tools.registry import Arguments, Tool
 from brain import backups
 from brain.caller import Caller
 from brain.errors import BrainError
-from brain.home import Home
+from brain.home import BACKUP_FAILURE, Home
 from brain.policy.health import weigh
 from brain.policy.values import Receipt
 from brain.store import View, rights
 
 _MANY_NAMED = 6
+_LARGEST_AWAITED = (
+    32 * 2**20
+)  # bytes; a larger brain is copied after the receipt, and `health` tells how it went
 
 
 def _backup(home: Home, caller: Caller, *, name: str | None = None) -> Receipt:
@@ -23,6 +26,11 @@ def _backup(home: Home, caller: Caller, *, name: str | None = None) -> Receipt:
 def back_up_after_close(home: Home, caller: Caller, arguments: Arguments, receipt: Receipt) -> None:
     if not arguments.get("backup", True):
         receipt["backupStatus"] = "skipped"
+        return
+    if home.store.database.path.stat().st_size > _LARGEST_AWAITED:
+        name = backups.rolling_name(home.clock.now().date().isoformat())
+        home.back_up_later(name)
+        receipt |= {"backup": name, "backupStatus": "started"}
         return
     try:
         receipt |= {name: value for name, value in _backup(home, caller).items() if name.startswith("backup")}
@@ -38,6 +46,8 @@ def _health(view: View, home: Home, caller: Caller) -> Receipt:
     named = {name: at for name, at in written.items() if name not in backups.ROLLING}
     if len(named) >= _MANY_NAMED:
         report["flags"].append(f"{len(named)} named backups are kept: the owner can delete old ones.")
+    if failure := home.read(caller, lambda view: view.state(BACKUP_FAILURE)):
+        report["flags"].append(f"The last backup after a close failed. {failure}")
     rolling = {name: at for name, at in written.items() if name in backups.ROLLING}
     return report | {"backups": {"rollingSlots": rolling, "named": named}}
 

@@ -13,6 +13,7 @@ from brain.document.text import checked
 from brain.document.tree import Node, parse
 
 _AROUND = 60
+_HEADING_TEXT = re.compile(r"<[hH][1-6](?:>([^<]*)</[hH])?")  # empty for a heading that is not plain text
 _TWICE_ESCAPED_ENTITY = re.compile(rf"&amp;({tags.ENTITY.pattern[1:]})")
 
 
@@ -68,6 +69,9 @@ def unbalanced_tags(html: str) -> list[str]:
 
 def duplicate_headings(html: str) -> list[Heading]:
     """Each heading that repeats an earlier one of its level in the same parent section."""
+    names = [heading_key(name) for name in _HEADING_TEXT.findall(html)]
+    if len(set(names)) == len(names) and all(name and "&" not in name for name in names):
+        return []  # without the cost of parsing
     seen, repeats = set(), []
     parents: list[Heading] = []
     for heading in headings(html):

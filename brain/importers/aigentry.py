@@ -9,7 +9,7 @@ from ruamel.yaml.error import YAMLError
 
 from brain.importers.frontmatter import yaml_value
 from brain.importers.records import Reading, Record, needed_text, title_from
-from brain.importers.text import Unreadable, as_text, is_true, json_values
+from brain.importers.text import Unreadable, as_text, is_true, json_values, unfenced
 
 _HOURS = {"h": 1, "d": 24, "w": 168, "y": 8760}
 _OPEN = ("", "public", "internal")
@@ -70,7 +70,7 @@ def with_lines(text: str, items: list[Any]) -> Iterator[tuple[int, Any]]:
 def _entries(path: str, text: str) -> list[Any]:
     if path.lower().endswith((".yaml", ".yml")):
         try:
-            values = [yaml_value(text)]
+            values = [yaml_value(re.sub(r"(?m)^\t+", lambda tabs: "  " * len(tabs[0]), unfenced(text)))]
         except YAMLError as error:
             mark = getattr(error, "problem_mark", None)
             cause = getattr(error, "problem", None) or error

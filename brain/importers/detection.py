@@ -65,9 +65,13 @@ def read(reading: Reading, chosen: str | None) -> tuple[str, list[Record]]:
             ),
             f"These can be: an export of this brain, {', '.join(FORMATS)}. Name one with --format.",
         )
-    records = reading.each(
-        ((path, 1, name) for path, name in files.items()), lambda path, _, name: _FILES[name](reading, path)
-    )
+
+    def one(path: str, _line: int, name: str) -> Iterator[Record]:
+        if not path.endswith(".gz") and not source.text(path).strip():
+            raise Unreadable("It is empty.")
+        return _FILES[name](reading, path)
+
+    records = reading.each(((path, 1, name) for path, name in files.items()), one)
     return ", ".join(dict.fromkeys(files.values())), list(records)
 
 

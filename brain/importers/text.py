@@ -53,8 +53,15 @@ def decoded(data: bytes) -> str:
     return text.rstrip("\0\x1a").lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
+def unfenced(text: str) -> str:
+    """For data that was copied out of a chat. Lines keep their numbers."""
+    found = re.fullmatch(r"(\s*)```\w*(\n.*)```\s*", text, re.DOTALL)
+    return found[1] + found[2] if found else text
+
+
 def json_values(text: str) -> Iterator[tuple[int, Any]]:
     """Each value with its line, from one document or one a line. In place of a damaged line comes an Unreadable."""
+    text = unfenced(text)
     decoder, position, line, counted = json.JSONDecoder(strict=False), 0, 1, 0
     while (found := re.compile(r"[^\s,\ufeff]").search(text, position)) is not None:
         position = found.start()

@@ -96,6 +96,11 @@ _PARTS = (
     Part("Constraints", ("preferences", "constraints"), "union"),
     Part("Communication", ("preferences", "communication"), "text"),
 )
+# The names in a state, and those inside each.
+FIELDS = {
+    top: {name for part in _PARTS if part.path[0] == top for name in part.path[1:] or part.columns}
+    for top in (part.path[0] for part in _PARTS)
+}
 
 
 def handoff(

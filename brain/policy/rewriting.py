@@ -101,7 +101,7 @@ def _append(tx: Transaction, note: Note, new: str, identity: str | None, day: st
     if note.kind == "thread" and not threads.is_collection(note):
         return threads.add_dated_entry(tx, note, identity, new, day)
     # Only the latest addendum counts as a retry: an older text may well be true again.
-    latest = markup.addenda(note.content)[-1:]
+    latest = markup.addenda(note.content)[-1:] if day in markup.split_header(note.content)[1] else []
     if not any(
         markup.marker_of(each.text) == day
         and markup.same_blocks(blocks(note.content[each.body_start : each.end]), blocks(new))

@@ -115,6 +115,8 @@ class ChangeLog:
         ]
         clauses = [sql for sql, value in tests if value is not None]
         values = [value for _, value in tests if value is not None]
+        if during.action == "deleted":  # spelled out, so that SQLite takes the partial index
+            clauses.append("v.id IN (SELECT id FROM versions WHERE action = 'deleted')")
         if self._caller.grant.limited:
             # A note's past is as visible as the note is now, or was when it was deleted.
             clause, limits = visibility.visible(self._caller.grant)

@@ -27,6 +27,8 @@ def id_from(*parts: str) -> str:
 def title_key(title: str) -> str:
     """Blind to case, spacing and Latin accents. Symbols, numbers and other scripts' marks count."""
     words = _fold(title).split()
+    if title.isascii():
+        return " ".join(words)
     key = words[0] if words else ""
     for word in words[1:]:
         key += word if _is_unspaced(key[-1]) and _is_unspaced(word[0]) else f" {word}"

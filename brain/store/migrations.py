@@ -134,6 +134,7 @@ CREATE TABLE state (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 
 _OUTBOX = """
 CREATE TABLE outbox (id INTEGER PRIMARY KEY, note_id TEXT NOT NULL UNIQUE, base TEXT, refusal TEXT);
+CREATE INDEX versions_that_delete ON versions (change_id) WHERE action = 'deleted';
 """
 
 STEPS: tuple[str, ...] = (_FIRST, _OUTBOX)

@@ -130,6 +130,14 @@ class TriliumHome(Home):
         if self.etapi.note(root) is None:
             self.link.refresh(everything=True)  # which says what is wrong
 
+    def disagreements(self) -> list[str]:
+        survey = self.link.pull.survey(
+            super().read(SYSTEM, lambda view: layout.place(view, "root")), everything=True
+        )
+        self.link.forget_looks()
+        count = len(survey.changed) + len(survey.missing)
+        return super().disagreements() + ([f"Notes that differ in Trilium: {count}."] if count else [])
+
     def status(self, caller: Caller) -> dict[str, Any]:
         about: dict[str, Any] = {}
         self._attempt(lambda: about.update(self.etapi.get("app-info")))

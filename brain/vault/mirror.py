@@ -11,9 +11,13 @@ from filelock import FileLock, Timeout
 from brain.caller import SYSTEM, Caller
 from brain.errors import BrainError, Unavailable
 from brain.home import Home
+from brain.importers.sources import open_source
+from brain.store import During
 from brain.vault import naming
 from brain.vault.cycle import REMOTE_REF, TOOL, Cycle, State, refuse_foreign
 from brain.vault.git import Git
+from brain.vault.tree import Tree
+from brain.vault.writing import Writer
 from brain.worker import Worker
 
 ROUND_SECONDS = 2.0
@@ -83,6 +87,17 @@ class Vault:
                 self._git.ask("rev-list", "--count", state.head, *([f"^{pushed}"] if pushed else [])) or 0
             )
         return {"vault": report}
+
+    def disagreements(self) -> list[str]:
+        """Notes whose changes are still on their way count for nothing."""
+        if not (self._git.folder / naming.MARKER).exists():
+            return []
+        with self._lock.acquire(_PATIENCE_SECONDS), self._home.store.view(SYSTEM) as view:
+            later = view.log.revisions(During(after_change=State.of(view).change or 0))
+            tree, writer = Tree(open_source(self._git.folder)), Writer(view, private=self._settings.private)
+            settled = writer.paths.keys() - {each.note_id for each in later}
+            count = sum(not writer.is_written(view.require(note_id), tree) for note_id in settled)
+        return [f"Notes that differ in the vault: {count}."] if count else []
 
     def _last_change(self) -> int:
         return self._home.read(SYSTEM, lambda view: view.log.last_change())

@@ -9,11 +9,13 @@ from urllib.parse import quote
 from brain.document import links, to_markdown
 from brain.document.attachments import attachment_of
 from brain.importers import frontmatter
+from brain.importers.text import decoded
 from brain.kinds import RELATIONS
 from brain.policy import markup, relations
 from brain.store import EVERYTHING, Note, View, derived
 from brain.vault import naming
 from brain.vault.sidecar import Front, Sidecar, digest_of
+from brain.vault.tree import Tree
 
 # Labels that go under the key that Obsidian knows. In the Open Knowledge Format, `status` means something else.
 KEYS = {"topic": "tags", "alias": "aliases", "status": "state"}
@@ -67,6 +69,14 @@ class Writer:
             naming.sidecar_path(note.id): sidecar.written(),
             **{files[each.id]: self._view.blob(each.digest) for each in note.attachments},
         }
+
+    def is_written(self, note: Note, tree: Tree) -> bool:
+        """Whether the tree holds this very title and text."""
+        sidecar, path = tree.readable_sidecar(note.id), tree.places.get(note.id)
+        if not (sidecar and sidecar.note and path):
+            return False
+        is_same = (sidecar.note.title, sidecar.note.content) == (note.title, self._shown(note).content)
+        return is_same and digest_of(decoded(tree.files.read(path))) == sidecar.digest
 
     def _shown(self, note: Note) -> Note:
         if not self._filters:

@@ -5,7 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.server import run_command
+from app.tools import safekeeping
+from tests.support.brain import IDENTITY
+from tests.support.server import run_command, wait_until
 
 
 def remember(data_dir, title):
@@ -54,6 +56,18 @@ def test_a_bad_backup_changes_nothing(tmp_path, backed_up, spoil):
     done = run_command(tmp_path, "restore", str(backed_up))
     assert done.returncode != 0 and "Traceback" not in done.stderr and "first.db" in done.stderr
     assert titles(tmp_path / "brain.db") == {"Before", "After"}
+
+
+def test_a_large_brain_is_backed_up_after_the_receipt_and_a_failure_is_flagged(brain, monkeypatch):
+    monkeypatch.setattr(safekeeping, "_LARGEST_AWAITED", 0)
+    brain.note("Tea")
+    (brain.data_dir / "backups").touch()
+    assert brain.close(summary="One.", identity=IDENTITY, force=True)["backupStatus"] == "started"
+    wait_until(lambda: "failed" in str(brain.health()["flags"]))
+    (brain.data_dir / "backups").unlink()
+    brain.close(summary="Two.", identity=IDENTITY, force=True)
+    wait_until(lambda: not brain.health()["flags"])
+    assert titles(brain.data_dir / "backups/brainllm-mon.db") == {"Tea"}
 
 
 def test_seven_backups_roll_and_named_ones_stay(brain):

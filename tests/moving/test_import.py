@@ -163,6 +163,24 @@ def test_date_spellings(spelling):
     assert moment_in(spelling, UTC).date().isoformat() == "2026-05-21"
 
 
+def test_fenced_data_and_unknown_fields_are_kept(brain, imported, tmp_path):
+    state = {
+        "project": "Kiln",
+        "mood": "good",
+        "knownIssues": [{"issue": "Leak", "severity": "High", "since": "May"}],
+        "facts": {},
+    }
+    assert (
+        losses(imported(brain, folder(tmp_path, {"brain.json": f"```json\n{json.dumps(state)}\n```"}))) == []
+    )
+    kept = brain.handoff(project="Kiln")
+    assert (
+        kept["facts"]["custom"] == ["mood: good", "since: May"]
+        and kept["knownIssues"][0]["severity"] == "high"
+    )
+    assert losses(imported(brain, folder(tmp_path, {"brain.json": ""}))) == ["brain.json:1: It is empty."]
+
+
 def test_a_bad_record_is_reported_and_stops_no_other(tmp_path):
     lines = [
         '{"type":"entity","name":"A","observations":["x"]}',

@@ -122,6 +122,10 @@ class ServerProcess:
         assert self.events(event), f"the server ended before {event}:\n{self.log}"
         return self.events(event)[0]
 
+    def tool(self, name, /, **arguments):
+        """Through the plain API, with TOKEN."""
+        return self.http.post(f"/api/tools/{name}", json=arguments, headers=BEARER)
+
     def kill(self):
         """As `kill -9`."""
         self.process.kill()

@@ -19,7 +19,7 @@ from brain.kinds import SINGLETONS
 from brain.policy import markup, structure
 from brain.policy.inspection import OVERSIZED
 from brain.policy.upkeep.finding import Check, Finding, quoted
-from brain.store import Entry, View
+from brain.store import Entry, View, Where
 
 Fault = tuple[Check, str, str]  # the check, the detail, and a fix in which @ stands for the note's id
 
@@ -29,7 +29,7 @@ _MANY_SECTIONS = 25
 _LONG_SECTION = 8_000
 _MANY_DATES = 4
 _TAG = re.compile(r"<(?!hr|br|img|input|col[ >])(/?\w+)")
-_HEADING = re.compile(r"<h[2-4][^>]*>(.*?)</h")
+_HEADING = re.compile(r"<h[2-4][ >]")
 _DATE = re.compile(r"-\d\d-\d\d")
 _WHOLE_DATE = re.compile(r"\b\d{4}-\d\d-\d\d\b")
 _SPLIT = 'split(noteId="@", sections=[…], into=…)'
@@ -38,19 +38,25 @@ _REMEMBERED = 200_000
 _faultless: set[int] = set()  # hashes: most notes are as they were at the last look
 
 
-def body_findings(view: View, entry: Entry, html: str) -> list[Finding]:
-    seen = hash((entry.id, entry.version, html))
-    if seen in _faultless or entry.type not in ("text", "book") or not html:
-        return []
-    faults = [*_markup_faults(html), *_size_faults(entry, html), *_shape_faults(view, entry, html)]
+def body_findings(view: View, notes: list[Entry]) -> Iterator[Finding]:
+    reader = view.caller.id if view.caller.grant.limited else ""  # who may be shown less of a body
+
+    def mark(entry: Entry) -> int:
+        return hash((reader, entry.id, entry.version, entry.modified_at, entry.size))
+
     if len(_faultless) >= _REMEMBERED:
         _faultless.clear()
-    if not faults:
-        _faultless.add(seen)
-    return [
-        Finding(check, entry.id, entry.title, detail, fix.replace("@", entry.id, 1))
-        for check, detail, fix in faults
-    ]
+    unseen = [each.id for each in notes if mark(each) not in _faultless and each.type in ("text", "book")]
+    for entry, html in view.bodies(Where(ids=unseen)):
+        faults = (
+            [*_markup_faults(html), *_size_faults(entry, html), *_shape_faults(view, entry, html)]
+            if html
+            else []
+        )
+        if not faults:
+            _faultless.add(mark(entry))
+        for check, detail, fix in faults:
+            yield Finding(check, entry.id, entry.title, detail, fix.replace("@", entry.id, 1))
 
 
 def _markup_faults(html: str) -> Iterator[Fault]:
@@ -102,12 +108,9 @@ def _size_faults(entry: Entry, html: str) -> Iterator[Fault]:
 
 
 def _shape_faults(view: View, entry: Entry, html: str) -> Iterator[Fault]:
-    titles = [title.casefold().strip() for title in _HEADING.findall(html)]
-    if len(titles) >= _MANY_SECTIONS:
-        yield "many_sections", f"{len(titles)} sections.", _SPLIT
-    if (len(set(titles)) < len(titles) or "<" in "".join(titles)) and (
-        repeat := next((each for each in duplicate_headings(html) if not markup.marker_of(each.text)), None)
-    ):
+    if (sections := len(_HEADING.findall(html))) >= _MANY_SECTIONS:
+        yield "many_sections", f"{sections} sections.", _SPLIT
+    if repeat := next((each for each in duplicate_headings(html) if not markup.marker_of(each.text)), None):
         fix = f'revise(noteId="@", section={quoted(repeat.text[:200])}, occurrence={repeat.occurrence}, …)'
         yield "duplicate_headings", f"{repeat.text[:80]} heads two sections.", fix
     required = structure.REQUIRED_SECTIONS.get(entry.kind or "", ())

@@ -20,7 +20,7 @@ _MANY_ENTRIES = 25
 _WATCHED_SIZE = 20_000
 _GROWTH = 1.3
 _DAY = 86_400_000
-_DATED_TITLE = re.compile(r"\b(\d{4}-\d\d(-\d\d)?|run \d+|v\d+(\.\d+)*)\b", re.IGNORECASE)
+_DATED_TITLE = re.compile(r"\b(\d{4}-\d\d(-\d\d)?|run \d+|v\d+(\.\d+)*)\b")
 _CLAIM_CHECKS: dict[str, tuple[Check, str]] = {
     "broken": ("claim_broken", "Its last check failed. Correct the notes that rely on it."),
     "lapsed": ("claim_lapsed", "It is due to be checked again."),
@@ -30,10 +30,8 @@ _CLAIM_CHECKS: dict[str, tuple[Check, str]] = {
 
 def deep_findings(view: View, ageing: Ageing, subject: str | None) -> tuple[int, list[Finding]]:
     """How many notes were looked at, and what is wrong with them."""
-    found, notes = [], []
-    for entry, html in view.bodies(Where(typed=True, records=False, without_kinds=["log"], subject=subject)):
-        notes.append(entry)
-        found += body_findings(view, entry, html)
+    notes = view.find(Where(typed=True, records=False, without_kinds=["log"], subject=subject))
+    found = list(body_findings(view, notes))
     titled = [each for each in notes if each.kind in _TITLED]
     found += _titles(titled)
     found += _relations(view, [each for each in titled if each.kind != "thread"])
@@ -66,18 +64,21 @@ def _titles(notes: list[Entry]) -> Iterator[Finding]:
             fix = f'merge it into {twin.id}, then forget(noteId="{entry.id}")'
             yield _finding("duplicate_title", entry, f"{named(twin.title, twin.id)} has the same title.", fix)
     for entry, key in keyed:
-        words, rename = key.split(), f'revise(noteId="{entry.id}", title=…)'
-        shorter = [first.get((entry.parent, " ".join(words[:count]))) for count in range(2, len(words))]
-        if other := next(filter(None, shorter), None):
-            yield _finding(
-                "overlapping_title", entry, f"It may belong in {named(other.title, other.id)}.", rename
-            )
-        if _DATED_TITLE.search(entry.title):
-            yield _finding(
-                "dated_title", entry, "A date, run or version in a title goes out of date.", rename
-            )
+        words = key.split()
+        for count in range(2, len(words)):
+            if other := first.get((entry.parent, " ".join(words[:count]))):
+                yield _to_rename(
+                    "overlapping_title", entry, f"It may belong in {named(other.title, other.id)}."
+                )
+                break
+        if _DATED_TITLE.search(key):
+            yield _to_rename("dated_title", entry, "A date, run or version in a title goes out of date.")
         elif len(words) > _MOST_TITLE_WORDS:
-            yield _finding("long_title", entry, f"{len(words)} words.", rename)
+            yield _to_rename("long_title", entry, f"{len(words)} words.")
+
+
+def _to_rename(check: Check, entry: Entry, detail: str) -> Finding:
+    return _finding(check, entry, detail, f'revise(noteId="{entry.id}", title=…)')
 
 
 def _relations(view: View, notes: list[Entry]) -> Iterator[Finding]:
@@ -106,7 +107,7 @@ def _weight(view: View, notes: list[Entry]) -> Iterator[Finding]:
     children = Counter(each.parent for each in view.find(Where(kinds=["threadEntry"])))
     week_ago = milliseconds(view.now) - 7 * _DAY
     for entry in notes:
-        if children[entry.id] > _MANY_ENTRIES:
+        if children.get(entry.id, 0) > _MANY_ENTRIES:
             fix = f'resolve(noteId="{entry.id}", outcome=…) and open a narrower thread'
             yield _finding("many_entries", entry, f"{children[entry.id]} entries.", fix)
         if (
