@@ -38,6 +38,8 @@ class _Handler(BaseHTTPRequestHandler):
     def serve(self):
         front, target = self.server.front, urlsplit(self.path)
         body = self.rfile.read(int(self.headers.get("content-length", 0)))
+        if len(body) < int(self.headers.get("content-length", 0)):
+            raise ConnectionError("the client was killed as it sent the request")
         headers = {name: self.headers[name] for name in _FORWARDED if name in self.headers}
         path, query = target.path.removeprefix(front.prefix), dict(parse_qsl(target.query))
         fault = None
