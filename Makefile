@@ -14,6 +14,7 @@ run: $(VENV)/installed-run
 	@$(BIN)/brainllm serve
 
 test: $(VENV)/installed-dev
+	@$(BIN)/python -m compileall -q app auth brain  # the tests start hundreds of processes
 	$(BIN)/python -m pytest $(PYTEST_ARGS)
 
 lint: $(VENV)/installed-dev

@@ -125,7 +125,7 @@ def file_thought(tx: Transaction, draft: Draft) -> Filed:
 
 
 def _title(draft: Draft) -> str:
-    return clean_title(needed(draft.title, "title", draft.kind))
+    return clean_title(needed(draft.title, "title", f"A note of kind {draft.kind}"))
 
 
 def _first_text(draft: Draft) -> str:

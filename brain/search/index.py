@@ -10,7 +10,7 @@ from brain.search import chunks
 from brain.search.passages import Outline, Passage, html_blocks, plain_blocks
 from brain.store import Note, rows
 
-FORMAT = 1  # raise it whenever passages, words, stems or tokens change
+FORMAT = 2  # raise it whenever passages, words, stems or tokens change
 CHUNK_SIZE = 7000  # characters
 
 _TEXT_TYPES = ("text", "book", "code", "mermaid")

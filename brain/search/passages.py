@@ -48,7 +48,7 @@ def html_blocks(html: str, outline: Outline = ()) -> Iterator[Block]:
             found = _cut(title) if len(title) > _LONGEST_HEADING else [("", "")] if bare and title else []
         else:
             found = [] if _is_stamp(node, following) else list(_pieces(node, lead))
-        section = " > ".join(title for _, title in outline if title)
+        section = " > ".join(title for _, title in outline if title and not _is_identity(title))
         yield Block(node.start, node.end, [Passage(section, *each) for each in found], outline, is_heading)
         opens_list = node.tag == "p" and len(found) == 1 and found[0][0].rstrip("*").endswith((":", "："))
         lead = found[0][0] if opens_list and len(found[0][0]) <= _LONGEST_HEADING else ""
@@ -58,6 +58,11 @@ def plain_blocks(text: str, outline: Outline = ()) -> Iterator[Block]:
     """For notes that hold code or other plain text."""
     for start, end in _spans(text):
         yield Block(start, end, [Passage("", text[start:end].strip("\n"))], outline, is_heading=False)
+
+
+def _is_identity(heading: str) -> bool:
+    """Who wrote a record's block, which would match every search for the model's name."""
+    return heading.count(" · ") >= 2 and heading.split(" · ")[2] in ("interactive", "agent", "undo")
 
 
 def _is_stamp(node: Node, following: Node | None) -> bool:

@@ -144,12 +144,13 @@ class TriliumHome(Home):
         with self.store.view(caller) as view:
             waiting = [e for e in outbox.waiting(view) if not caller.grant.limited or view.entry(e.note_id)]
         parked = [{"noteId": each.note_id, "why": each.refusal} for each in waiting if each.refusal]
+        trouble = (self._worker.failure if waiting else None) if about else self._trouble
         return super().status(caller) | {
             "home": "trilium",
             "trilium": {
                 "reachable": bool(about),
                 "version": about.get("appVersion"),
-                "problem": None if about or not self._trouble else self._trouble.detail,
+                "problem": str(trouble) if trouble else None,
                 "pending": len(waiting),
                 "parked": parked[:20] or None,
             },

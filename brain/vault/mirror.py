@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -54,6 +55,9 @@ class Vault:
         self._opened_at = self._last_change()
 
     def start(self) -> None:
+        """What was edited while no server ran is in before the first call."""
+        if self._home.read(SYSTEM, State.of).head:
+            self._round_in_passing(0)
         self._files.wake()
 
     def synchronise(self) -> None:
@@ -65,11 +69,9 @@ class Vault:
         """A command that wrote something leaves the files current. The push waits for the next process."""
         self._remote.stop(0)
         self._files.stop()
-        try:
+        with suppress(Unavailable):  # the brain itself has failed, and its calls have said so
             if self._last_change() != self._opened_at:
-                self._noting("files", lambda: self._round(wait=5))
-        except (BrainError, Timeout):
-            return  # `status` tells of it, and the next round catches up from the change log
+                self._round_in_passing(5)
 
     def status(self, caller: Caller) -> dict[str, Any]:
         with self._home.store.view(SYSTEM) as view:
@@ -105,8 +107,10 @@ class Vault:
     def _noting(self, part: str, job: Callable[[], object]) -> None:
         try:
             job()
+        except Timeout:
+            raise  # another process is at it
         except Exception as error:
-            if isinstance(error, OSError) and not isinstance(error, Timeout):
+            if isinstance(error, OSError):
                 detail = f"The vault in {self._git.folder} cannot be written ({error.strerror})."
                 error = Unavailable("vault_failed", detail, "Check its permissions and free space.")
             said = (
@@ -131,8 +135,16 @@ class Vault:
         if self._settings.remote and not self._remote.failure and (worked or not self._remote.attempts):
             self._remote.wake()
 
-    def _round(self, wait: float = _PATIENCE_SECONDS) -> None:
-        self._round_if_due(wait)
+    def _round_in_passing(self, wait: float) -> None:
+        # `status` tells of a failure, and the next round catches up from the change log.
+        with suppress(BrainError, Timeout):
+            self._noting("files", lambda: self._round_if_due(wait))
+
+    def _round(self) -> None:
+        try:
+            self._round_if_due(_PATIENCE_SECONDS)
+        except Timeout as error:
+            raise Unavailable("busy", "Another process is still writing the vault.", "Try again.") from error
 
     def _round_if_due(self, wait: float) -> bool:
         if not self._home.is_whole():

@@ -337,7 +337,9 @@ def test_a_server_and_a_command_keep_it_current_by_themselves(tmp_path, remote):
         tmp_path / "data", "call", "remember", '{"kind": "user", "title": "Tea", "body": "Oolong."}', **given
     )
     edit(tmp_path / "vault" / TEA, "Oolong", "Assam")
+    assert "Assam" in run_command(tmp_path / "data", "call", "recall", '{"query": "tea"}', **given).stdout
     with ServerProcess(tmp_path / "data", **given) as server:
-        wait_until(lambda: "Assam" in post(server, tool_request("recall", query="tea")).text)
+        edit(tmp_path / "vault" / TEA, "Assam", "Sencha")
+        wait_until(lambda: "Sencha" in post(server, tool_request("recall", query="tea")).text)
         post(server, tool_request("remember", kind="user", title="Cake", body="Lemon."))
         wait_until(lambda: "Lemon" in git(remote, "log", "--all", "-p"))

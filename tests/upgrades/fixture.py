@@ -1,0 +1,83 @@
+"""Writes NAME.zip: a small data directory and its export, with what any later release must find in them."""
+
+import json
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+from auth.credentials import create_credentials, read_credentials
+from auth.principal import Rights
+from brain.caller import SYSTEM
+from brain.store import EVERYTHING
+from brain.vault.export import export
+from tests.auth.harness import Site
+from tests.support.brain import IDENTITY, Brain
+
+
+def notes_of(brain):
+    def read(view):
+        notes = (view.require(entry.id) for entry in view.find(EVERYTHING))
+        return {
+            note.id: [
+                note.title,
+                note.content,
+                note.parents,
+                note.labels,
+                note.relations,
+                [view.blob(a.digest).hex() for a in note.attachments],
+            ]
+            for note in notes
+        }
+
+    return json.loads(json.dumps(brain.home.read(SYSTEM, read)))
+
+
+def live_in(brain):
+    tea = brain.note(
+        "Tea, 茶",
+        "Oolong.\n\n| Leaf | Minutes |\n|---|---|\n| Green | 2 |",
+        topics=["drinks"],
+        requestId="first",
+    )
+    brain.revise(noteId=tea, find="Oolong", body="Assam")
+    brain.attach(noteId=tea, title="leaf.bin", mime="application/zip", content="AP/+gA==")
+    secret = brain.note(
+        "Beans", "Sow in May.", kind="information", domain="Garden", private=True, expires="2999-01-01"
+    )
+    brain.connect(fromNoteId=secret, relation="supports", toNoteId=tea)
+    thread = brain.remember(kind="thread", title="Kiln", goal="Fire it.")["noteId"]
+    brain.revise(noteId=thread, body="Bricks came.", identity=IDENTITY)
+    brain.forget(noteId=brain.note("Archived"))
+    brain.task(text="Order compost", due="2026-04-01")
+    brain.handoff(project="Garden", nextSteps=["Dig"])
+    brain.client("agent").diary(body="The agent's own words.", identity=IDENTITY)
+    brain.close(summary="Planned the kiln.", identity=IDENTITY, force=True, backup=False)
+    return tea
+
+
+def main(name):
+    target = Path(__file__).with_name(name)
+    if target.with_suffix(".zip").exists():
+        sys.exit(f"{name}.zip exists. A released fixture is never replaced.")
+    with tempfile.TemporaryDirectory() as folder:
+        data = Path(folder, "data")
+        with Brain(data) as brain:
+            expected = {"tea": live_in(brain), "notes": notes_of(brain)}
+            export(brain.home, Path(folder, "export"), lambda *_: None)
+        create_credentials(data)
+        (data / ".env").write_text("BRAINLLM_TZ=Europe/Berlin\nBRAINLLM_MODE=lean\n", encoding="utf-8")
+        site = Site(data).start()
+        expected |= {
+            "oauth": site.connect(access="write"),
+            "named": site.server.roster.create_token(
+                "viewer", Rights("read", frozenset({"garden"}), private=False)
+            ),
+            "bearer": read_credentials(data).token,
+        }
+        Path(folder, "expected.json").write_text(json.dumps(expected, indent=1), encoding="utf-8")
+        shutil.make_archive(str(target), "zip", folder)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,70 @@
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from app.settings import load_settings
+from auth.principal import Rights
+from tests.auth.harness import Site
+from tests.support.brain import Brain
+from tests.support.server import run_command
+from tests.upgrades import surface
+from tests.upgrades.fixture import notes_of
+
+RELEASES = sorted(Path(__file__).parent.glob("*.zip"))
+
+
+@pytest.fixture(params=RELEASES, ids=lambda path: path.stem)
+def expected(request, tmp_path):
+    shutil.unpack_archive(request.param, tmp_path)
+    return json.loads((tmp_path / "expected.json").read_text(encoding="utf-8"))
+
+
+def test_nothing_that_was_promised_is_removed_or_narrowed():
+    promised = json.loads(surface.FILE.read_text(encoding="utf-8"))
+    assert RELEASES and surface.broken(promised) == []
+    assert surface.facts().keys() <= promised.keys(), "Run `python -m tests.upgrades.surface`."
+    assert len(surface.broken({"recall.gone: string": None, "read.ids, its most": 1000})) == 2
+
+
+def test_a_released_brain_opens_whole(expected, tmp_path):
+    with Brain(tmp_path / "data") as brain:
+        brain.advance(days=1)
+        assert notes_of(brain) == expected["notes"] and brain.home.disagreements() == []
+        assert "Oolong" in brain.history(noteId=expected["tea"], version=1)["note"]["content"]
+        assert brain.recall(query="assam")["results"][0]["id"] == expected["tea"]
+        assert brain.maintain(deep=True)["seals"] == {"days": 1, "records": 3, "broken": 0}
+        assert (
+            "own words"
+            in brain.client("agent", private=False).llm(
+                which="diary", id=brain.llm_recall()["diary"][0]["id"]
+            )["content"]
+        )
+        assert (
+            brain.error("remember", kind="user", title="Other", body="x", requestId="first")["error"]
+            == "request_id_reused"
+        )
+        assert brain.revise(noteId=expected["tea"], body="More.", expectedVersion=3)["version"] == 4
+
+
+def test_released_sign_ins_and_settings_still_work(expected, tmp_path):
+    site = Site(tmp_path / "data").start()
+    assert (
+        site.caller(expected["oauth"]).rights.access
+        == site.caller(site.refresh(expected["oauth"]).json()).rights.access
+        == "write"
+    )
+    assert site.caller(expected["named"]).rights == Rights("read", frozenset({"garden"}), private=False)
+    settings = load_settings(environ={"BRAINLLM_DATA_DIR": str(tmp_path / "data")})
+    assert (settings.auth_token, settings.mode, str(settings.zone)) == (
+        expected["bearer"],
+        "lean",
+        "Europe/Berlin",
+    )
+
+
+def test_a_released_export_restores(expected, tmp_path):
+    assert run_command(tmp_path / "new", "import", str(tmp_path / "export")).returncode == 0
+    with Brain(tmp_path / "new") as brain:
+        assert notes_of(brain) == expected["notes"]
