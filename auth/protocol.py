@@ -8,7 +8,6 @@ from typing import Any
 from urllib.parse import parse_qs
 
 from authlib.oauth2 import OAuth2Error, rfc6749, rfc7009, rfc7636, rfc9207
-from authlib.oauth2.rfc6749.grants.base import validate_no_repeated_parameter
 from authlib.oauth2.rfc6749.requests import BasicOAuth2Payload
 
 from auth.clients import Client, Clients
@@ -115,7 +114,9 @@ class Protocol(rfc6749.AuthorizationServer[Client, Any, Reply]):
         return self.clients.find(client_id)
 
     def authenticate_client(self, request: Any, methods: Any, endpoint: str = "token") -> Client:
-        validate_no_repeated_parameter(request, set(request.payload.data) - {"resource"})
+        # authlib's own check quotes the name, and then fails on any that an error may not contain.
+        if any(len(values) > 1 for name, values in request.payload.datalist.items() if name != "resource"):
+            raise rfc6749.InvalidRequestError("A parameter is repeated. Send each one once.")
         try:
             return super().authenticate_client(request, CLIENT_AUTH_METHODS, endpoint)
         except (rfc6749.InvalidClientError, ValueError) as error:

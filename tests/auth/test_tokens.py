@@ -32,6 +32,14 @@ def test_a_code_needs_its_verifier_client_and_redirect(site):
     assert site.caller(reply.json()).name == "App"
 
 
+@pytest.mark.parametrize("name", ["code", "ü", 'a"b', "a\\b", "a\nb"])
+def test_a_repeated_parameter_is_refused_whatever_its_name(site, name):
+    client_id = site.new_client()
+    code = site.approve(client_id)
+    assert error_of(site.exchange(client_id, code, **{f"{name}_": ["a", "b"]})) == (400, "invalid_request")
+    assert site.exchange(client_id, code).status_code == 200
+
+
 def test_a_code_is_short_lived(site):
     client_id = site.new_client()
     code = site.approve(client_id)
