@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from brain.caller import Caller
 from brain.home import Home, Progress
-from brain.importers import detection, filing
+from brain.importers import detection, filing, planning
 from brain.importers.linking import Linker, is_markdown
 from brain.importers.records import Reading
 from brain.importers.sources import Problem, Source
@@ -57,7 +57,7 @@ def import_records(
         elif record.domain is not None:
             record.domain = record.domain.strip(". ") or "Imported"
     report, linker = Report(name, problems=source.problems), Linker(source, source.problems)
-    planned = home.read(caller, lambda view: filing.plan(view, records, linker))
+    planned = home.read(caller, lambda view: planning.plan(view, records, linker.notes, source.root))
     waiting = [each for each in planned if not each.is_unchanged]
     report.counts.update(
         {"already there": len(records) - len(waiting), "deleted or expired at the source": reading.left_out}

@@ -256,3 +256,41 @@ def test_an_unknown_source_gets_one_message(tmp_path, content):
     source = tmp_path / "absent" if content is None else folder(tmp_path, {"data.json": content})
     done = run_command(tmp_path / "data", "import", str(source))
     assert done.returncode == 1 and done.stderr.startswith("brainllm: ") and done.stderr.count("\n") == 1
+
+
+def test_a_second_source_with_the_same_key_adds_to_the_first(brain, imported, titled, tmp_path):
+    work, home = (folder(tmp_path / name, {"Notes.md": f"At {name}."}) for name in ("work", "home"))
+    imported(brain, work)
+    imported(brain, home)
+    imported(brain, folder(tmp_path / "work", {"Notes.md": "Later."}))
+    text = brain.content(titled(brain, "Notes").id)
+    assert all(words in text for words in ("At work.", "At home.", "Later."))
+    before = brain.last_change()
+    for source in (work, home, shutil.copytree(home, tmp_path / "moved" / "source")):
+        assert imported(brain, source).counts["already there"] == 1
+    assert brain.last_change() == before
+
+
+def test_a_title_that_another_record_has_is_not_joined(brain, imported, titled, tmp_path):
+    imported(brain, folder(tmp_path, {"Tools.md": "Saw."}))
+    assert imported(brain, folder(tmp_path, {"Kitchen/Tools.md": "Whisk."})).counts["added"] == 1
+    imported(brain, folder(tmp_path, {"Kitchen/Tools.md": "Ladle."}))
+    assert [brain.content(titled(brain, each).id) for each in ("Tools", "Tools (Kitchen)")] == [
+        "Saw.",
+        "Ladle.",
+    ]
+
+
+@pytest.mark.parametrize("ending", ["expires: 2020-01-01", "archived: true"])
+def test_a_source_ends_only_a_note_that_is_its_alone(brain, imported, titled, tmp_path, ending):
+    def has_ended(title):
+        return titled(brain, title).archived or titled(brain, title).has("expires")
+
+    names = ("Ours.md", "Shared.md", "Alone.md")
+    brain.note("Ours", "Mine.", kind="information", domain="source")
+    imported(brain, folder(tmp_path, dict.fromkeys(names, "One.")))
+    imported(brain, folder(tmp_path / "other", {"Shared.md": "Other."}))
+    imported(brain, folder(tmp_path, dict.fromkeys(names, f"---\n{ending}\n---\nOne.")))
+    assert [has_ended(title) for title in ("Ours", "Shared", "Alone")] == [False, False, True]
+    assert imported(brain, folder(tmp_path / "other", {"Alone.md": "Lasting."})).counts["added"] == 1
+    assert brain.recall(query="lasting")["results"]
