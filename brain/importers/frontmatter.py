@@ -2,6 +2,7 @@
 
 import json
 import re
+import textwrap
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -12,6 +13,11 @@ Fields = dict[str, Any]  # every scalar is text, so that 1.10, no and 2026-02-30
 
 _BLOCK = re.compile(r"\s*---[ \t]*\n(.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 _KEY = re.compile(r"([ \t]*)([^\s:#-][^:]{0,99}):(?:\s+(.*))?")
+_TIGHT_KEY = re.compile(r"([ \t]*)(\"?[^\W\d][\w-]{0,99}\"?):(?!//)(\S.*)")  # but not a URL or a time
+_PRIVACY = re.compile(r"""^[ \t]*["']?(private|sensitivity|visibility|privacy)["']?[ \t]*:""", re.I | re.M)
+# A hash that a word follows may be a tag or a number, unless the value is already whole.
+_COMMENT = re.compile(r"(?<=\s)#(?:\s.*)?$|(?:(?<=^true)|(?<=^false)|(?<=^yes))\s+#.*", re.I)
+_STRAY = "remarks"  # the key for lines that belong to none
 _ALIAS = re.compile(r"[:,\[-]\s*\*\w")
 _PLAIN = re.compile(r"[^\W\d_][\w./ -]*(?<! )|\d{4}-\d\d-\d\d")
 _KEYWORDS = ("y", "n", "yes", "no", "on", "off", "true", "false", "null")
@@ -49,20 +55,42 @@ def parsed(block: str) -> Fields | None:
     except YAMLError:
         return _loosely(block)
     if isinstance(value, dict):
-        return {str(key): each for key, each in value.items()}
+        return {str(key): _with_wikilinks(each) for key, each in value.items()}
     return _loosely(block) if block.strip() else {}
 
 
+def _with_wikilinks(value: Any) -> Any:
+    """To YAML, an unquoted [[Name]] is a list in a list."""
+    match value:
+        case [[*parts]] if parts and all(isinstance(each, str) for each in parts):
+            return f"[[{', '.join(parts)}]]"
+        case [[dict(pair)]] if [type(each) for each in pair.values()] == [str]:
+            return "[[{}: {}]]".format(*next(iter(pair.items())))
+        case list():
+            return [_with_wikilinks(each) for each in value]
+    return value
+
+
 def _loosely(block: str) -> Fields | None:
-    """Line by line, for unquoted colons, tabs, and keys that come twice."""
+    """Line by line, for unquoted colons, tabs, and keys that come twice. No fault hides a privacy key."""
     fields: Fields = {}
-    key = None
-    for line in filter(str.strip, block.split("\n")):
-        pair, held = _KEY.fullmatch(line.rstrip()), fields.get(key or "")
-        if pair and (not pair[1] or key is None):
-            key = pair[2].strip()
+    key, in_text = None, False
+    is_guarded = _PRIVACY.search(block) is not None
+    for line in filter(None, map(str.rstrip, textwrap.dedent(block).split("\n"))):
+        in_text = in_text and line[0].isspace()
+        if line.lstrip().startswith("#") and not in_text:
+            continue
+        is_privacy = not in_text and _PRIVACY.match(line) is not None
+        pair = None if in_text else _TIGHT_KEY.fullmatch(line) or _KEY.fullmatch(line)
+        if key is None and not pair and is_guarded:
+            key = _STRAY
+        held = fields.get(key or "")
+        if pair and (not pair[1] or key is None or is_privacy):
+            key = pair[2].strip("\"' \t")
             new, old = _value(pair[3] or ""), fields.get(key)
             fields[key] = [*_items(old), *_items(new)] if old and old != new else new
+            in_text = new in ("|", "|-", ">", ">-")
+            key = None if is_privacy and new and not in_text else key  # nothing may be appended to "true"
         elif key is None:
             return None
         elif line.lstrip().startswith("- "):
@@ -72,7 +100,7 @@ def _loosely(block: str) -> Fields | None:
         else:
             more = line.strip()
             fields[key] = f"{held} {more}".lstrip(">|- ") if isinstance(held, str) else [*_items(held), more]
-    return fields
+    return fields or None
 
 
 def _items(value: Any) -> list[Any]:
@@ -81,9 +109,15 @@ def _items(value: Any) -> list[Any]:
 
 def _value(text: str) -> Any:
     text = text.strip()
+    if not _is_quoted(text):
+        text = _COMMENT.sub("", text).rstrip()
     if text.startswith("[") and text.endswith("]") and not text.startswith("[["):
         return [each.strip("\"' ") for each in text[1:-1].split(",") if each.strip()]
-    return text[1:-1] if len(text) > 1 and text[0] == text[-1] and text[0] in "\"'" else text
+    return text[1:-1] if _is_quoted(text) else text
+
+
+def _is_quoted(text: str) -> bool:
+    return len(text) > 1 and text[0] == text[-1] and text[0] in "\"'"
 
 
 def written(fields: Mapping[str, str | bool | list[str]]) -> str:

@@ -42,8 +42,7 @@ def decoded(data: bytes) -> str:
         text = data.decode(encoding or "utf-8")
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        # Text that is mostly sound UTF-8 is damaged, not in another encoding.
-        if encoding or not data.decode(errors="ignore").isascii():
+        if encoding or _is_mostly_utf8(data):
             raise Unreadable(
                 f"It is damaged {(encoding or 'utf-8').upper()} text. Save it again as UTF-8.", line
             ) from error
@@ -51,6 +50,13 @@ def decoded(data: bytes) -> str:
     if "\0" in text.rstrip("\0"):
         raise Unreadable("It holds NUL bytes, so it is not text.", text.count("\n", 0, text.index("\0")) + 1)
     return text.rstrip("\0\x1a").lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _is_mostly_utf8(data: bytes) -> bool:
+    """Some pairs of Windows-1252 letters are sound UTF-8 by chance, so the majority decides."""
+    sound = data.decode(errors="ignore")
+    faults = len(data.decode(errors="replace")) - len(sound)
+    return len(sound) - len(sound.encode("ascii", errors="ignore")) >= faults
 
 
 def unfenced(text: str) -> str:

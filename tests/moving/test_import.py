@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from brain.importers import frontmatter
 from brain.importers.text import moment_in
 from tests.support import needs
 from tests.support.brain import Brain
@@ -294,3 +295,41 @@ def test_a_source_ends_only_a_note_that_is_its_alone(brain, imported, titled, tm
     assert [has_ended(title) for title in ("Ours", "Shared", "Alone")] == [False, False, True]
     assert imported(brain, folder(tmp_path / "other", {"Alone.md": "Lasting."})).counts["added"] == 1
     assert brain.recall(query="lasting")["results"]
+
+
+@pytest.mark.parametrize(
+    "block",
+    ["# mine\ntitle: Re: pay\nprivate: true", "title: Re: pay\nprivate:true", "tags:a\ntitle: Re: pay\nprivate: true #keep",
+     "stray\ntitle: Re: pay\nprivate: true\nstray", "title: Re: pay # old\n  private: true",
+     "  title: Re: pay\n  # mine\n  sensitivity: secret # very"],
+)  # fmt: skip
+def test_no_fault_in_frontmatter_makes_a_private_note_public(brain, imported, titled, tmp_path, block):
+    imported(brain, folder(tmp_path, {"a.md": f"---\n{block}\n---\nText."}))
+    note = titled(brain, "Re: pay")
+    assert note.has("private") and brain.content(note.id) == "Text."
+
+
+@pytest.mark.parametrize("line", ["# Heading", "https://example.com/a", "10:30 at the gate"])
+def test_text_between_rules_is_no_frontmatter(line):
+    text = f"---\n{line}\n---\nText."
+    assert frontmatter.split(text) == ({}, text)
+
+
+def test_an_unquoted_wikilink_in_frontmatter_is_a_link(brain, imported, titled, tmp_path):
+    plot = "---\nowner: [[Ines]]\nhelpers:\n  - [[Ines|her]]\n  - [[Berg, Ola]]\n---\nText."
+    imported(brain, folder(tmp_path, {"Plot.md": plot, "Ines.md": "Bees.", "Berg, Ola.md": "Hens."}))
+    ines, ola = titled(brain, "Ines").id, titled(brain, "Berg, Ola").id
+    assert {r[:2] for r in titled(brain, "Plot").relations} == {
+        ("owner", ines),
+        ("helpers", ines),
+        ("helpers", ola),
+    }
+
+
+def test_the_majority_tells_windows_1252_from_damaged_utf8(brain, imported, titled, tmp_path):
+    text = "Grüße, „zu Fuß“ ist schön."
+    report = imported(
+        brain, folder(tmp_path, {"Old.md": text.encode("cp1252"), "Cut.md": text.encode() + b"\xe2\x80"})
+    )
+    assert brain.content(titled(brain, "Old").id) == text
+    assert losses(report) == ["Cut.md:1: It is damaged UTF-8 text. Save it again as UTF-8."]
