@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 
 from brain.errors import BrainError
 from brain.importers import (
@@ -15,6 +15,7 @@ from brain.importers import (
     mem0,
     okf,
     server_memory,
+    signs,
 )
 from brain.importers.linking import is_markdown, stem_of
 from brain.importers.records import Reading, Record
@@ -35,12 +36,6 @@ _FILES: dict[str, Callable[[Reading, str], Iterator[Record]]] = {
     "mem0": mem0.read,
 }
 FORMATS = (*_FOLDERS, *_FILES)
-_SIGNS = {
-    "server-memory": r'"type"\s*:\s*"(entity|relation)"|"entityType"\s*:',
-    "llm-brain": r'(?s)\A(?!.*"brainSnapshot")(?=.*"project"\s*:).*"(activeState|nextSteps|decisions|facts)"',
-    "mem0": r'"memory"\s*:\s*"|"state"\s*:\s*"(active|paused|archived|deleted)"|"results"\s*:\s*\[',
-    "aigentry-brain": r'\bcontent"?\s*:',
-}
 _DATA_FILES = (".json", ".jsonl", ".ndjson", ".yaml", ".yml", ".jsonl.gz")
 
 
@@ -52,7 +47,9 @@ def read(reading: Reading, chosen: str | None) -> tuple[str, list[Record]]:
         )
     source = reading.source
     if (name := chosen or _folder_format(source)) in _FOLDERS:
-        return name, list(_FOLDERS[name](reading))
+        notes = list(_FOLDERS[name](reading))
+        _report_unread(reading, (claude_code if name == "claude-code" else markdown).paths_in(source))
+        return name, notes
     files = {path: found for path in _data_files(source) if (found := chosen or _file_format(source, path))}
     if not files:
         raise BrainError(
@@ -71,8 +68,34 @@ def read(reading: Reading, chosen: str | None) -> tuple[str, list[Record]]:
             raise Unreadable("It is empty.")
         return _FILES[name](reading, path)
 
-    records = reading.each(((path, 1, name) for path, name in files.items()), one)
-    return ", ".join(dict.fromkeys(files.values())), list(records)
+    records = list(reading.each(((path, 1, name) for path, name in files.items()), one))
+    _report_unread(
+        reading, [*files, *(each for path in files for each in _read_with(reading, path, files[path]))]
+    )
+    return ", ".join(dict.fromkeys(files.values())), records
+
+
+def _read_with(reading: Reading, path: str, name: str) -> list[str]:
+    """The other files that are part of this one's format."""
+    if name == "llm-brain":
+        return llm_brain.history_of(reading, path)
+    return [path.removesuffix("l.gz")] if path.endswith("memories.jsonl.gz") else []
+
+
+def _report_unread(reading: Reading, taken: Collection[str]) -> None:
+    """A source is read in one format, so what another would have read must not go unmentioned."""
+    source, known = reading.source, set(taken)
+    data = [path for path in source.chosen if path.lower().endswith(_DATA_FILES)]
+    for paths, what, hint in (
+        (markdown.paths_in(source), "Markdown", "import again with --format markdown"),
+        (claude_code.paths_in(source), "Claude Code", "import again with --format claude-code"),
+        (data, "data", f"give its path, or import again with --format ({', '.join(_FILES)})"),
+    ):
+        if unread := [path for path in paths if path not in known]:
+            others = f", nor were {len(unread) - 1:,} more" if unread[1:] else ""
+            remark = f"This {what} file was not read as memories{others}. If it holds any, {hint}."
+            reading.report(unread[0], None, remark, is_loss=False)
+            known.update(unread)
 
 
 def _data_files(source: Source) -> list[str]:
@@ -99,27 +122,42 @@ def _text(source: Source, path: str) -> str:
 def _file_format(source: Source, path: str) -> str | None:
     if path.endswith(".gz") or is_markdown(path):
         return "mem0"
-    by_name = {"memory": "server-memory", "brain": "llm-brain", "profile": "aigentry-brain"}
-    text = _text(source, path)[:200_000]
-    signs = (name for name, sign in _SIGNS.items() if re.search(sign, text))
-    return next(signs, None) or by_name.get(posixpath.basename(path).partition(".")[0])
+    return signs.format_of(path, _text(source, path), is_alone=len(source.chosen) == 1)
+
+
+def _is_readme(path: str) -> bool:
+    return stem_of(path).lower().partition(".")[0] == "readme"
+
+
+def _is_claude_code(source: Source, paths: list[str]) -> bool:
+    """Instructions in a hidden .claude folder say nothing about the notes around it."""
+    if not (claude := set(claude_code.paths_in(source))) or (source.root / ".obsidian").is_dir():
+        return False
+    others = sum(path not in claude and not _is_readme(path) for path in paths)
+    return source.name == ".claude" or not others or len(claude.intersection(paths)) > others
+
+
+def _holds_data(source: Source) -> bool:
+    return any(_file_format(source, path) for path in _data_files(source) if not is_markdown(path))
 
 
 def _folder_format(source: Source) -> str:
     """Empty if its memories are not Markdown notes."""
-    paths, claude = markdown.paths_in(source), claude_code.paths_in(source)
+    paths = markdown.paths_in(source)
     if any(path.endswith(".llm-brain/brain.json") for path in source.chosen):
         return ""
     is_vault = (source.root / ".obsidian").is_dir()
-    in_claude = source.name == ".claude" or any(path.startswith(".claude/") for path in claude)
-    if claude and not is_vault and (in_claude or 2 * len(claude) >= len(paths)):
+    if source.name != ".claude" and all(map(_is_readme, paths)) and _holds_data(source):
+        return ""
+    if _is_claude_code(source, paths):
         return "claude-code"
     texts = (
         [_text(source, path) for path in paths if stem_of(path) not in okf.RESERVED][:1]
         if len(paths) == 1
         else []
     )
-    if all(map(_is_plugin_export, paths)) or any(len(mem0.PLUGIN_BLOCK.findall(text)) > 1 for text in texts):
+    notes = [path for path in paths if not _is_readme(path)] or paths
+    if all(map(_is_plugin_export, notes)) or any(len(mem0.PLUGIN_BLOCK.findall(text)) > 1 for text in texts):
         return ""
     concepts = [path for path in paths if stem_of(path) not in okf.RESERVED]
     pages = [frontmatter.split(_text(source, path)) for path in concepts[:: max(len(concepts) // _SAMPLE, 1)]]

@@ -17,7 +17,7 @@ def read(reading: Reading, path: str) -> Iterator[Record]:
         fields = _as_handoff({key: value for key, value in item.items() if key not in _ABOUT_THE_FILE})
         when = moment_in(item.get("lastUpdated"), reading.zone)
         yield Record(path, line, project, "Handoff", "", "information", project, created=when, handoff=fields)
-        if summaries := list(reading.files(_history(reading, path), summary)):
+        if summaries := list(reading.files(history_of(reading, path), summary)):
             body = "".join(each.body for each in summaries)
             yield Record(
                 path,
@@ -62,6 +62,6 @@ def _as_handoff(state: dict[str, Any]) -> dict[str, Any]:
     return kept
 
 
-def _history(reading: Reading, path: str) -> list[str]:
+def history_of(reading: Reading, path: str) -> list[str]:
     folder = posixpath.join(posixpath.dirname(path), "history/")
     return [each for each in reading.source.chosen if each.startswith(folder) and each.endswith(".json")]

@@ -299,7 +299,8 @@ def test_a_source_ends_only_a_note_that_is_its_alone(brain, imported, titled, tm
 
 @pytest.mark.parametrize(
     "block",
-    ["# mine\ntitle: Re: pay\nprivate: true", "title: Re: pay\nprivate:true", "tags:a\ntitle: Re: pay\nprivate: true #keep",
+    ["# mine\ntitle: Re: pay\nprivate: true", "title: Re: pay\nprivate:true",
+     "tags:a\ntitle: Re: pay\nprivate: true #keep",
      "stray\ntitle: Re: pay\nprivate: true\nstray", "title: Re: pay # old\n  private: true",
      "  title: Re: pay\n  # mine\n  sensitivity: secret # very"],
 )  # fmt: skip
@@ -333,3 +334,56 @@ def test_the_majority_tells_windows_1252_from_damaged_utf8(brain, imported, titl
     )
     assert brain.content(titled(brain, "Old").id) == text
     assert losses(report) == ["Cut.md:1: It is damaged UTF-8 text. Save it again as UTF-8."]
+
+
+ENTITY = '{"type":"entity","name":"Ines","entityType":"person","observations":["Keeps bees"]}'
+STATE = '{"project":"Kiln","nextSteps":["Fire"]}'
+
+
+@pytest.mark.parametrize(
+    ("files", "name", "unread"),
+    [
+        ({".claude/CLAUDE.md": "Be kind.", "One.md": "1"}, "markdown", {".claude/CLAUDE.md": "claude-code"}),
+        ({".claude/CLAUDE.md": "Be kind.", "README.md": "1"}, "claude-code", {"README.md": "markdown"}),
+        ({"memory.jsonl": ENTITY, "README.md": "1"}, "server-memory", {"README.md": "markdown"}),
+        ({"brain.json": STATE, "readme.md": "1"}, "llm-brain", {"readme.md": "markdown"}),
+        ({".llm-brain/brain.json": STATE, "Notes.md": "1"}, "llm-brain", {"Notes.md": "markdown"}),
+        ({"memory.jsonl": ENTITY, "Notes.md": "1"}, "markdown", {"memory.jsonl": "(server-memory"}),
+        ({"memory.jsonl": ENTITY, "ci.yml": "on: push"}, "server-memory", {"ci.yml": "("}),
+        ({"README.md": "1"}, "markdown", {}),
+        ({".claude/CLAUDE.md": "Be kind."}, "claude-code", {}),
+    ],
+)
+def test_a_stray_file_decides_no_format_and_what_is_unread_is_named(
+    brain, imported, tmp_path, files, name, unread
+):
+    report = imported(brain, folder(tmp_path, files))
+    assert (report.format, report.counts["added"], losses(report)) == (name, 1, [])
+    assert [each.file for each in report.problems] == list(unread)
+    assert all(f"--format {unread[each.file]}" in each.cause for each in report.problems)
+
+
+def test_the_files_that_belong_to_a_format_draw_no_remark(brain, imported):
+    for name in ("llm-brain", "claude-code", "obsidian"):
+        assert imported(brain, FIXTURES / name).problems == []
+
+
+@pytest.mark.parametrize(
+    ("file", "content", "name"),
+    [
+        ("a.yaml", """entries:\n- content: 'It has "state": "active" in it'""", "aigentry-brain"),
+        ("a.json", '[{"content":"Tea","metadata":{"memory":"x"},"policy":{}}]', "aigentry-brain"),
+        (
+            "a.json",
+            '{"all":{"entries":[{"content":"Tea","state":"active","deleted":false}]}}',
+            "aigentry-brain",
+        ),
+        ("a.json", '{"results":[{"memory":"Tea","metadata":{"type":"entity"}}]}', "mem0"),
+        ("a.jsonl", '{"content":"Tea","state":"active","metadata":{"project":"a","facts":1}}', "mem0"),
+        ("a.json", '{"project":"Kiln","facts":{"environment":{"type":"entity"}}}', "llm-brain"),
+        ("a.jsonl", '{"type":\n' + ENTITY + "\n" + ENTITY, "server-memory"),
+    ],
+)
+def test_a_data_file_is_known_by_its_records_own_keys(brain, imported, tmp_path, file, content, name):
+    report = imported(brain, folder(tmp_path, {file: content}))
+    assert (report.format, report.counts["added"]) == (name, 1)
