@@ -18,6 +18,10 @@ _SHAPE = {
 }
 _ABOUT_THE_FILE = ("version", "lastUpdated", "sessionCount", "noteId", "replace", "stale")
 _MOST_TRIES = 2000
+_FIELD = rf"""\b(?:{"|".join(_SHAPE)})["'”’]?\s*:"""
+_OPENING = re.compile(rf'\{{(?=\s*"|[^{{}}]{{0,300}}?{_FIELD})')
+# A field before the code fence ends, or the way a snapshot starts, for one that was cut short.
+_LIKE_A_SNAPSHOT = re.compile(rf'\{{(?:\s*"project"|(?:(?!```).){{0,5000}}?{_FIELD})', re.DOTALL)
 
 
 def request(project: str | None) -> str:
@@ -32,25 +36,30 @@ def request(project: str | None) -> str:
 
 def snapshot_in(text: str, project: str | None) -> dict[str, Any]:
     """The last snapshot in a chat's text, as arguments for `handoff`."""
-    decoder, found, end, first_error = json.JSONDecoder(strict=False), None, 0, None
-    for opening in list(re.finditer(r'\{(?=\s*")', text))[-_MOST_TRIES:]:
+    decoder, found, end = json.JSONDecoder(strict=False), None, 0
+    failures: list[tuple[int, Exception]] = []  # since the last good snapshot
+    for opening in list(_OPENING.finditer(text))[-_MOST_TRIES:]:
         if opening.start() < end:
             continue
         try:
             value, end = decoder.raw_decode(text, opening.start())
         except (ValueError, RecursionError) as error:
-            first_error = first_error or error
+            failures.append((opening.start(), error))
             continue
-        found = value if value.keys() & _SHAPE.keys() else found
-    if found is None:
-        detail = (
-            f"The snapshot is not valid JSON: {first_error}."
-            if first_error
-            else "There is no snapshot in that text."
-        )
+        if value.keys() & _SHAPE.keys():
+            found, failures = value, []
+    # Saving an older snapshot in place of a broken one would pass old state off as new.
+    broken = (error for start, error in failures if found is None or _LIKE_A_SNAPSHOT.match(text, start))
+    if fault := next(broken, None):
         raise BrainError(
             "invalid_json",
-            detail,
+            f"The last snapshot is not valid JSON: {fault}. Nothing was saved.",
+            "Correct it, or ask the model to write it again.",
+        )
+    if found is None:
+        raise BrainError(
+            "invalid_json",
+            "There is no snapshot in that text.",
             "`brainllm save --prompt` prints the request that makes a model write one.",
         )
     state = {name: value for name, value in found.items() if name not in _ABOUT_THE_FILE}

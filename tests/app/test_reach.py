@@ -9,6 +9,8 @@ import pytest
 
 from app import about
 from app.settings import NAMES
+from app.snapshots import snapshot_in
+from brain.errors import BrainError
 from tests.support.server import BEARER, COMMAND, TOKEN, call, free_port, run_command, serving, stdio_client
 
 ROOT = Path(__file__).parents[2]
@@ -95,6 +97,17 @@ def test_a_snapshot_goes_in_and_the_context_comes_out(brain):
     ):
         done = run_command(brain.data_dir, *arguments, stdin=stdin)
         assert done.returncode == 1 and said in done.stderr
+
+
+@pytest.mark.parametrize(
+    "later",
+    ['{"nextSteps": ["New",]}', "{'project': 'Tides', 'nextSteps': ['New']}", '{"project": "Tides", "nex'],
+)
+def test_a_broken_snapshot_is_not_passed_over_for_an_older_one(later):
+    with pytest.raises(BrainError, match="last snapshot is not valid JSON"):
+        snapshot_in(f"{SNAPSHOT}\nNow:\n```json\n{later}\n```", None)
+    corrected = f'```json\n{later}\n```\n{SNAPSHOT}\nAnd {{"other": ...}} is no snapshot.'
+    assert snapshot_in(corrected, None)["nextSteps"] == ["Tag a release"]
 
 
 def setup(home, *arguments, **settings):
