@@ -72,10 +72,7 @@ class Filer:
                 ),
                 keep_times=True,
             )
-        typed = [
-            (name, self.linker.notes.find(links.Wikilink.parse(target).target or target, record.file))
-            for name, target in record.links
-        ]
+        typed = [(name, self._linked(target, record.file)) for name, target in record.links]
         named = {target for _, target in typed}
         found = [*typed, *(("references", target) for target in linking.targets if target not in named)]
         outcome.relations += [
@@ -86,6 +83,10 @@ class Filer:
                 Problem(record.file, record.line, f"Markup was changed: {'; '.join(removed)}.", False)
             )
         return "added" if is_new else "updated"
+
+    def _linked(self, target: str, file: str) -> str | None:
+        notes = self.linker.notes
+        return notes.by_key(target, file) or notes.find(links.Wikilink.parse(target).target or target, file)
 
     def _write(self, tx: Transaction, planned: Planned, before: Note | None, html: str) -> str:
         record = planned.record

@@ -38,6 +38,14 @@ class Names:
     def __init__(self) -> None:
         self._paths: dict[str, str] = {}
         self._names: dict[str, str] = {}
+        self._keys: dict[tuple[str, str], str] = {}
+
+    def add_key(self, found: str, file: str, key: str) -> None:
+        self._keys[file, key] = found
+
+    def by_key(self, key: str, file: str) -> str | None:
+        """Among the records of one data file, to which Apple and apple are two and C# has no heading."""
+        return self._keys.get((file, key))
 
     def add(self, found: str, path: str | None, names: Iterable[str] = ()) -> None:
         if path:
@@ -47,6 +55,8 @@ class Names:
             self._names.setdefault(_folded(name), found)
 
     def find(self, target: str, beside: str) -> str | None:
+        if exact := self.by_key(target, beside):
+            return exact
         near = posixpath.normpath(posixpath.join("/", posixpath.dirname(beside), target))
         if posixpath.normpath(posixpath.join(posixpath.dirname(beside), target)).startswith("../"):
             return None

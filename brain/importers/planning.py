@@ -64,6 +64,8 @@ def plan(view: View, records: list[Record], names: Names, root: Path) -> list[Pl
             note_ids[key, digest] = planned[-1].note_id
             is_page = is_markdown(record.file) and record.key == record.file
             names.add(planned[-1].note_id, record.file if is_page else None, called)
+        if not is_markdown(record.file):
+            names.add_key(note_ids[key, digest], record.file, record.key)
     return planned
 
 

@@ -1,11 +1,15 @@
 """The reference memory server's knowledge graph, in JSON Lines."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
+from urllib.parse import quote
 
 from brain.importers.records import Reading, Record, needed_text, relation_name
 from brain.importers.text import Unreadable, as_list, as_text, json_values
 from brain.store import Label
+
+_MARKUP = re.compile(r"[][\\*`<>&~]|(?<![^\W_])_|_(?![^\W_])")
 
 
 def read(reading: Reading, path: str) -> Iterator[Record]:
@@ -32,7 +36,7 @@ def read(reading: Reading, path: str) -> Iterator[Record]:
             source, target, words = (needed_text(item, name) for name in ("from", "to", "relationType"))
             entity(target, line)
             entity(source, line).links.append((relation_name(words), target))
-            entities[source].body += f"- {words} [[{target}]]\n"
+            entities[source].body += f"- {words} {_link_to(target)}\n"
         else:
             raise Unreadable(f"Its type is {kind[:40]!r}, not entity or relation.")
         return []
@@ -51,3 +55,9 @@ def read(reading: Reading, path: str) -> Iterator[Record]:
 
     yield from reading.each(items(), one)
     yield from entities.values()
+
+
+def _link_to(name: str) -> str:
+    """No wikilink, since a name may hold a hash, a pipe or a bracket."""
+    shown = _MARKUP.sub(r"\\\g<0>", " ".join(name.split()))
+    return f"[{shown}]({quote(name, safe='')})"

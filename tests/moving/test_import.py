@@ -387,3 +387,24 @@ def test_the_files_that_belong_to_a_format_draw_no_remark(brain, imported):
 def test_a_data_file_is_known_by_its_records_own_keys(brain, imported, tmp_path, file, content, name):
     report = imported(brain, folder(tmp_path, {file: content}))
     assert (report.format, report.counts["added"]) == (name, 1)
+
+
+def test_server_memory_names_are_exact(brain, imported, titled, tmp_path):
+    targets = {
+        "Apple": "Apple (2)",
+        "C#": "C#",
+        "a|b": "a|b",
+        "x[0]": "x[0]",
+        "std::io": "std::io",
+        "../ü": "../ü",
+    }
+    lines = [
+        {"type": "entity", "name": name, "entityType": "thing"} for name in ("apple", "C", "a", *targets)
+    ]
+    lines += [{"type": "relation", "from": "Tim", "to": name, "relationType": "likes"} for name in targets]
+    assert (
+        imported(brain, folder(tmp_path, {"memory.jsonl": "\n".join(map(json.dumps, lines))})).problems == []
+    )
+    tim, ids = titled(brain, "Tim"), [titled(brain, title).id for title in targets.values()]
+    assert [r[:2] for r in tim.relations] == [("likes", each) for each in ids]
+    assert all(f"(#root/{each})" in brain.content(tim.id) for each in ids)
