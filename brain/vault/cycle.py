@@ -3,6 +3,7 @@
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from brain.caller import OWNER, SYSTEM
 from brain.errors import Unavailable
@@ -13,12 +14,12 @@ from brain.vault import naming, worktree
 from brain.vault.git import Commits, Entries, Git, Objects, Snapshot
 from brain.vault.intake import Intake
 from brain.vault.outward import Outward
+from brain.vault.privacy import Privacy, Withheld
 from brain.vault.tree import Tree, id_in, is_note_file
 
 TOOL = "vault"
 REMOTE_REF = "refs/brainllm/remote"
 _STATE = "vault"
-_MOST_PROBLEMS = 50
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class State:
     )  # notes to write again, though the log may not name them
     placed: dict[str, str] = field(default_factory=dict)
     unreadable: dict[str, str] = field(default_factory=dict)  # by path
+    held: dict[str, str | None] = field(default_factory=dict)  # where the disk differs from `tree` on purpose
     moving_to: tuple[str, int] | None = None  # the commit and the change that the files are being moved to
 
     @classmethod
@@ -67,14 +69,15 @@ class Cycle:
         if known is None:
             refuse_foreign(files, str(git.folder))
             self._state = replace(self._state, change=None, placed={})
-        if seen != known:
-            self._take(git.entries(known) if known else None, files, tree=seen)
+        before = self._as_last_known(known) if known else None
+        if before != files:
+            self._take(before, files, tree=seen, held={path: files.get(path) for path in self._state.held})
         commits, pulled = self._joined(head, files)
         with self._home.store.view(SYSTEM) as view:
             state, change = self._state, view.log.last_change()
             tree = self._tree(commits.entries, state.placed)
             resumes = state.private == self._private and (state.change or 0) <= change
-            Outward(view, commits, tree, private=self._private).run(
+            Outward(view, commits, tree, private=self._private, refused=self._refused(tree, files)).run(
                 state.change if resumes else None, state.looked_at + pulled
             )
         commit = commits.finish()
@@ -84,6 +87,20 @@ class Cycle:
         self._state = replace(self._state, **changes)  # type: ignore[arg-type]
         with self._home.store.transaction(SYSTEM, TOOL) as tx:
             self._state.save(tx)
+
+    def _as_last_known(self, tree: str) -> Entries:
+        # No commit keeps a held file's object, so Git may have pruned it.
+        held = {path: name for path, name in self._state.held.items() if not name or self._git.resolve(name)}
+        return _overlaid(self._git.entries(tree), held)
+
+    def _refused(self, committed: Tree, files: Entries) -> dict[str, str | None]:
+        """The files that could not be read, each with the note that it names."""
+        on_disk = self._tree(files, self._state.placed).ids if self._state.held else {}
+        return {
+            path: committed.ids.get(path) or on_disk.get(path)
+            for path in filter(is_note_file, self._state.unreadable)
+            if path in committed.paths or path in self._state.held
+        }
 
     def _recover(self, head: str | None) -> None:
         """After a crash, files that were already moved on must not pass for a person's edits."""
@@ -114,14 +131,14 @@ class Cycle:
                 tree.place(note_id, path)
         return tree
 
-    def _take(self, old: Entries | None, new: Entries, **more: str) -> list[str]:
+    def _take(self, old: Entries | None, new: Entries, **more: Any) -> list[str]:
         changed = worktree.differing(old or {}, new)
 
         def take(state: State, tx: Transaction) -> dict[str, State]:
             before = None if old is None else self._tree(old, state.placed)
             taken = Intake(tx, before, self._tree(new, state.placed), adopts=True).run(changed)
             problems = {path: cause for path, cause in state.unreadable.items() if path not in changed}
-            problems |= {each.file: str(each) for each in taken.problems[:_MOST_PROBLEMS]}
+            problems |= {each.file: str(each) for each in taken.problems}
             # A file that could not be read must stay as the person left it.
             refused = {new_id for each in taken.problems if before and (new_id := before.ids.get(each.file))}
             state = replace(
@@ -130,7 +147,7 @@ class Cycle:
                 placed=state.placed | taken.placed,
                 unreadable=problems,
             )
-            state = replace(state, tree=more.get("tree", state.tree))
+            state = replace(state, **more)
             state.save(tx)
             return {"state": state}
 
@@ -157,47 +174,64 @@ class Cycle:
         base = git.entries(git.ask("merge-base", head, remote)) if head else {}
         if not base:
             refuse_foreign(theirs, "The Git remote")
+        refused = self._state.unreadable
         changed = self._take(base, theirs)
+        # The remote has not seen these edits, so its version of the file settles nothing.
+        unsettled = {
+            path: cause
+            for path, cause in refused.items()
+            if path in files and files[path] != base.get(path) and files[path] != theirs.get(path)
+        }
+        self._save(unreadable=self._state.unreadable | unsettled)
         if not edits and (head is None or git.contains(remote, head)):
             return Commits(git, remote, theirs), []
         commits = Commits(git, head, committed)
         commits.add("Edits in the vault\n", "owner", now, edits)
         merged: dict[str, bytes | str | None] = {path: theirs.get(path) for path in changed}
         ours = self._tree(commits.entries, self._state.placed)
-        displaced = []
+        displaced, kept = [], set[str]()
         for path in changed:
             mine = commits.entries.get(path)
             if mine and mine not in (base.get(path), theirs.get(path)):
-                if path in ours.ids:
+                if path in ours.ids and path in unsettled:
+                    kept |= {path, naming.sidecar_path(ours.ids[path])}
+                elif path in ours.ids:
                     displaced.append(ours.ids[path])
                 elif not path.startswith("."):
                     name = Path(path)
                     merged[name.with_name(f"{name.stem} (conflict {mine[:7]}){name.suffix}").as_posix()] = (
                         mine
                     )
+        # An unreadable file is later read against the sidecar that it began from, so the two stay together.
+        for path in (self._state.unreadable.keys() - unsettled.keys()).intersection(changed) & theirs.keys():
+            if note_id := self._tree(theirs, {}).ids.get(path):
+                pair = (ours.places.get(note_id, path), naming.sidecar_path(note_id))
+                merged |= {each: theirs.get(each) for each in pair}
+        merged = {path: name for path, name in merged.items() if path not in kept}
         commits.add("Merge what other devices changed\n", "BrainLLM", now, merged, remote)
         return commits, displaced
 
     def _without_private(self, edits: dict[str, str | None], files: Entries) -> dict[str, str | None]:
-        """A file in which a person wrote `private: true` must not reach the history."""
-        if self._private or not edits:
-            return edits
-        ids = self._tree(files, self._state.placed).ids
-        with self._home.store.view(SYSTEM) as view:
-            return {
-                path: name
-                for path, name in edits.items()
-                if not ((entry := view.entry(ids.get(path, ""))) and entry.private)
-            }
+        """A file in which a person wrote `private: true` must not reach the history, nor its attachments."""
+        state, withheld = self._state, Withheld()
+        if edits and not self._private:
+            with self._home.store.view(SYSTEM) as view:
+                privacy = Privacy(view, self._tree(files, state.placed), state.unreadable)
+                withheld = privacy.withheld(edits, state.held)
+        if withheld.held != state.held.keys():
+            self._save(held={path: files.get(path) for path in withheld.held})
+        return {path: name for path, name in edits.items() if path not in withheld.taken | withheld.held}
 
     def _move(self, head: str | None, old: Entries, commit: str, new: Entries, change: int) -> bool:
-        git = self._git
+        git, new = self._git, _overlaid(new, self._state.held)
+        unreadable = {path: cause for path, cause in self._state.unreadable.items() if path in new}
         self._save(moving_to=(commit, change))
         if worktree.move(git.folder, self._objects, old, new):
             self._recover(None)
             return False
         if commit != head:
             git.run("update-ref", "HEAD", commit, head or "")
+        self._state = replace(self._state, unreadable=unreadable)
         self._arrived(commit, change)
         git.run("reset", "--quiet")
         return True
@@ -213,6 +247,10 @@ class Cycle:
             placed={},
             moving_to=None,
         )
+
+
+def _overlaid(entries: Entries, held: dict[str, str | None]) -> Entries:
+    return {path: name for path, name in {**entries, **held}.items() if name}
 
 
 def refuse_foreign(entries: Entries, where: str) -> None:

@@ -14,7 +14,7 @@ from brain.errors import BrainError, Unavailable
 from brain.home import Home
 from brain.importers.sources import open_source
 from brain.store import During
-from brain.vault import naming
+from brain.vault import naming, worktree
 from brain.vault.cycle import REMOTE_REF, TOOL, Cycle, State, refuse_foreign
 from brain.vault.git import Git
 from brain.vault.tree import Tree
@@ -26,6 +26,8 @@ REMOTE_SECONDS = 30.0
 _PATIENCE_SECONDS = 300
 _TRIES = 3
 _MOST_CLAIMS = 300_000
+_MOST_PROBLEMS = 50
+_MOST_EXCLUDED = 100  # paths on one command line
 _TROUBLES = {
     "files": "vault_trouble",
     "remote": "vault_remote_trouble",
@@ -81,7 +83,7 @@ class Vault:
         if not caller.grant.limited:  # Git's messages name files
             report |= {
                 "problem": " ".join(troubles) or None,
-                "unreadable": list(state.unreadable.values()) or None,
+                "unreadable": list(state.unreadable.values())[:_MOST_PROBLEMS] or None,
             }
         if self._settings.remote and state.head and self._git.folder.is_dir():
             pushed = self._git.resolve(REMOTE_REF)
@@ -190,9 +192,9 @@ class Vault:
 
     def _is_due(self, state: State) -> bool:
         git = self._git
-        lines = git.run(
-            "--no-optional-locks", "status", "--porcelain=v2", "--branch", "--no-ahead-behind"
-        ).splitlines()
+        options = ("--porcelain=v2", "--branch", "--no-ahead-behind", "--untracked-files=all")
+        held = [f":(exclude,literal){path}" for path in state.held][:_MOST_EXCLUDED]
+        lines = git.run("--no-optional-locks", "status", *options, "--", *held).splitlines()
         about = dict(line[2:].split(" ", 1) for line in lines if line.startswith("# "))
         if about["branch.head"] != state.branch or (git.folder / ".git" / "MERGE_HEAD").exists():
             raise Unavailable(
@@ -201,6 +203,8 @@ class Vault:
                 f"Finish there, and return to {state.branch}.",
             )
         if len(about) < len(lines) or state.moving_to or state.looked_at or about["branch.oid"] != state.head:
+            return True
+        if any(worktree.object_in(git.folder / path) != name for path, name in state.held.items()):
             return True
         remote = self._settings.remote and git.resolve(REMOTE_REF)
         is_behind = remote and remote != state.head and not git.contains(state.head, remote)

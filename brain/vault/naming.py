@@ -82,6 +82,12 @@ def attachment_paths(note_path: str, attachments: Iterable[Attachment]) -> dict[
     return paths
 
 
+def owner_of(path: str) -> str | None:
+    """The file of the note in whose attachment folder this lies."""
+    stem, is_attachment, _ = path.partition(f"{FILES}/")
+    return f"{stem}.md" if is_attachment else None
+
+
 def sidecar_path(note_id: str) -> str:
     # A file system may not tell case apart, and ids do.
     return f"{SIDECARS}{note_id}.{int(''.join(str(int(c.isupper())) for c in note_id), 2):x}.json"

@@ -1,6 +1,6 @@
 """The commits that bring a tree in line with the brain: one for each change in the log."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from itertools import groupby
 
 from brain.caller import Caller, Grant
@@ -22,7 +22,11 @@ Files = dict[str, bytes | str | None]
 
 
 class Outward:
-    def __init__(self, view: View, commits: Commits, tree: Tree, *, private: bool) -> None:
+    """`refused` has the files that could not be read, and their notes. Those wait until the file is mended."""
+
+    def __init__(
+        self, view: View, commits: Commits, tree: Tree, *, private: bool, refused: Mapping[str, str | None]
+    ) -> None:
         self._view = view
         self._commits = commits
         self._tree = tree
@@ -30,13 +34,21 @@ class Outward:
         self._at = {
             key: path for key, path in tree.places.items() if tree.has_sidecar(key) or view.entry(key)
         }
-        strays = set(filter(is_note_file, tree.paths)).difference(self._at.values())
+        strays = set(filter(is_note_file, {*tree.paths, *refused})).difference(self._at.values())
         self._writer = Writer(view, private=private, taken=strays)
+        leaving = {*self._writer.hidden, *(view.state("erased") or ())}
+        self._left_alone = {key for key in refused.values() if key in self._at and key not in leaving}
+        if lagging := {
+            key: path
+            for key, path in self._at.items()
+            if key in self._left_alone and path != self._writer.paths.get(key)
+        }:
+            self._writer = Writer(view, private=private, taken={*strays, *lagging.values()})
+            self._writer.paths |= {key: path for key, path in lagging.items() if key in self._writer.paths}
         self._owners = {path: key for key, path in self._at.items()}
         self._attached: dict[str, list[str]] = {}
         for path in tree.paths:
-            folder, is_attachment, _ = path.rpartition(f"{naming.FILES}/")
-            if is_attachment and (owner := self._owners.get(f"{folder}.md")):
+            if owner := self._owners.get(naming.owner_of(path) or ""):
                 self._attached.setdefault(owner, []).append(path)
 
     def run(self, after_change: int | None, looked_at: Collection[str]) -> None:
@@ -96,6 +108,8 @@ class Outward:
         self._commits.add(message, first.client, first.at / 1000, files)
 
     def _put(self, files: Files, note_id: str, version: int | None) -> None:
+        if note_id in self._left_alone:
+            return
         view, new = self._view, dict[str, bytes]()
         if note_id in self._writer.paths:
             note = view.log.note_at(note_id, version) if version else view.get(note_id)

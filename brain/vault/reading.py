@@ -194,6 +194,7 @@ class Reader:
 
     def _with_label(self, note: Note, key: str, values: list[str], *, is_known: bool) -> Note:
         name = _LABELS.get(key) or key.removeprefix(writing.OTHER_LABEL)
+        name = "private" if name.lower() == "private" and not is_known else name
         if name in ("private", "archived"):
             values = [""] if values and (not values[0] or is_true(values[0])) else []
             if name == "archived" and layout.place_of(self._tx, note.id):
@@ -209,9 +210,12 @@ class Reader:
                 else (when := moment_in(each, self._tx.clock.zone)) and when.date().isoformat()
                 for each in values[:1]
             ]
-            if not all(days):
+            if all(days):
+                values = [each for each in days if each]
+            elif name == "expires":
                 raise Unreadable(f"{key} is not a date. Write it as YYYY-MM-DD.")
-            values = [each for each in days if each]
+            else:
+                name = foreign_label(name)
         elif key == "state" and values[:1] and values[0] not in STATUSES:
             name = key
         elif key != "state" and (not is_known or labels.is_active_in_trilium(name)):

@@ -14,12 +14,16 @@ def differing(old: Entries, new: Entries) -> list[str]:
     return sorted(paths, key=lambda path: (path in new, path))
 
 
+def object_in(file: Path) -> str | None:
+    return object_name(file.read_bytes()) if file.is_file() else None
+
+
 def move(folder: Path, objects: Objects, old: Entries, new: Entries) -> list[str]:
     """Returns the files that are in neither state, because a person has just changed them. They are left alone."""
     edited = []
     for path in differing(old, new):
         file = inside(folder, path)
-        held = object_name(file.read_bytes()) if file.is_file() else None
+        held = object_in(file)
         if held == new.get(path):
             continue
         if held != old.get(path):

@@ -209,6 +209,110 @@ def test_private_notes_stay_out_of_files_and_history(device, remote):
     assert not brain.stored(public).archived and brain.stored(public).relates("supports", hidden)
 
 
+def history_of(folder):
+    return git(folder, "log", "--all", "-p")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_refused_private_file_waits_on_disk_outside_git(tea, titled, encoding):
+    file, scan = tea.vault / "Typed.md", tea.vault / "scan.txt"
+    text = "---\nPrivate: yes\nexpires: soon\n---\nMarker typed. ![[scan.txt]]"
+    file.write_text(text, encoding=encoding)
+    scan.write_text("Marker scan.", encoding="utf-8")
+    tea.sync()
+    tea.note("Cake")
+    tea.sync()
+    assert file.read_text(encoding=encoding) == text and scan.is_file()
+    assert "Typed.md" in tea.health()["vault"]["unreadable"][0]
+    file.write_text(text.replace("expires: soon\n", ""), encoding="utf-8")
+    tea.sync()
+    assert titled(tea, "Typed").has("private") and len(titled(tea, "Typed").attachments) == 1
+    assert not file.exists() and not scan.exists() and tea.health()["vault"] == {"pending": 0}
+    assert "Cake" in history_of(tea.vault)
+    assert not any(word in history_of(tea.vault) for word in ("Marker", "Typed", "scan"))
+
+
+@pytest.mark.parametrize("name", ["Tea.md", "Chai.md"])
+def test_a_refused_edit_that_makes_a_note_private_is_held_and_then_merged(tea, name):
+    file = (tea.vault / TEA).rename((tea.vault / TEA).with_name(name))
+    edit(file, "---\nFirst.", "private: true\nexpires: never\n---\nMarker.")
+    tea.sync()
+    tea.revise(noteId=tea.id, find="Last.", body="Ours.")
+    tea.sync()
+    assert "First." in git(tea.vault, "show", f"HEAD:{TEA}")
+    edit(file, "expires: never\n", "")
+    tea.sync()
+    assert tea.content(tea.id) == "Marker.\n\nMiddle.\n\nOurs." and tea.stored(tea.id).has("private")
+    assert "Marker" not in history_of(tea.vault) and git(tea.vault, "status", "--porcelain") == ""
+
+
+def test_an_unreadable_edit_outlasts_its_note_turning_private(tea):
+    edit(tea.vault / TEA, "---\nFirst.", "expires: soon\n---\nMarker.")
+    tea.label(noteId=tea.id, name="private")
+    tea.sync()
+    assert "Marker" in (tea.vault / TEA).read_text(encoding="utf-8") and "Marker" not in history_of(tea.vault)
+    assert TEA not in git(tea.vault, "ls-files")
+    (tea.vault / TEA).unlink()
+    tea.sync()
+    assert tea.health()["vault"] == {"pending": 0} and not tea.stored(tea.id).archived
+
+
+def test_a_date_that_is_none_is_kept_as_a_label(tea):
+    edit(tea.vault / TEA, "created: 2026-03-02", "created: last week\nupdated: 03/04/2026")
+    tea.sync()
+    note = tea.stored(tea.id)
+    assert (note.label("source_created"), note.label("source_updated")) == ("last week", "03/04/2026")
+    assert note.label("created") == "2026-03-02" and tea.health()["vault"] == {"pending": 0}
+
+
+def test_a_private_notes_attachments_stay_out_and_none_is_lost(tea):
+    tea.attach(noteId=tea.id, title="plan.txt", content="Public.")
+    tea.sync()
+    folder = tea.vault / "Knowledge/Master/Tea.files"
+    edit(tea.vault / TEA, "---\nFirst.", "private: true\n---\nFirst.")
+    (folder / "plan.txt").write_text("Marker plan.", encoding="utf-8")
+    (folder / "loose.txt").write_text("Marker loose.", encoding="utf-8")
+    tea.sync()
+    (tea.vault / "copy.txt").write_text("Marker plan.", encoding="utf-8")
+    tea.sync()
+    assert tea.stored(tea.id).attachments[0].size == len("Marker plan.")
+    assert [each.name for each in folder.iterdir()] == ["loose.txt"] and (tea.vault / "copy.txt").is_file()
+    assert "Marker" not in history_of(tea.vault)
+
+
+@pytest.mark.parametrize("typed_on", ["server", "phone"])
+def test_an_unreadable_edit_outlasts_other_changes_to_its_note(device, remote, tmp_path, typed_on):
+    brain, phone = device(remote=remote), tmp_path / "phone"
+    note = brain.note("Tea", "First.\n\nMiddle.\n\nLast.")
+    brain.sync()
+    git(tmp_path, "clone", "--quiet", str(remote), "phone")
+    bad, good = (brain.vault, phone) if typed_on == "server" else (phone, None)
+    edit(bad / TEA, "---\nFirst.", "expires: soon\n---\nTyped.")
+    if good:
+        edit(good / TEA, "Last.", "Other.")
+    else:
+        brain.revise(noteId=note, find="Last.", body="Other.")
+    git(phone, "commit", "-qam", "Edit")
+    git(phone, "push", "-q")
+    brain.sync()
+    brain.revise(noteId=note, title="Chai")
+    newer = brain.note("Tea")
+    brain.sync()
+    edit(brain.vault / TEA, "expires: soon\n---\nTyped.", "---\nTyped.")
+    brain.sync()
+    assert brain.content(note) == "Typed.\n\nMiddle.\n\nOther." and brain.stored(note).title == "Chai"
+    assert newer in (brain.vault / TEA).read_text(encoding="utf-8")
+    assert brain.health()["vault"] == {"pending": 0, "unpushed": 0}
+
+
+def test_a_problem_goes_with_its_file(tea):
+    edit(tea.vault / TEA, "---\nFirst.", "expires: soon\n---\nChanged.")
+    tea.sync()
+    tea.label(noteId=tea.id, name="private")
+    tea.sync()
+    assert not (tea.vault / TEA).exists() and tea.health()["vault"] == {"pending": 0}
+
+
 def test_the_owner_can_opt_private_notes_in(device):
     brain = device(private=True)
     brain.note("Tea", private=True)

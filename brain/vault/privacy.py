@@ -1,0 +1,92 @@
+"""Which of a person's edits must not reach the history, because they belong to a private note."""
+
+import hashlib
+import posixpath
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from urllib.parse import unquote
+
+from brain.importers.text import is_true
+from brain.store import EVERYTHING, View
+from brain.vault import naming
+from brain.vault.tree import Tree, is_note_file
+
+_PRIVATE_FIELD = re.compile(r"""^\W*private["']?[ \t]*:[ \t"']*(\w+)""", re.IGNORECASE | re.MULTILINE)
+
+
+@dataclass
+class Withheld:
+    taken: set[str] = field(default_factory=set)  # the brain has them, so they leave the vault
+    held: set[str] = field(default_factory=set)  # they stay on disk as they are, outside Git
+
+
+class Privacy:
+    def __init__(self, view: View, tree: Tree, refused: Collection[str]) -> None:
+        self._view, self._tree = view, tree
+        self._refused = {
+            path: _legible(tree.files.read(path))
+            for path in refused
+            if path in tree.paths and is_note_file(path)
+        }
+
+    def withheld(self, edited: Collection[str], held_before: Collection[str]) -> Withheld:
+        found, present = Withheld(), self._tree.paths.intersection(edited)
+        for path in filter(is_note_file, present):
+            if self._is_private(path):
+                (found.held if path in self._refused else found.taken).add(path)
+        mentions = "\n".join(unquote(self._refused[path]) for path in found.held).casefold()
+        found.held |= {each for path in found.held for each in self._companions(path)}
+        attached = set(self._digests(self._tree.ids[path] for path in found.taken if path in self._tree.ids))
+        for path in present:
+            if is_note_file(path) or path.startswith("."):
+                continue
+            owner = naming.owner_of(path)
+            if owner in self._tree.paths and not self._is_private(owner):
+                continue
+            digest = hashlib.sha256(self._tree.files.read(path)).hexdigest()
+            if digest in attached:
+                found.taken.add(path)
+            elif (
+                owner in self._tree.paths
+                or (owner and path in held_before)  # its note has left since
+                or posixpath.basename(path).casefold() in mentions
+                or digest in self._private_digests
+            ):
+                found.held.add(path)
+        return found
+
+    def _is_private(self, path: str) -> bool:
+        if self._is_hidden(path):
+            return True
+        if path not in self._refused:
+            return False
+        folders = (path[:end] for end, character in enumerate(path) if character == "/")
+        return any(map(is_true, _PRIVATE_FIELD.findall(self._refused[path]))) or any(
+            self._is_private(f"{folder}.md") for folder in folders
+        )
+
+    def _is_hidden(self, path: str) -> bool:
+        entry = self._view.entry(self._tree.ids.get(path, ""))
+        return bool(entry and entry.private)
+
+    def _companions(self, path: str) -> Iterator[str]:
+        """A held edit is later read against the sidecar that it began from. Its old name is no deletion."""
+        note_id = self._tree.ids.get(path)
+        if note_id and not self._is_hidden(path) and (sidecar := self._tree.readable_sidecar(note_id)):
+            yield naming.sidecar_path(note_id)
+            if sidecar.path and sidecar.path not in self._tree.paths:
+                yield sidecar.path
+
+    def _digests(self, note_ids: Iterator[str]) -> Iterator[str]:
+        return (each.digest for note_id in note_ids for each in self._view.require(note_id).attachments)
+
+    @cached_property
+    def _private_digests(self) -> set[str]:
+        return set(self._digests(each.id for each in self._view.find(EVERYTHING) if each.private))
+
+
+def _legible(data: bytes) -> str:
+    """As much as can be made out, even of damaged text or UTF-16."""
+    return data.replace(b"\0", b"").decode(errors="ignore").replace("\r", "\n")
