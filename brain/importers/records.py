@@ -62,6 +62,7 @@ class Reading:
     source: Source
     now: datetime
     zone: tzinfo
+    checked_state: Callable[[dict[str, Any]], dict[str, Any]]  # as the handoff tool would take it
     left_out: int = 0  # deleted or expired at the source
 
     def report(self, file: str, line: int | None, cause: str, *, is_loss: bool = True) -> None:

@@ -46,7 +46,7 @@ def import_records(
 
         return home.write(caller, filing.TOOL, run)
 
-    reading = Reading(source, home.clock.now(), home.clock.zone)
+    reading = Reading(source, home.clock.now(), home.clock.zone, options.checked_state)
     name, records = detection.read(reading, options.format)
     for record in records:
         if options.domain:

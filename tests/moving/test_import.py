@@ -408,3 +408,33 @@ def test_server_memory_names_are_exact(brain, imported, titled, tmp_path):
     tim, ids = titled(brain, "Tim"), [titled(brain, title).id for title in targets.values()]
     assert [r[:2] for r in tim.relations] == [("likes", each) for each in ids]
     assert all(f"(#root/{each})" in brain.content(tim.id) for each in ids)
+
+
+def test_an_invalid_item_becomes_a_fact_and_the_hand_off_goes_in(brain, imported, tmp_path):
+    state = {
+        "project": "Kiln",
+        "facts": {
+            "stack": ["Go", None],
+            "architecture": ["CLI"],
+            "environment": {"os": "Linux", "cores": [2]},
+        },
+        "knownIssues": [{"issue": "Leak", "severity": "minor"}, {"issue": "Slow", "severity": "low"}],
+        "decisions": [{"what": " ", "why": "Cheap"}],
+        "preferences": "terse",
+        "nextSteps": ["Fire"],
+    }
+    report = imported(brain, folder(tmp_path, {"brain.json": json.dumps(state)}))
+    assert losses(report) == [] and len(report.problems) == 5
+    kept = brain.handoff(project="Kiln")
+    assert (kept["nextSteps"], kept["knownIssues"]) == (["Fire"], [{"issue": "Slow", "severity": "low"}])
+    assert kept["facts"] == {
+        "stack": ["Go"],
+        "environment": {"os": "Linux"},
+        "custom": [
+            "facts.architecture: CLI",
+            "facts.environment.cores: 2",
+            'knownIssues: {"issue": "Leak", "severity": "minor"}',
+            'decisions: {"what": " ", "why": "Cheap"}',
+            "preferences: terse",
+        ],
+    }
