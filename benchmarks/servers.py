@@ -7,6 +7,7 @@ BENCH_ORIGINAL, BENCH_BASIC_MEMORY, BENCH_SERVER_MEMORY   the command that runs 
 import asyncio
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -103,7 +104,9 @@ class Brain:
 
 class BasicMemory(Brain):
     async def remember(self, note: Note) -> str:
-        await self.call("write_note", title=note["title"], content=text_of(note), directory="notes")
+        # It takes "C# notes" and "C++ notes" in one folder for the same note.
+        directory = f"notes/{sum(map(ord, re.sub(r'[A-Za-z0-9 ]', '', note['title'])))}"
+        await self.call("write_note", title=note["title"], content=text_of(note), directory=directory)
         return str(note["title"])
 
     async def recall(self, query: str) -> str:
