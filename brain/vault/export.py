@@ -1,5 +1,7 @@
 """Writing the whole brain to a folder, and reading such a folder back."""
 
+import hashlib
+from collections.abc import Iterator
 from pathlib import Path
 
 from brain.caller import SYSTEM, Caller
@@ -75,23 +77,32 @@ def _earlier_export(target: Path) -> set[str]:
     tree, ours = Tree(source), set[str]()
     for path in source.paths:
         try:
-            found = (note_id := naming.sidecar_id(path)) and tree.sidecar(note_id)
-            if (
-                found
-                and found.path in tree.paths
-                and sidecar.digest_of(source.text(found.path)) != found.digest
-            ):
-                raise Unreadable(f"{found.path} has been edited.")
+            found = tree.sidecar(note_id) if (note_id := naming.sidecar_id(path)) else None
+            if found and (edited := next(_edited_files(source, tree, found), None)):
+                raise Unreadable(f"{edited} has been edited.")
         except Unreadable as error:
             raise BrainError(
                 "not_empty", f"The export in {target} has changed: {error.detail}", hint
             ) from error
         ours |= {path, found.path, *found.files.values()} if found else set()
-    if foreign := [
-        path for path in tree.paths - ours if path.lower().endswith(".md") and path != "README.md"
-    ]:
+    if foreign := sorted(filter(_could_be_overwritten, tree.paths - ours)):
         raise BrainError("not_empty", f"{foreign[0]} has been added to the export in {target}.", hint)
     return ours & tree.paths
+
+
+def _edited_files(source: Source, tree: Tree, written: sidecar.Sidecar) -> Iterator[str]:
+    if written.path in tree.paths and sidecar.digest_of(source.text(written.path)) != written.digest:
+        yield written.path
+    for each in written.note.attachments if written.note else ():
+        path = written.files.get(each.id, "")
+        if path in tree.paths and hashlib.sha256(source.read(path)).hexdigest() != each.digest:
+            yield path
+
+
+def _could_be_overwritten(path: str) -> bool:
+    if naming.owner_of(path):
+        return not Path(path).name.startswith(".")
+    return path.lower().endswith(".md") and path != "README.md"
 
 
 def is_export(source: Source) -> bool:

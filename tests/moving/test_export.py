@@ -174,6 +174,21 @@ def test_the_command_repeats_into_its_own_export_and_refuses_other_folders(brain
     assert "Coffee" in run_command(tmp_path / "new", "call", "read", f'{{"ids": ["{note}"]}}').stdout
 
 
+@pytest.mark.parametrize(("name", "cause"), [("plan.txt", "edited"), ("later.txt", "added")])
+def test_a_second_export_overwrites_no_ones_attachment(brain, tmp_path, name, cause):
+    note = brain.note("Tea")
+    brain.attach(noteId=note, title="plan.txt", content="Stored.")
+    exported(brain, tmp_path / "out")
+    brain.attach(noteId=note, title="plan.txt", content="Newer.")
+    folder = exported(brain, tmp_path / "out") / "Knowledge/Master/Tea.files"
+    assert (folder / "plan.txt").read_text(encoding="utf-8") == "Newer."
+    (folder / name).write_text("Mine.", encoding="utf-8")
+    brain.attach(noteId=note, title="later.txt", content="Stored.")
+    with pytest.raises(BrainError, match=f"{name} has been {cause}"):
+        exported(brain, tmp_path / "out")
+    assert (folder / name).read_text(encoding="utf-8") == "Mine."
+
+
 def test_a_damaged_sidecar_costs_only_the_exact_form(brain, imported, titled, tmp_path):
     note = brain.note("Tea", "Oolong.")
     next(exported(brain, tmp_path / "out").glob(f".brainllm/notes/{note}.*")).write_text(
