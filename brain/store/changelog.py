@@ -47,6 +47,7 @@ class During:
     day: str | None = None
     action: str | None = None
     edited: bool | None = None
+    private: bool | None = None  # as the note was at that version
     without_kinds: Collection[str] | None = None
 
 
@@ -111,6 +112,7 @@ class ChangeLog:
             ("c.day = ?", during.day),
             ("v.action = ?", during.action),
             ("v.edited = ?", during.edited),
+            ("v.private = ?", during.private),
             ("coalesce(v.kind, '') NOT IN (SELECT value FROM json_each(?))", without_kinds),
         ]
         clauses = [sql for sql, value in tests if value is not None]

@@ -15,6 +15,7 @@ from brain.vault.git import Commits, Entries, Git, Objects, Snapshot
 from brain.vault.intake import Intake
 from brain.vault.outward import Outward
 from brain.vault.privacy import Privacy, Withheld
+from brain.vault.sidecar import trilium_root
 from brain.vault.tree import Tree, id_in, is_note_file
 
 TOOL = "vault"
@@ -31,6 +32,7 @@ class State:
     tree: str | None = None  # the files as the brain last knew them
     change: int | None = None  # the last change that is in them
     private: bool = False
+    trilium: str | None = None  # the root that the sidecars name as their origin
     looked_at: list[str] = field(
         default_factory=list
     )  # notes to write again, though the log may not name them
@@ -75,8 +77,9 @@ class Cycle:
         commits, pulled = self._joined(head, files)
         with self._home.store.view(SYSTEM) as view:
             state, change = self._state, view.log.last_change()
-            tree = self._tree(commits.entries, state.placed)
-            resumes = state.private == self._private and (state.change or 0) <= change
+            tree = self._tree(dict(commits.entries), state.placed)
+            is_alike = (state.private, state.trilium) == (self._private, trilium_root(view))
+            resumes = is_alike and (state.change or 0) <= change
             Outward(view, commits, tree, private=self._private, refused=self._refused(tree, files)).run(
                 state.change if resumes else None, state.looked_at + pulled
             )
@@ -136,7 +139,7 @@ class Cycle:
 
         def take(state: State, tx: Transaction) -> dict[str, State]:
             before = None if old is None else self._tree(old, state.placed)
-            taken = Intake(tx, before, self._tree(new, state.placed), adopts=True).run(changed)
+            taken = Intake(tx, before, self._tree(new, state.placed), adopts=True, live=True).run(changed)
             problems = {path: cause for path, cause in state.unreadable.items() if path not in changed}
             problems |= {each.file: str(each) for each in taken.problems}
             # A file that could not be read must stay as the person left it.
@@ -243,6 +246,7 @@ class Cycle:
             tree=tree,
             change=change,
             private=self._private,
+            trilium=self._home.read(SYSTEM, trilium_root),
             looked_at=[],
             placed={},
             moving_to=None,

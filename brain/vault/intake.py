@@ -16,11 +16,11 @@ from brain.kinds import SINGLETONS
 from brain.policy import layout, lifecycle
 from brain.policy.reconcile import flagged, reconciled
 from brain.policy.twins import merge_twins
-from brain.store import Label, Note, Transaction, Where
+from brain.store import During, Note, Transaction, Where
 from brain.store.keys import id_from
 from brain.vault import naming
 from brain.vault.reading import Reader
-from brain.vault.sidecar import Sidecar, erased_in
+from brain.vault.sidecar import Sidecar, digest_of, erased_in, trilium_root
 from brain.vault.tree import Tree, is_note_file
 
 
@@ -33,12 +33,18 @@ class Taken:
 
 
 class Intake:
-    """With `adopts`, the files' fixed notes take the place of ours. Otherwise ours stand for theirs."""
+    """With `adopts`, the files' fixed notes take the place of ours. Otherwise ours stand for theirs.
 
-    def __init__(self, tx: Transaction, before: Tree | None, after: Tree, *, adopts: bool) -> None:
+    A `live` vault follows the brain, so what it only copied from our Trilium is no news. A restore wants it all.
+    """
+
+    def __init__(
+        self, tx: Transaction, before: Tree | None, after: Tree, *, adopts: bool, live: bool = False
+    ) -> None:
         self._tx = tx
         self._before, self._after = before, after
         self._adopts = adopts and not tx.state(TRILIUM_STATE)
+        self._trilium = trilium_root(tx) if live else None
         self._renumbered: dict[str, str] = {}
         self.taken = Taken()
         self._old = before and Reader(tx, before, [], self._renumbered)
@@ -173,18 +179,19 @@ class Intake:
             tx.save(_joined(tx.require(self._renumbered[note_id]), theirs))
             return False
         ours, base = tx.get(note_id), self._base(note_id)
+        if self._is_from_our_trilium(sidecar):
+            if base is None or not self._before or self._before.readable_sidecar(note_id) != sidecar:
+                base = self._new.exact(exact)
+            if ours is None and base != theirs and not all(map(tx.entry, theirs.parents)):
+                theirs = replace(theirs, parents=(layout.place(tx, "root"),))  # its folder was deleted too
+        elif self._before and (tombstone := self._before.sidecar(note_id)) and tombstone.gone == "private":
+            base = ours and self._before_private(tombstone, theirs, exact)
         if ours is None:
             if base != theirs:  # or else it was deleted here, and nothing is new there
                 tx.save(flagged(theirs) if base else theirs, keep_times=True)
                 self.taken.counts["added"] += 1
             return base != theirs
-        if base is None:  # what we once held is older than what we hold now
-            base = next(filter(tx.log.has_held, (theirs, self._new.exact(exact))), None)
-        if self._before and (tombstone := self._before.sidecar(note_id)) and tombstone.gone == "private":
-            base = replace(
-                base or _nothing(theirs), labels=(*(base.labels if base else ()), Label("private"))
-            )
-        merged = reconciled(base or _nothing(theirs), ours, theirs, flag_merges=False)
+        merged = reconciled(base or self._once_held(theirs, exact), ours, theirs, flag_merges=False)
         if (merged.title, merged.content) != (ours.title, ours.content):
             by_hand = (theirs.title, theirs.content) != (exact.title, exact.content)
             merged = merged.with_labels(updated=tx.today) if by_hand and not merged.is_record else merged
@@ -195,6 +202,22 @@ class Intake:
         self.taken.counts["already there" if merged == ours else "updated"] += 1
         tx.save(merged, keep_times=True)
         return False
+
+    def _is_from_our_trilium(self, sidecar: Sidecar) -> bool:
+        return self._trilium is not None and sidecar.from_trilium == self._trilium
+
+    def _once_held(self, theirs: Note, exact: Note) -> Note:
+        """A base when the files give none: what we once held is older than what we hold now."""
+        return next(filter(self._tx.log.has_held, (theirs, self._new.exact(exact))), _nothing(theirs))
+
+    def _before_private(self, tombstone: Sidecar, theirs: Note, exact: Note) -> Note:
+        """The base of a note that comes back: our last public version, short of edits that never got out."""
+        log, written = self._tx.log, self._after.readable_sidecar(theirs.id)
+        # With no sidecar, a person has saved the file again, and `exact` is our own note.
+        public = log.revisions(During(note_id=theirs.id, private=False)) if written and written.note else []
+        versions = filter(None, (log.note_at(theirs.id, each.version) for each in public))
+        base = next((each for each in versions if digest_of(each.content) == tombstone.last_shared), None)
+        return (base or self._once_held(theirs, exact)).with_labels(private="")
 
     def _adopt(self, place: str, theirs: str, ours: str | None) -> None:
         tx = self._tx
@@ -227,6 +250,8 @@ class Intake:
             elif note is None or layout.place_of(tx, note_id):
                 continue
             elif why == "deleted":
+                if self._is_from_our_trilium(absent[note_id]):
+                    continue  # Trilium itself tells us of deletions
                 base = self._base(note_id)
                 is_in_use = (base and base.content != note.content) or tx.count(
                     Where(archived=None, parent=note_id)

@@ -17,6 +17,7 @@ from brain.store import During
 from brain.vault import naming, worktree
 from brain.vault.cycle import REMOTE_REF, TOOL, Cycle, State, refuse_foreign
 from brain.vault.git import Git
+from brain.vault.sidecar import trilium_root
 from brain.vault.tree import Tree
 from brain.vault.writing import Writer
 from brain.worker import Worker
@@ -208,9 +209,10 @@ class Vault:
             return True
         remote = self._settings.remote and git.resolve(REMOTE_REF)
         is_behind = remote and remote != state.head and not git.contains(state.head, remote)
-        return bool(is_behind) or (state.change, state.private) != (
+        return bool(is_behind) or (state.change, state.private, state.trilium) != (
             self._last_change(),
             self._settings.private,
+            self._home.read(SYSTEM, trilium_root),
         )
 
     def _fetch(self) -> str:

@@ -5,7 +5,7 @@ from itertools import groupby
 
 from brain.caller import Caller, Grant
 from brain.files import DRAFT_PREFIX
-from brain.store import During, Revision, View, Where
+from brain.store import During, Revision, View, Where, outbox
 from brain.vault import naming, sidecar
 from brain.vault.git import Commits
 from brain.vault.sidecar import Sidecar
@@ -31,6 +31,8 @@ class Outward:
         self._commits = commits
         self._tree = tree
         self._private = private
+        self._trilium = sidecar.trilium_root(view)
+        self._unsent = {each.note_id for each in outbox.waiting(view)}
         self._at = {
             key: path for key, path in tree.places.items() if tree.has_sidecar(key) or view.entry(key)
         }
@@ -111,14 +113,23 @@ class Outward:
         if note_id in self._left_alone:
             return
         view, new = self._view, dict[str, bytes]()
+        was = self._tree.readable_sidecar(note_id) or Sidecar()
+        origin = None if note_id in self._unsent else self._trilium
         if note_id in self._writer.paths:
             note = view.log.note_at(note_id, version) if version else view.get(note_id)
             if note is None:
                 return
-            new = self._writer.files(note)
+            new = self._writer.files(note, origin)
         elif note_id in self._at or self._tree.has_sidecar(note_id):
-            why = Sidecar(gone="private" if note_id in self._writer.hidden else "deleted")
+            why = Sidecar(gone="deleted", from_trilium=origin)
+            if note_id in self._writer.hidden:
+                shared = sidecar.digest_of(was.note.content) if was.note else was.last_shared
+                why = Sidecar(gone="private", last_shared=shared, from_trilium=origin)
             new = {naming.sidecar_path(note_id): why.written()}
+        if was.from_trilium not in (None, origin) and (data := new.get(naming.sidecar_path(note_id))):
+            # Two brains that agree on a note must not take turns at rewriting whose copy it is.
+            same = Sidecar.read(data, note_id).model_copy(update={"from_trilium": was.from_trilium}) == was
+            new[naming.sidecar_path(note_id)] = was.written() if same else data
         # Another note may have moved into this one's old place.
         if (old := self._at.pop(note_id, None)) and self._owners.get(old) == note_id:
             files |= dict.fromkeys((old, *self._attached.pop(note_id, ())))

@@ -7,8 +7,9 @@ from typing import Literal, Self
 from pydantic import BaseModel, ValidationError
 
 from brain.errors import BrainError
+from brain.home import TRILIUM_STATE
 from brain.importers.text import Unreadable, decoded
-from brain.store import Note
+from brain.store import Note, View
 
 FORMAT = 1
 Front = dict[str, str | bool | list[str]]
@@ -19,6 +20,8 @@ _LATEST_MOMENT = 10**14
 class Sidecar(BaseModel):
     note: Note | None = None
     gone: Literal["private", "deleted"] | None = None  # why the server took the note's file away
+    last_shared: str = ""  # in a private note's tombstone: the digest of the last text that the files held
+    from_trilium: str | None = None  # the root of the Trilium brain that this is only a copy from
     place: str | None = None
     path: str = ""
     digest: str = ""  # of the Markdown file, to tell whether a person has changed it
@@ -49,6 +52,10 @@ class Sidecar(BaseModel):
 
     def written(self) -> bytes:
         return (self.model_dump_json(indent=1, exclude_defaults=True) + "\n").encode()
+
+
+def trilium_root(view: View) -> str | None:
+    return view.places().get("root") if view.state(TRILIUM_STATE) else None
 
 
 def digest_of(text: str) -> str:

@@ -37,7 +37,7 @@ class Writer:
         shown = [each for each in entries if each.id not in self.hidden]
         self.paths = naming.paths_of(shown, view.places().get("root"), taken)
 
-    def files(self, note: Note) -> dict[str, bytes]:
+    def files(self, note: Note, from_trilium: str | None = None) -> dict[str, bytes]:
         note, path = self._shown(note), self.paths[note.id]
         files = naming.attachment_paths(path, note.attachments)
         addresses: dict[str, str] = {}
@@ -57,6 +57,7 @@ class Writer:
         text = frontmatter.written(front) + (f"{body}\n" if body else "")
         sidecar = Sidecar(
             note=replace(note, version=0),
+            from_trilium=from_trilium,
             place=self._places.get(note.id),
             path=path,
             digest=digest_of(text.replace("\0", "")),

@@ -10,8 +10,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from brain.errors import BrainError
-from brain.vault import worktree
+from brain.policy.upkeep.reviews import CONFLICT
+from brain.vault import naming, worktree
 from brain.vault.mirror import Vault, VaultSettings
+from brain.vault.sidecar import Sidecar
 from tests.support import needs
 from tests.support.brain import IDENTITY, Brain
 from tests.support.server import ServerProcess, post, run_command, tool_request, wait_until
@@ -47,14 +49,17 @@ def remote(tmp_path):
 def device(tmp_path):
     """A brain whose vault moves only at `sync()`."""
 
-    def start(name="a", remote=None, **more):
-        brain = stack.enter_context(Brain(tmp_path / name / "data"))
-        brain.vault = tmp_path / name / "vault"
+    def start(name="a", remote=None, trilium=None, vault=None, **more):
+        brain = stack.enter_context((trilium.brain if trilium else Brain)(tmp_path / name / "data"))
+        brain.vault = vault or tmp_path / name / "vault"
         follower = Vault(
             brain.home, VaultSettings(brain.vault, remote and str(remote), environment=os.environ, **more)
         )
         brain.home.followers.append(follower)
         brain.sync = follower.synchronise
+        if trilium:
+            brain.bootstrap()
+            brain.sync = lambda: brain.home.synchronise(lambda *_: None)
         return brain
 
     with ExitStack() as stack:
@@ -371,6 +376,86 @@ def test_two_brains_share_one_tree_and_converge(device, remote, everything, used
     one.sync()
     other.sync()
     assert git(remote, "rev-parse", "HEAD") == head == git(one.vault, "rev-parse", "HEAD")
+
+
+@pytest.mark.parametrize("kept", ["folder", "remote"])
+def test_a_new_data_directory_writes_nothing_stale_to_trilium(device, remote, trilium, kept):
+    remote = remote if kept == "remote" else None
+    old = device("old", remote, trilium)
+    note, doomed, rescued = old.note("Tea", "First.\n\nLast."), old.note("Doomed"), old.note("Cake", "Plain.")
+    old.sync()
+    trilium.write(note, trilium.body(note).replace("First.", "Corrected."))
+    trilium.ask("PATCH", f"notes/{note}", title="Chai")
+    for each in (doomed, rescued):
+        trilium.ask("DELETE", f"notes/{each}")
+    edit(old.vault / TEA, "Last.", "Typed.")
+    edit(old.vault / "Knowledge/Master/Cake.md", "Plain.", "Lemon.")
+    if remote:
+        git(old.vault, "commit", "-qam", "Edit")
+        git(old.vault, "push", "-q", str(remote), "HEAD:trunk")
+    new = device("new", remote, trilium, None if remote else old.vault)
+    new.sync()
+    assert (new.stored(note).title, new.content(note)) == ("Chai", "Corrected.\n\nTyped.")
+    assert not new.stored(note).has(CONFLICT) and not trilium.exists(doomed)
+    assert "Lemon." in trilium.body(rescued) and trilium.disagreements(new) == []
+    assert sorted(each.name for each in (new.vault / "Knowledge/Master").iterdir()) == ["Cake.md", "Chai.md"]
+
+
+def test_two_copies_of_one_trilium_leave_it_to_decide(device, remote, trilium, tmp_path):
+    one = device("a", remote, trilium)
+    note = one.note("Tea", "First.")
+    one.sync()
+    other = device("b", remote, trilium)
+    other.sync()
+    one.revise(noteId=note, find="First.", body="Second.")
+    one.sync()
+    one.revise(noteId=note, find="Second.", body="Third.")
+    other.sync()
+    assert other.content(note) == "Third." and not other.stored(note).has(CONFLICT)
+    # What a copy writes for a note that it has not yet heard of.
+    git(tmp_path, "clone", "--quiet", str(remote), "behind")
+    (tmp_path / "behind" / TEA).unlink()
+    tombstone = Sidecar(gone="deleted", from_trilium=one.place("root"))
+    (tmp_path / "behind" / naming.sidecar_path(note)).write_bytes(tombstone.written())
+    git(tmp_path / "behind", "commit", "-qam", "Behind")
+    git(tmp_path / "behind", "push", "-q")
+    other.sync()
+    assert trilium.exists(note) and "Third." in git(remote, "show", f"HEAD:{TEA}")
+
+
+def test_a_brain_without_trilium_takes_its_notes_and_the_two_settle(device, remote, trilium):
+    one, other = device("a", remote, trilium), device("b", remote)
+    note = one.note("Tea", "First.")
+    one.sync()
+    other.sync()
+    other.revise(noteId=note, find="First.", body="Second.")
+    for brain in (other, one, other):
+        brain.sync()
+    head = git(remote, "rev-parse", "HEAD")
+    one.sync()
+    other.sync()
+    assert "Second." in trilium.body(note) and git(remote, "rev-parse", "HEAD") == head
+
+
+@pytest.mark.parametrize("last", ["Last.", "Never pushed."])
+def test_a_note_that_is_public_again_merges_on_the_other_device(device, remote, last):
+    one, other = device("a", remote), device("b", remote)
+    note = one.note("Tea", "First.\n\nMiddle.\n\nLast.")
+    one.sync()
+    other.sync()
+    one.label(noteId=note, name="private")
+    one.sync()
+    if last != "Last.":
+        other.revise(noteId=note, find="Last.", body=last)
+        other.label(noteId=note, name="private")
+    other.sync()
+    one.revise(noteId=note, find="First.", body="Corrected.")
+    one.label(noteId=note, name="private", remove=True)
+    for brain in (one, other, one):
+        brain.sync()
+    for brain in (one, other):
+        assert brain.content(note) == f"Corrected.\n\nMiddle.\n\n{last}"
+        assert not brain.stored(note).has(CONFLICT) and not brain.stored(note).has("private")
 
 
 def test_a_remote_that_is_gone_holds_up_nothing_and_recovers(device, remote):
