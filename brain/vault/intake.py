@@ -11,14 +11,14 @@ from brain.document import merge
 from brain.errors import BrainError, Unavailable
 from brain.home import TRILIUM_STATE
 from brain.importers.sources import Problem
-from brain.importers.text import Unreadable
+from brain.importers.text import Unreadable, as_text
 from brain.kinds import SINGLETONS
-from brain.policy import layout, lifecycle
+from brain.policy import layout, lifecycle, relations, renaming
 from brain.policy.reconcile import flagged, reconciled
 from brain.policy.twins import merge_twins
 from brain.store import During, Note, Transaction, Where
 from brain.store.keys import id_from
-from brain.vault import naming
+from brain.vault import folders, naming, resaving
 from brain.vault.reading import Reader
 from brain.vault.sidecar import Sidecar, digest_of, erased_in, trilium_root
 from brain.vault.tree import Tree, is_note_file
@@ -46,6 +46,7 @@ class Intake:
         self._adopts = adopts and not tx.state(TRILIUM_STATE)
         self._trilium = trilium_root(tx) if live else None
         self._renumbered: dict[str, str] = {}
+        self._moved: dict[str, str] = {}  # each note's earlier parent
         self.taken = Taken()
         self._old = before and Reader(tx, before, [], self._renumbered)
         self._new = Reader(tx, after, self.taken.problems, self._renumbered)
@@ -68,6 +69,7 @@ class Intake:
         }
         if not self._adopts:
             self._renumbered |= {key: ours[place] for key, place in fixed.items() if place in ours}
+        self._rename_folders(present)
         in_order = sorted(
             present.items(), key=lambda pair: (pair[0] not in fixed, pair[1].note and pair[1].note.created_at)
         )
@@ -78,13 +80,15 @@ class Intake:
         for note_id, place in fixed.items():
             if place and note_id not in self._renumbered and self._tx.entry(note_id):
                 self._adopt(place, note_id, ours.get(place))
+        for note_id, old_parent in self._moved.items():
+            folders.follow_domain(self._tx, note_id, old_parent)
         for note_id, path in made.items():
             with self._reporting(path):
                 self._add(note_id, path)
         self._take_removals({key: each for key, each in sidecars.items() if key not in self._after.places})
         for note_id in arrived if self._before or not self._adopts else ():
             merge_twins(self._tx, note_id)
-        self.taken.ids = {*sidecars, *made}
+        self.taken.ids = {*sidecars, *made, *self.taken.placed}
         return self.taken
 
     @contextmanager
@@ -147,12 +151,31 @@ class Intake:
         return note_id
 
     def _add(self, note_id: str, path: str) -> None:
-        if self._tx.entry(note_id) is None:
+        tx, known = self._tx, self._tx.entry(note_id)
+        if known is None or known.private:
             if (note := self._new.new_note(note_id, path)) is None:
                 return
-            self._tx.save(note)
-            self.taken.counts["added"] += 1
+            draft = self._before and resaving.earlier_draft(tx, note, self._after)
+            if draft and (again := self._new.new_note(draft.id, path)):
+                tx.save(resaving.redrafted(draft, again))
+                self._place(draft.id, path)
+                return
+            if known is None:
+                tx.save(note)
+                self.taken.counts["added"] += 1
         self.taken.placed[note_id] = path
+
+    def _rename_folders(self, sidecars: dict[str, Sidecar]) -> None:
+        tx, before = self._tx, self._before
+        for path, note_id in folders.renamed_folders(before, self._after, sidecars).items() if before else ():
+            try:
+                with tx.attempt():
+                    renaming.rename(tx, note_id, as_text(posixpath.basename(path)), tx.today)
+            except Unavailable:
+                raise
+            except BrainError:
+                continue  # the note is fixed or the name is taken, so these files have moved to a folder of that name
+            self._new.renamed_folders[path] = note_id
 
     def _base(self, note_id: str) -> Note | None:
         """The note as the earlier files had it."""
@@ -200,8 +223,22 @@ class Intake:
                 modified_at=milliseconds(tx.now) if by_hand else max(ours.modified_at, theirs.modified_at),
             )
         self.taken.counts["already there" if merged == ours else "updated"] += 1
-        tx.save(merged, keep_times=True)
+        self._save_merged(ours, merged, theirs, self._new.exact(exact))
         return False
+
+    def _save_merged(self, ours: Note, merged: Note, theirs: Note, exact: Note) -> None:
+        """What a person did by hand reaches other notes too. Another brain sends those changes itself."""
+        tx = self._tx
+        if ours.kind == "domain" and ours.title != merged.title and theirs.title != exact.title:
+            tx.save(replace(merged, title=ours.title), keep_times=True)
+            renaming.rename(tx, ours.id, merged.title, tx.today)
+        else:
+            tx.save(merged, keep_times=True)
+        if ours.parents and ours.parents != merged.parents and theirs.parents != exact.parents:
+            self._moved[ours.id] = ours.parents[0]
+        if ours.label("status") == "superseded" and ours.archived and exact.archived and not merged.archived:
+            for edge in tx.edges(target=ours.id, name="supersedes"):
+                relations.unlink(tx, *edge)
 
     def _is_from_our_trilium(self, sidecar: Sidecar) -> bool:
         return self._trilium is not None and sidecar.from_trilium == self._trilium

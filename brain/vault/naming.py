@@ -82,6 +82,10 @@ def attachment_paths(note_path: str, attachments: Iterable[Attachment]) -> dict[
     return paths
 
 
+def is_in_archive(path: str) -> bool:
+    return path.startswith(f"{ARCHIVE}/")
+
+
 def owner_of(path: str) -> str | None:
     """The file of the note in whose attachment folder this lies."""
     stem, is_attachment, _ = path.partition(f"{FILES}/")

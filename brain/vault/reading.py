@@ -38,6 +38,7 @@ class Reader:
         self._problems = problems
         self._renumbered = renumbered  # the files' fixed notes, to ours
         self._linker: Linker | None = None
+        self.renamed_folders: dict[str, str] = {}  # their notes, by the new path
 
     def exact(self, note: Note) -> Note:
         """As it was written, but under this brain's fixed notes."""
@@ -62,6 +63,8 @@ class Reader:
                 if folder == note.id
                 else replace(note, parents=tuple(dict.fromkeys((folder, *note.parents[1:]))))
             )
+        if sidecar.path and naming.is_in_archive(path) != naming.is_in_archive(sidecar.path):
+            note = self._moved_across_archive(note, inward=naming.is_in_archive(path))
         # An empty file is an editor at work, or a write that a power cut lost.
         is_edited = text.strip() and digest_of(text) != sidecar.digest and not note.protected
         return self._edited(note, sidecar, path, text) if is_edited else note
@@ -89,6 +92,14 @@ class Reader:
     def _ours(self, note_id: str) -> str:
         return self._renumbered.get(note_id, note_id)
 
+    def _moved_across_archive(self, note: Note, *, inward: bool) -> Note:
+        if note.archived == inward or layout.place_of(self._tx, note.id):
+            return note
+        if inward:
+            return lifecycle.archived(note, self._tx.today)
+        reopened = {"status": "active"} if note.label("status") in ("resolved", "superseded") else {}
+        return note.with_labels(archived=None, closed=None, **reopened)
+
     def _attachment(self, attachment: Attachment, sidecar: Sidecar) -> Attachment | None:
         path = sidecar.files.get(attachment.id, "")
         if path in self._tree.paths:
@@ -101,6 +112,8 @@ class Reader:
 
     def _folder(self, folder: str) -> str:
         """The note that a folder stands for. One that a person made gets a note."""
+        if folder in self.renamed_folders:
+            return self.renamed_folders[folder]
         for path in (f"{folder}.md", f"{folder.removeprefix(f'{naming.ARCHIVE}/')}.md"):
             if (note_id := self._tree.ids.get(path)) and (
                 self._tree.has_sidecar(note_id) or self._tx.entry(note_id)

@@ -9,8 +9,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from brain.caller import SYSTEM
 from brain.errors import BrainError
 from brain.policy.upkeep.reviews import CONFLICT
+from brain.store import Where
 from brain.vault import naming, worktree
 from brain.vault.mirror import Vault, VaultSettings
 from brain.vault.sidecar import Sidecar
@@ -122,6 +124,95 @@ def test_edits_new_files_renames_and_deletions_come_back(tea, titled):
     tea.sync()
     assert titled(tea, "Cake").archived and (tea.vault / "Archive/Knowledge/Domains/Baking/Cake.md").is_file()
     assert tea.recall(query="edited")["results"][1:] and git(tea.vault, "status", "--porcelain") == ""
+
+
+def contents_titled(brain, title):
+    found = brain.home.read(SYSTEM, lambda view: view.find(Where(title=title)))
+    return sorted(brain.content(each.id) for each in found)
+
+
+def save_private(brain, text):
+    (brain.vault / "Untitled.md").write_text(f"---\nprivate: true\n---\n{text}", encoding="utf-8")
+    brain.sync()
+
+
+def test_a_new_private_file_that_is_saved_again_stays_one_note(tea, titled):
+    for text in ("Marker one.", "Marker one. Two.", "Marker one.", "Marker one. Three."):
+        save_private(tea, text)
+        assert contents_titled(tea, "Untitled") == [text]
+    assert "Marker" not in history_of(tea.vault) and not (tea.vault / "Untitled.md").exists()
+    tea.revise(noteId=titled(tea, "Untitled").id, find="Three.", body="A client's.")
+    save_private(tea, "Marker one. Four.")
+    assert contents_titled(tea, "Untitled") == ["Marker one. A client's.", "Marker one. Four."]
+
+
+def test_another_private_file_of_the_same_name_replaces_nothing(tea):
+    save_private(tea, "About the bank.")
+    save_private(tea, "A dream last night.")
+    assert contents_titled(tea, "Untitled") == ["A dream last night.", "About the bank."]
+
+
+def test_a_private_file_that_is_saved_again_keeps_its_attachment(tea, titled):
+    (tea.vault / "scan.txt").write_text("Marker scan.", encoding="utf-8")
+    save_private(tea, "See ![[scan.txt]]")
+    save_private(tea, "See ![[scan.txt]] and more.")
+    (text,) = contents_titled(tea, "Untitled")
+    assert "and more." in text and [each.title for each in titled(tea, "Untitled").attachments] == [
+        "scan.txt"
+    ]
+
+
+def move(vault, old, new):
+    (vault / new).parent.mkdir(parents=True, exist_ok=True)
+    (vault / old).rename(vault / new)
+
+
+def test_moving_a_file_out_of_the_archive_brings_the_note_back(tea):
+    newer = tea.note("Cake")
+    tea.resolve(noteId=tea.id, outcome="Replaced.", status="superseded", supersededBy=newer)
+    tea.sync()
+    move(tea.vault, f"Archive/{TEA}", TEA)
+    tea.sync()
+    note = tea.stored(tea.id)
+    assert (note.archived, note.label("closed"), note.label("status")) == (False, None, "active")
+    assert (tea.vault / TEA).is_file() and not tea.stored(newer).relates("supersedes", tea.id)
+    move(tea.vault, TEA, f"Archive/{TEA}")
+    tea.sync()
+    assert tea.stored(tea.id).archived and tea.stored(tea.id).parents == note.parents
+
+
+@pytest.mark.parametrize("endings", [[""], [".md"], ["", ".md"]])
+def test_renaming_a_domains_folder_or_file_renames_the_domain(tea, titled, endings):
+    note, domains = tea.note("Sleep", kind="information", domain="Health"), tea.vault / "Knowledge/Domains"
+    domain = titled(tea, "Health").id
+    tea.sync()
+    for ending in endings:
+        move(domains, f"Health{ending}", f"Fitness{ending}")
+    tea.sync()
+    assert (tea.stored(domain).title, tea.stored(domain).label("domain")) == ("Fitness", "fitness")
+    assert (tea.stored(note).parents, tea.stored(note).label("domain")) == ((domain,), "fitness")
+    assert sorted(each.relative_to(domains).as_posix() for each in domains.rglob("*.md")) == [
+        "Fitness.md",
+        "Fitness/Sleep.md",
+        "Fitness/Sources.md",
+    ]
+
+
+def test_a_plain_folder_is_renamed_and_what_moves_changes_domain(tea, titled):
+    tea.note("Sleep", kind="information", domain="Health")
+    tea.note("Beans", kind="information", domain="Garden")
+    tea.sync()
+    domains = tea.vault / "Knowledge/Domains"
+    move(domains, "Health/Sleep.md", "Health/Night/Sleep.md")
+    tea.sync()
+    folder = titled(tea, "Night").id
+    move(domains, "Health/Night", "Health/Rest")
+    tea.sync()
+    assert tea.stored(folder).title == "Rest" and titled(tea, "Sleep").parents == (folder,)
+    move(domains, "Health/Rest.md", "Garden/Rest.md")
+    move(domains, "Garden/Beans.md", "../Master/Beans.md")
+    tea.sync()
+    assert titled(tea, "Sleep").label("domain") == "garden" and not titled(tea, "Beans").has("domain")
 
 
 def empty(folder):
