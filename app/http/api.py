@@ -47,7 +47,7 @@ class Api:
 
     async def _call(self, request: Request) -> Response:
         try:
-            arguments = parse_arguments(await read_body(request, MAX_MCP_BODY_BYTES))
+            arguments = parse_arguments(await read_body(request, MAX_MCP_BODY_BYTES) or "{}")
         except UnreadableBody as error:
             return refusal(
                 error.status, "too_large" if error.status == 413 else "incomplete", error.detail, error.hint

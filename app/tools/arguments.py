@@ -37,7 +37,7 @@ def validated(parameters: dict[str, Parameter], given: dict[str, Any], path: str
 def parse_arguments(text: str | bytes) -> dict[str, Any]:
     example = """For example: {"query": "tea"}"""
     try:
-        parsed = json.loads(text or "{}")
+        parsed = json.loads(text)
     except (ValueError, RecursionError) as error:
         raise BrainError("invalid_json", f"The arguments are not valid JSON: {error}.", example) from error
     if not isinstance(parsed, dict):

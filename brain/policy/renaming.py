@@ -83,7 +83,7 @@ def _rename_domain(tx: Transaction, book: Note, name: str) -> Receipt:
     )
     tx.save(replace(book, title=name, content=purpose).with_labels(domain=new))
     for note in map(whole.require, members):
-        note = note.with_content(_with_domain_in_header(note, name))
+        note = note.with_content(with_domain_in_header(note, name))
         whole.save(note.with_labels(domain=new) if note.has("domain") else note)
     hint = f"A connection that is limited to the domain {old} needs {new} in its place."
     return {"domain": new, "notesInDomain": visible, "hint": hint if old and old != new else None}
@@ -103,11 +103,12 @@ def _members(view: View, book_id: str, slug: str | None) -> list[str]:
     return list(found)[1:]
 
 
-def _with_domain_in_header(note: Note, name: str) -> str:
+def with_domain_in_header(note: Note, name: str | None) -> str:
     header, text = markup.split_header(note.content)
     if "domain:" not in header or note.protected or not note.is_html:
         return note.content
     line = blocks(header)[0]
     kind, *_, last = line.text.split(" · ")
     dated = [last] if kind != "sources" and not last.startswith("domain:") else []
-    return markup.remark(" · ".join([kind, f"domain: {name}", *dated])) + header[line.end :] + text
+    named = [f"domain: {name}"] if name else []
+    return markup.remark(" · ".join([kind, *named, *dated])) + header[line.end :] + text

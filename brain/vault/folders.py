@@ -3,6 +3,7 @@
 import posixpath
 from collections.abc import Mapping
 
+from brain.policy import domains, renaming
 from brain.store import Transaction, Where
 from brain.vault.sidecar import Sidecar
 from brain.vault.tree import Tree
@@ -38,11 +39,13 @@ def follow_domain(tx: Transaction, note_id: str, old_parent: str) -> None:
     if note is None or note.kind == "domain":
         return
     old, new = (entry.domain if (entry := tx.entry(each)) else None for each in (old_parent, note.parents[0]))
+    book = domains.find_domain(tx, new) if new else None
     waiting, seen = [note_id] if old != new else [], set[str]()
     while waiting:
         note = tx.require(waiting.pop())
         if note.id not in seen and note.kind != "domain":
             seen.add(note.id)
             if note.has("domain") or note.kind == "information":
-                tx.save(note.with_labels(domain=new))
+                content = renaming.with_domain_in_header(note, book.title if book else None)
+                tx.save(note.with_content(content).with_labels(domain=new))
             waiting += [each.id for each in tx.find(Where(archived=None, parent=note.id))]

@@ -213,6 +213,7 @@ def test_a_plain_folder_is_renamed_and_what_moves_changes_domain(tea, titled):
     move(domains, "Garden/Beans.md", "../Master/Beans.md")
     tea.sync()
     assert titled(tea, "Sleep").label("domain") == "garden" and not titled(tea, "Beans").has("domain")
+    assert "domain: Garden" in titled(tea, "Sleep").content and "domain:" not in titled(tea, "Beans").content
 
 
 def empty(folder):
