@@ -68,3 +68,8 @@ def _is_unspaced(char: str) -> bool:
     return not char.isascii() and unicodedata.name(char, "").startswith(
         ("CJK", "HIRAGANA", "KATAKANA", "THAI")
     )
+
+
+def blob_digest(data: bytes) -> str:
+    """The key under which an attachment's bytes are stored."""
+    return hashlib.sha256(data).hexdigest()

@@ -1,6 +1,5 @@
 """Changing the brain. Whatever is saved here is versioned, logged and indexed in the same commit."""
 
-import hashlib
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator
@@ -14,7 +13,7 @@ from brain.clock import Clock, milliseconds
 from brain.errors import BrainError
 from brain.kinds import SHARED_RECORDS
 from brain.store import rights, rows, versions, visibility
-from brain.store.keys import new_id
+from brain.store.keys import blob_digest, new_id
 from brain.store.notes import Label, Note
 from brain.store.view import View, not_found
 
@@ -140,7 +139,7 @@ class Transaction(View):
 
     def put_blob(self, data: bytes) -> str:
         """Keeps an attachment's bytes and returns their digest."""
-        digest = hashlib.sha256(data).hexdigest()
+        digest = blob_digest(data)
         self.connection.execute("INSERT OR IGNORE INTO blobs VALUES (?, ?)", (digest, data))
         return digest
 

@@ -1,6 +1,5 @@
 """A note as Trilium holds it."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -10,6 +9,7 @@ from brain.document import linked_attachments
 from brain.policy.attachments import MAX_BYTES
 from brain.policy.upkeep.reviews import blob_id
 from brain.store import Attachment, Label, Note, Relation
+from brain.store.keys import blob_digest
 from brain.trilium.etapi import Etapi, Json, Refused, Unreachable, path
 from brain.trilium.times import moment
 
@@ -130,7 +130,7 @@ class Fetcher:
         if blob_id(data) != row["blobId"]:
             self._etapi.get(path("attachments", row["attachmentId"]))  # raises if a proxy is answering
             data = self._etapi.content("attachments", row["attachmentId"]).content
-        return Attachment(*about, len(data), hashlib.sha256(data).hexdigest()), data
+        return Attachment(*about, len(data), blob_digest(data)), data
 
 
 def _is_kept(row: Json, known: Sequence[Note]) -> bool:

@@ -1,6 +1,5 @@
 """Writing the whole brain to a folder, and reading such a folder back."""
 
-import hashlib
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from brain.importers.sources import Source, open_source
 from brain.importers.text import Unreadable
 from brain.policy import layout
 from brain.store import Transaction, View
+from brain.store.keys import blob_digest
 from brain.vault import naming, sidecar
 from brain.vault.intake import Intake, Taken
 from brain.vault.tree import Tree
@@ -95,7 +95,7 @@ def _edited_files(source: Source, tree: Tree, written: sidecar.Sidecar) -> Itera
         yield written.path
     for each in written.note.attachments if written.note else ():
         path = written.files.get(each.id, "")
-        if path in tree.paths and hashlib.sha256(source.read(path)).hexdigest() != each.digest:
+        if path in tree.paths and blob_digest(source.read(path)) != each.digest:
             yield path
 
 

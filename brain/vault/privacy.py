@@ -1,6 +1,5 @@
 """Which of a person's edits must not reach the history, because they belong to a private note."""
 
-import hashlib
 import posixpath
 import re
 from collections.abc import Collection, Iterator
@@ -10,6 +9,7 @@ from urllib.parse import unquote
 
 from brain.importers.text import is_true
 from brain.store import EVERYTHING, View
+from brain.store.keys import blob_digest
 from brain.vault import naming
 from brain.vault.tree import Tree, is_note_file
 
@@ -45,7 +45,7 @@ class Privacy:
             owner = naming.owner_of(path)
             if owner in self._tree.paths and not self._is_private(owner):
                 continue
-            digest = hashlib.sha256(self._tree.files.read(path)).hexdigest()
+            digest = blob_digest(self._tree.files.read(path))
             if digest in attached:
                 found.taken.add(path)
             elif (
