@@ -12,8 +12,10 @@ from brain.config import read_ageing
 from brain.errors import BrainError, Unavailable
 from brain.policy import layout
 from brain.policy.erase import erase
+from brain.policy.upkeep import traits
 from brain.search import Meaning, SearchIndex
 from brain.store import Store, Transaction, View, erasure, integrity
+from brain.store.traits import TraitIndex
 
 DATABASE_NAME = "brain.db"
 CONFIG_NAME = "brainllm.json"
@@ -22,6 +24,10 @@ TRILIUM_STATE = "trilium"
 
 T = TypeVar("T")
 Progress = Callable[[int, int], None]  # how many are done, and of how many
+
+
+def open_store(data_dir: Path, clock: Clock) -> Store:
+    return Store(data_dir / DATABASE_NAME, clock, SearchIndex(), TraitIndex(traits.traits_of, traits.FORMAT))
 
 
 class Follower(Protocol):
@@ -56,7 +62,7 @@ class Home:
         self.followers: list[Follower] = []
         self.config_path = config_path or data_dir / CONFIG_NAME
         self.ageing = read_ageing(self.config_path, deletion_catchup_days)
-        self.store = Store(data_dir / DATABASE_NAME, clock, SearchIndex())
+        self.store = open_store(data_dir, clock)
         self.meaning = Meaning(self.store.database, embedding_model)
         try:
             self._prepare()
@@ -94,14 +100,16 @@ class Home:
         self.read(SYSTEM, lambda view: view.require(layout.place(view, "root")))
 
     def disagreements(self) -> list[str]:
-        """Where the database, the search index and any copy do not agree, in sentences. Reads all of them."""
+        """Where the database, its indexes and any copy do not agree, in sentences. Reads all of them."""
         with self.store.database.reading() as connection:
-            found = [*integrity.problems(connection), *self.store.index.problems(connection)]
+            found = integrity.problems(connection)
+            found += [each for index in self.store.indexes for each in index.problems(connection)]
         return found + [each for follower in self.followers for each in follower.disagreements()]
 
     def rebuild_index(self) -> None:
         with self.store.database.writing() as connection:
-            self.store.index.rebuild(connection)
+            for index in self.store.indexes:
+                index.rebuild(connection)
 
     def search_status(self, caller: Caller = SYSTEM) -> dict[str, Any]:
         """`pending` notes to embed, with the `model`, or the `reason` why keywords serve alone."""

@@ -68,13 +68,11 @@ def _bind(settings: "Settings", *, move: bool) -> None:
 def _detach(settings: "Settings") -> None:
     from brain.caller import SYSTEM
     from brain.clock import Clock
-    from brain.home import DATABASE_NAME
-    from brain.search import SearchIndex
-    from brain.store import Store
+    from brain.home import open_store
     from brain.trilium.binding import detach
 
     if settings.trilium_url:
         raise BrainError("invalid_setting", "TRILIUM_BASE_URL is still set.", "Unset it, then repeat this.")
-    store = Store(settings.data_dir / DATABASE_NAME, Clock(settings.zone), SearchIndex())
+    store = open_store(settings.data_dir, Clock(settings.zone))
     with closing(store), store.transaction(SYSTEM, "detach") as tx:
         detach(tx)

@@ -10,8 +10,9 @@ from brain.policy.bodies import Intake
 from brain.policy.icons import icon_class
 from brain.policy.sweep import lite_sweep, sweep
 from brain.policy.titles import clean_title
+from brain.policy.upkeep.traits import UNMERGED
 from brain.policy.values import Ageing, Count, Day, Receipt, needed
-from brain.store import During, Entry, Note, Transaction, View, Where
+from brain.store import During, Note, Transaction, View, Where
 
 _CALLS: dict[gate.Step, str] = {
     "session": "session() to see what is pending.",
@@ -20,6 +21,7 @@ _CALLS: dict[gate.Step, str] = {
     "remarks": "remarks() for cues.",
     "diary": "diary(body, identity) with your answers.",
 }
+_UNMERGED = Where(trait=UNMERGED)
 _CLOSE = "close(summary, identity, learned)."
 _CUES = {
     "experience": [
@@ -62,7 +64,7 @@ def session(
         "diary": diary_note and {"id": diary_note.id, "blocks": written, "size": len(diary_note.content)},
         "maintenance": {name: found for name, found in maintenance.items() if found},
         "pending": {
-            "addendums": len(_unmerged(tx)),
+            "addendums": tx.count(_UNMERGED),
             "maintenanceFlags": len(maintenance["flagged"]) + (maintenance["more"] or {}).get("flagged", 0),
             "diaryBlocksToday": written,
             "singletonsWrittenToday": [
@@ -78,17 +80,17 @@ def session(
 
 def addendum(tx: Transaction, *, offset: Count = 0, conversation: str | None = None) -> Receipt:
     gate.mark(tx, "addendum", conversation)
-    found = _unmerged(tx)
+    found = tx.count(_UNMERGED)
     rows = []
-    for entry in found[offset : offset + 30]:
+    for entry in tx.find(_UNMERGED, limit=30, offset=min(offset, found)):
         html = tx.require(entry.id).content
         snippet = reading.preview(html[markup.addenda(html)[0].body_start :])
         rows.append({"id": entry.id, "title": entry.title, "kind": entry.kind, "snippet": snippet})
     hint = 'Fold each into its section with revise(noteId, section, body), then remove it with mode="remove".'
     return {
-        "found": len(found),
+        "found": found,
         "notes": rows,
-        **paging.more(len(found), offset, len(rows)),
+        **paging.more(found, offset, len(rows)),
         "hint": hint if rows else None,
     }
 
@@ -226,8 +228,3 @@ def _singletons(view: View, names: tuple[str, ...], full: bool) -> Receipt:
         for name in names
         if (note := view.get(places.get(name, "")))
     }
-
-
-def _unmerged(view: View) -> list[Entry]:
-    where = Where(kinds=(*SINGLETONS, "user", "information", "sources"), body_contains="ddendum")
-    return [entry for entry, html in view.bodies(where) if markup.addenda(html)]

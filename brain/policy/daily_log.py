@@ -5,12 +5,13 @@ from brain.clock import add_days
 from brain.document import escape, find_section, list_items
 from brain.kinds import SHARED_RECORDS
 from brain.policy import markup, records
-from brain.store import During, Note, Revision, Transaction
+from brain.store import During, Note, Transaction
+from brain.store.changelog import Brief
 
 _HEADINGS = ("Created", "Updated", "Deleted")
 _MOST_ITEMS = 300  # under one heading: an import would otherwise make a log that nobody can read
 
-Items = dict[str, tuple[str, str | Revision]]  # by note id: the heading, and the list item or its source
+Items = dict[str, tuple[str, str | Brief]]  # by note id: the heading, and the list item or its source
 
 
 def write_log(tx: Transaction, day: str) -> Note:
@@ -45,18 +46,18 @@ def catch_up_deletions(tx: Transaction, days: int) -> list[str]:
 def _changed(system: Transaction, day: str) -> Items:
     during = During(day=day, without_client_id=SYSTEM.id, without_kinds=["log"])
     items: Items = {}
-    for each in system.log.revisions(during, newest_first=False):
-        is_new = each.action == "created" or each.kind in SHARED_RECORDS
-        is_new = is_new or items.get(each.note_id, ("",))[0] == "Created"
-        heading = "Deleted" if each.action == "deleted" else "Created" if is_new else "Updated"
-        items[each.note_id] = (heading, each)
+    for each in system.log.brief(during):
+        note_id, action, _, kind = each
+        is_new = action == "created" or kind in SHARED_RECORDS or items.get(note_id, ("",))[0] == "Created"
+        items[note_id] = ("Deleted" if action == "deleted" else "Created" if is_new else "Updated", each)
     return items
 
 
-def _item(each: str | Revision) -> str:
+def _item(each: str | Brief) -> str:
     if isinstance(each, str):
         return each
-    return f"<li>{escape(each.title)} ({escape(each.kind or 'note')}) — <code>{each.note_id}</code></li>"
+    note_id, _, title, kind = each
+    return f"<li>{escape(title)} ({escape(kind or 'note')}) — <code>{note_id}</code></li>"
 
 
 def _listed(html: str) -> Items:

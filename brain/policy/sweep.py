@@ -8,7 +8,7 @@ from brain.kinds import KINDS
 from brain.policy import layout
 from brain.policy.icons import icon_class, usual_icon
 from brain.policy.lifecycle import archived
-from brain.policy.upkeep.finding import named
+from brain.policy.upkeep.finding import Flagged, named
 from brain.policy.upkeep.lite import lite_findings
 from brain.policy.upkeep.reviews import unreviewed
 from brain.policy.values import Ageing, Receipt
@@ -33,7 +33,8 @@ def lite_sweep(tx: Transaction, ageing: Ageing) -> Receipt:
     were left out.
     """
     done = sweep(tx, ageing) if tx.caller.grant.access != "read" else []
-    flagged = [finding.sentence() for finding in unreviewed(tx, lite_findings(tx))]
+    standing = unreviewed(tx, list(map(Flagged.of, lite_findings(tx))))
+    flagged = [each.describe(note_id).sentence() for each in standing for note_id in each.note_ids]
     return abridged(described(done) | {"flagged": flagged}, _SHOWN)
 
 

@@ -49,7 +49,7 @@ class SearchIndex:
             connection.execute(f"CREATE {definition}")
         for name, columns in _INDEXES.items():
             connection.execute(f"CREATE INDEX search_chunks_by_{name} ON search_chunks ({columns})")
-        for key, note in _notes(connection):
+        for key, note in rows.every(connection):
             self.update(connection, key, note, None)
 
     def update(self, connection: sqlite3.Connection, key: int, note: Note, before: Note | None) -> None:
@@ -86,7 +86,7 @@ class SearchIndex:
         if not self.is_current(connection):
             return ["The search index is missing or has another format."]
         stale = 0
-        for key, note in _notes(connection):
+        for key, note in rows.every(connection):
             row = connection.execute(
                 "SELECT fingerprint, runs FROM search_notes WHERE key = ?", (key,)
             ).fetchone()
@@ -108,12 +108,6 @@ class SearchIndex:
             "Full-text rows that are missing or left over": unsearchable + leftover,
         }
         return [f"{what}: {count}." for what, count in counts.items() if count]
-
-
-def _notes(connection: sqlite3.Connection) -> Iterator[tuple[int, Note]]:
-    for key, note_id in connection.execute("SELECT key, id FROM notes").fetchall():
-        if note := rows.load(connection, note_id):
-            yield key, note
 
 
 def _names(note: Note) -> tuple[str, str, str]:

@@ -33,13 +33,13 @@ __all__ = [
 
 
 class Store:
-    def __init__(self, path: Path, clock: Clock, index: Index) -> None:
+    def __init__(self, path: Path, clock: Clock, *indexes: Index) -> None:
         self.database = Database(path)
         self.clock = clock
-        self.index = index
+        self.indexes = indexes
         with self.database.reading() as connection:
-            current = index.is_current(connection)
-        if not current:
+            outdated = [index for index in indexes if not index.is_current(connection)]
+        for index in outdated:
             with self.database.writing() as connection:
                 if not index.is_current(connection):  # another process may have come first
                     index.rebuild(connection)
@@ -51,13 +51,13 @@ class Store:
 
     def read_only(self, view: View) -> Transaction:
         """A snapshot, for the forms of a writing operation that only read. SQLite refuses a write through it."""
-        journal = Journal("", self.index, asked=view.asked)
+        journal = Journal("", self.indexes, asked=view.asked)
         return Transaction(view.connection, view.caller, self.clock, view.now, journal)
 
     @contextmanager
     def transaction(self, caller: Caller, tool: str) -> Iterator[Transaction]:
         with self.database.writing() as connection:
-            tx = Transaction(connection, caller, self.clock, self.clock.now(), Journal(tool, self.index))
+            tx = Transaction(connection, caller, self.clock, self.clock.now(), Journal(tool, self.indexes))
             yield tx
             if tx.journal.discarded:
                 connection.rollback()

@@ -31,6 +31,9 @@ class Revision(NamedTuple):
     size: int
 
 
+Brief = tuple[str, str, str, str | None]  # a revision's note id, action, title and kind
+
+
 @dataclass(frozen=True, kw_only=True)
 class During:
     """A choice of revisions. Every field that is set must hold."""
@@ -64,13 +67,21 @@ class ChangeLog:
     ) -> list[Revision]:
         source, values = self._source(during)
         direction = "DESC" if newest_first else "ASC"
-        order = f"v.version {direction}" if during.note_id else f"v.change_id {direction}, v.id {direction}"
+        order = f"v.version {direction}" if during.note_id else f"c.id {direction}, v.id {direction}"
         found = self._connection.execute(
             "SELECT c.id, c.at, c.day, c.client_id, c.client, c.tool, c.request_id, v.note_id, v.version,"
             f" v.action, v.edited, v.title, v.kind, v.size {source} ORDER BY {order} LIMIT ? OFFSET ?",
             [*values, limit, offset],
         )
         return list(map(Revision._make, found))
+
+    def brief(self, during: During) -> list[Brief]:
+        """Oldest first. For thousands of revisions it is several times quicker than `revisions`."""
+        source, values = self._source(during)
+        found = self._connection.execute(
+            f"SELECT v.note_id, v.action, v.title, v.kind {source} ORDER BY c.id, v.id", values
+        )
+        return found.fetchall()
 
     def count(self, during: During) -> int:
         source, values = self._source(during)

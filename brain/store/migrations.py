@@ -137,7 +137,15 @@ CREATE TABLE outbox (id INTEGER PRIMARY KEY, note_id TEXT NOT NULL UNIQUE, base 
 CREATE INDEX versions_that_delete ON versions (change_id) WHERE action = 'deleted';
 """
 
-STEPS: tuple[str, ...] = (_FIRST, _OUTBOX)
+_TRAITS = """
+CREATE TABLE traits (
+    key INTEGER NOT NULL REFERENCES notes ON DELETE CASCADE,
+    trait TEXT NOT NULL,
+    PRIMARY KEY (key, trait)
+) WITHOUT ROWID;
+"""
+
+STEPS: tuple[str, ...] = (_FIRST, _OUTBOX, _TRAITS)
 
 
 def pending(connection: sqlite3.Connection) -> tuple[str, ...]:

@@ -1,12 +1,14 @@
 """Notes to rows and back, with no regard to who is asking."""
 
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from brain.clock import Clock, is_day
 from brain.store.keys import title_key
 from brain.store.notes import Attachment, Label, Note, Relation
+
+_INDEXED = ("id", "title_key", "kind", "created", "modified_at", "has_icon")
 
 
 def load(connection: sqlite3.Connection, note_id: str) -> Note | None:
@@ -39,13 +41,24 @@ def load(connection: sqlite3.Connection, note_id: str) -> Note | None:
     )
 
 
+def every(connection: sqlite3.Connection) -> Iterator[tuple[int, Note]]:
+    """Each note with its key."""
+    for key, note_id in connection.execute("SELECT key, id FROM notes").fetchall():
+        if note := load(connection, note_id):
+            yield key, note
+
+
 def store(connection: sqlite3.Connection, clock: Clock, note: Note, before: Note | None) -> None:
     columns = _columns(note, clock)
     if before is None:
         marks = ", ".join(f":{name}" for name in columns)
         statement = f"INSERT INTO notes ({', '.join(columns)}) VALUES ({marks})"
     else:
-        statement = f"UPDATE notes SET {', '.join(f'{name} = :{name}' for name in columns)} WHERE id = :id"
+        # Setting a column rewrites its indexes even when the value is the same.
+        indexed = connection.execute(f"SELECT {', '.join(_INDEXED)} FROM notes WHERE id = ?", (note.id,))
+        same = {name for name, was in zip(_INDEXED, indexed.fetchone(), strict=True) if columns[name] == was}
+        changes = ", ".join(f"{name} = :{name}" for name in columns if name not in same)
+        statement = f"UPDATE notes SET {changes} WHERE id = :id"
     [(key,)] = connection.execute(f"{statement} RETURNING key", columns).fetchall()
     if before is None or before.content != note.content:
         connection.execute("INSERT OR REPLACE INTO bodies VALUES (?, ?)", (key, note.content))

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -37,7 +37,7 @@ class Journal:
     """What one call has changed so far. A note gains one version per call, however often it is saved."""
 
     tool: str
-    index: Index
+    indexes: Sequence[Index]
     request_id: str | None = None
     discarded: bool = False
     unlogged: dict[str, tuple[Note | None, Caller]] = field(default_factory=dict)  # state before, author
@@ -117,7 +117,7 @@ class Transaction(View):
         note = replace(note, version=stored.version)
         rows.store(self.connection, self.clock, note, stored)
         versions.amend(self.connection, note)
-        self.journal.index.update(self.connection, self._key(note.id), note, stored)
+        self._index(note, stored)
 
     def delete(self, note_id: str) -> None:
         """Removes one note and the relations that point at it. Its versions stay in the log."""
@@ -133,7 +133,8 @@ class Transaction(View):
         self.journal.before.setdefault(note_id, note)
         last = replace(note, version=note.version + 1)
         versions.record(self.connection, self._change_id(self.caller), "deleted", last, note)
-        self.journal.index.remove(self.connection, self._key(note_id))
+        for index in self.journal.indexes:
+            index.remove(self.connection, self._key(note_id))
         self.connection.execute("DELETE FROM notes WHERE id = ?", (note_id,))
         self.connection.execute("DELETE FROM places WHERE note_id = ?", (note_id,))
 
@@ -225,7 +226,12 @@ class Transaction(View):
         versions.record(
             self.connection, self._change_id(author), "updated" if before else "created", note, before
         )
-        self.journal.index.update(self.connection, self._key(note_id), note, before)
+        self._index(note, before)
+
+    def _index(self, note: Note, before: Note | None) -> None:
+        key = self._key(note.id)
+        for index in self.journal.indexes:
+            index.update(self.connection, key, note, before)
 
     def _key(self, note_id: str) -> int:
         return int(self.connection.execute("SELECT key FROM notes WHERE id = ?", (note_id,)).fetchone()[0])

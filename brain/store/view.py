@@ -59,6 +59,26 @@ class View:
         )
         return list(map(Entry._make, found))
 
+    def ids(self, where: Where) -> list[str]:
+        """Oldest first. For thousands of notes it is several times quicker than `find`."""
+        return self._column("id", where)
+
+    def title_keys(self, where: Where) -> list[str]:
+        return self._column("title_key", where)
+
+    def _column(self, name: str, where: Where) -> list[str]:
+        clause, values = self.condition(where)
+        chosen = f"SELECT n.{name} FROM notes n NOT INDEXED WHERE {clause} ORDER BY n.key"
+        query = f"SELECT json_group_array({name}) FROM ({chosen})"
+        found: list[str] = json.loads(self.connection.execute(query, values).fetchone()[0])
+        return found
+
+    def crowded(self, where: Where, more_than: int) -> dict[str, int]:
+        """The notes that hold more than so many of the chosen ones, and how many."""
+        clause, values = self.condition(where)
+        query = f"SELECT n.parent, count(*) FROM notes n WHERE {clause} GROUP BY 1 HAVING count(*) > ?"
+        return dict(self.connection.execute(query, [*values, more_than]))
+
     def first(self, where: Where, order: Order = "age") -> Note | None:
         return next((self.get(entry.id) for entry in self.find(where, order, limit=1)), None)
 

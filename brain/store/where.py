@@ -39,6 +39,7 @@ class Where:
     records: bool | None = None
     parent: str | None = None
     title: str | None = None  # by the rule of `title_key`
+    title_keys: Collection[str] | None = None
     title_contains: str | None = None
     body_contains: str | None = None  # in the stored form
     statuses: Collection[str] | None = None
@@ -46,6 +47,9 @@ class Where:
     subject: str | None = None  # a slug that is the note's domain or one of its topics
     has_label: str | None = None
     label: tuple[str, str] | None = None
+    trait: str | None = None
+    least_size: int | None = None
+    least_version: int | None = None
     created: str | None = None
     created_before: str | None = None
     updated_from: str | None = None
@@ -63,11 +67,15 @@ class Where:
             ("n.is_record = ?", self.records),
             (self._parent_test(), self.parent),
             ("n.title_key = ?", None if self.title is None else title_key(self.title)),
+            (f"n.title_key {_AMONG}", _listed(self.title_keys)),
             ("instr(n.title_key, ?)", title_key(self.title_contains) if self.title_contains else None),
             ("(SELECT instr(content, ?) FROM bodies b WHERE b.key = n.key)", self.body_contains),
             (f"n.status {_AMONG}", _listed(self.statuses)),
             ("n.domain = ?", self.domain),
             ("n.key IN (SELECT key FROM labels WHERE name = ?)", self.has_label),
+            ("n.key IN (SELECT key FROM traits WHERE trait = ?)", self.trait),
+            ("n.size >= ?", self.least_size),
+            ("n.version >= ?", self.least_version),
             ("n.created = ?", self.created),
             ("n.created < ?", self.created_before),
             ("n.updated >= ?", self.updated_from),
@@ -75,8 +83,8 @@ class Where:
             ("n.expires <= ?", self.expired_by),
             ("(n.expires IS NULL OR n.expires > ?)", self.unexpired_on),
         ]
-        if self.title is not None or self.ids is not None:
-            # A title or an id picks out a few notes: keep SQLite off the indexes that pick out thousands.
+        if any(each is not None for each in (self.title, self.title_keys, self.ids, self.trait)):
+            # These pick out a few notes: keep SQLite off the indexes that pick out thousands.
             tests = [
                 (f"+{sql}" if sql.startswith(("n.kind", "n.domain")) else sql, value) for sql, value in tests
             ]
@@ -90,7 +98,7 @@ class Where:
             clauses.append(_LABELLED.format(name="?"))
             values += self.label
         if self.typed is not None:
-            clauses.append("n.kind IS NOT NULL" if self.typed else "n.kind IS NULL")
+            clauses.append("+n.kind IS NOT NULL" if self.typed else "n.kind IS NULL")
         if self.without_icon:
             clauses.append("n.has_icon = 0")
         return " AND ".join(clauses) or "1", values

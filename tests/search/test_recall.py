@@ -113,8 +113,7 @@ def test_an_edit_is_findable_at_once_and_the_old_text_is_not(brain):
     )
     brain.revise(noteId=note, find="A medlar.", body="A loquat.")
     assert titles(brain, "loquat") == ["Long"] and titles(brain, "medlar") == []
-    with brain.home.store.database.reading() as connection:
-        assert brain.home.store.index.problems(connection) == []
+    assert brain.home.disagreements() == []
 
 
 def test_an_unrelated_question_finds_nothing(brain):

@@ -1,4 +1,4 @@
-"""Checks on one note's text. Parsing every body would take seconds, so a quick screen comes before each."""
+"""Checks on one note's text. They run at every write, so a quick screen comes before each."""
 
 import re
 from collections.abc import Iterator
@@ -18,11 +18,15 @@ from brain.document import (
 from brain.kinds import SINGLETONS
 from brain.policy import markup, structure
 from brain.policy.inspection import OVERSIZED
-from brain.policy.upkeep.finding import Check, Finding, quoted
-from brain.store import Entry, View, Where
+from brain.policy.upkeep.finding import Check, quoted
+from brain.store import Note
 
 Fault = tuple[Check, str, str]  # the check, the detail, and a fix in which @ stands for the note's id
 
+CHECKS: tuple[Check, ...] = (
+    "double_escaped", "unbalanced_tags", "table_mismatch", "oversized", "long_section", "stub", "many_sections",
+    "duplicate_headings", "missing_sections", "unfilled_sources", "dated_content",
+)  # fmt: skip
 _TIMELESS = (*SINGLETONS, "user", "information")
 _STUB = 120
 _MANY_SECTIONS = 25
@@ -33,30 +37,13 @@ _HEADING = re.compile(r"<h[2-4][ >]")
 _DATE = re.compile(r"-\d\d-\d\d")
 _WHOLE_DATE = re.compile(r"\b\d{4}-\d\d-\d\d\b")
 _SPLIT = 'split(noteId="@", sections=[…], into=…)'
-_REMEMBERED = 200_000
-
-_faultless: set[int] = set()  # hashes: most notes are as they were at the last look
 
 
-def body_findings(view: View, notes: list[Entry]) -> Iterator[Finding]:
-    reader = view.caller.id if view.caller.grant.limited else ""  # who may be shown less of a body
-
-    def mark(entry: Entry) -> int:
-        return hash((reader, entry.id, entry.version, entry.modified_at, entry.size))
-
-    if len(_faultless) >= _REMEMBERED:
-        _faultless.clear()
-    unseen = [each.id for each in notes if mark(each) not in _faultless and each.type in ("text", "book")]
-    for entry, html in view.bodies(Where(ids=unseen)):
-        faults = (
-            [*_markup_faults(html), *_size_faults(entry, html), *_shape_faults(view, entry, html)]
-            if html
-            else []
-        )
-        if not faults:
-            _faultless.add(mark(entry))
-        for check, detail, fix in faults:
-            yield Finding(check, entry.id, entry.title, detail, fix.replace("@", entry.id, 1))
+def faults(note: Note) -> dict[Check, tuple[str, str]]:
+    """The detail and the fix of each fault."""
+    html = note.content if note.is_html else ""
+    found = [*_markup_faults(html), *_size_faults(note), *_shape_faults(note)] if html else []
+    return {check: (detail, fix.replace("@", note.id, 1)) for check, detail, fix in found}
 
 
 def _markup_faults(html: str) -> Iterator[Fault]:
@@ -83,7 +70,8 @@ def _nests(html: str) -> bool:
     return not closers
 
 
-def _size_faults(entry: Entry, html: str) -> Iterator[Fault]:
+def _size_faults(note: Note) -> Iterator[Fault]:
+    html = note.content
     if len(html) >= OVERSIZED:
         yield "oversized", f"{len(html):,} characters.", _SPLIT
     if len(html) >= _LONG_SECTION:
@@ -101,34 +89,35 @@ def _size_faults(entry: Entry, html: str) -> Iterator[Fault]:
             )
     if (
         len(html) < 5 * _STUB
-        and entry.kind in ("user", "information")
+        and note.kind in ("user", "information")
         and len(to_text(markup.split_header(html)[1])) < _STUB
     ):
         yield "stub", "It says very little.", 'revise(noteId="@", body=…), or merge it into another'
 
 
-def _shape_faults(view: View, entry: Entry, html: str) -> Iterator[Fault]:
+def _shape_faults(note: Note) -> Iterator[Fault]:
+    html = note.content
     if (sections := len(_HEADING.findall(html))) >= _MANY_SECTIONS:
         yield "many_sections", f"{sections} sections.", _SPLIT
     if repeat := next((each for each in duplicate_headings(html) if not markup.marker_of(each.text)), None):
         fix = f'revise(noteId="@", section={quoted(repeat.text[:200])}, occurrence={repeat.occurrence}, …)'
         yield "duplicate_headings", f"{repeat.text[:80]} heads two sections.", fix
-    required = structure.REQUIRED_SECTIONS.get(entry.kind or "", ())
+    required = structure.REQUIRED_SECTIONS.get(note.kind or "", ())
     if any(f"<h2>{name}</h2>" not in html for name in required) and (
-        missing := structure.missing_sections(view.require(entry.id))
+        missing := structure.missing_sections(note)
     ):
         yield (
             "missing_sections",
             f"It lacks {', '.join(missing)}.",
             f'revise(noteId="@", section="{missing[0]}", body=…)',
         )
-    if entry.kind == "sources" and f"<td><em>{PLACEHOLDER}" in html and "<h3" in html:
+    if note.kind == "sources" and f"<td><em>{PLACEHOLDER}" in html and "<h3" in html:
         fix = 'revise(noteId="@", append={table:"Revision", row:"source | marker | date"})'
         yield "unfilled_sources", "It lists sources, and its Revision table is empty.", fix
     if (
-        entry.kind in _TIMELESS
+        note.kind in _TIMELESS
         and len(_DATE.findall(html)) >= _MANY_DATES
-        and (dates := _dates_in_prose(html, view.require(entry.id).has("register"))) >= _MANY_DATES
+        and (dates := _dates_in_prose(html, note.has("register"))) >= _MANY_DATES
     ):
         yield (
             "dated_content",

@@ -1,9 +1,11 @@
 """One thing that needs attention, and how much it matters."""
 
 import json
+from collections.abc import Callable
 from typing import Literal, NamedTuple, get_args
 
 from brain.policy.values import Receipt
+from brain.store import Entry, View, Where
 
 # Most important first: what may be wrong or lost, then what reads badly, then what could be tidier.
 Check = Literal[
@@ -58,6 +60,30 @@ class Finding(NamedTuple):
 
     def sentence(self) -> str:
         return f"{self.check}: {named(self.title, self.note_id)}"
+
+
+class Flagged(NamedTuple):
+    """Notes with the same fault. There may be thousands, so only those that are shown are described."""
+
+    check: Check
+    note_ids: list[str]
+    describe: Callable[[str], Finding]
+
+    @classmethod
+    def of(cls, found: "Finding | Flagged") -> "Flagged":
+        return found if isinstance(found, Flagged) else cls(found.check, [found.note_id], lambda _: found)
+
+
+def flag(
+    view: View, check: Check, note_ids: list[str], advice: Callable[[Entry], tuple[str, str]]
+) -> Flagged:
+    """`advice` gives a note's detail and fix."""
+
+    def describe(note_id: str) -> Finding:
+        (entry,) = view.find(Where(ids=[note_id]))
+        return Finding(check, note_id, entry.title, *advice(entry))
+
+    return Flagged(check, note_ids, describe)
 
 
 def named(title: str, note_id: str) -> str:

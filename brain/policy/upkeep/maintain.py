@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
+from itertools import islice
 
 from brain.document import repair_escaping
 from brain.policy import domains, gate, paging, seals, sweep
 from brain.policy.bodies import save_content
 from brain.policy.upkeep.deep import deep_findings, seal_findings
-from brain.policy.upkeep.finding import CHECKS, Check, named
+from brain.policy.upkeep.finding import CHECKS, Check, Finding, Flagged, named
 from brain.policy.upkeep.lite import lite_findings
 from brain.policy.upkeep.reviews import CONFLICT, REVIEWED, blob_id, unreviewed
 from brain.policy.values import AGEING_NAMES, Ageing, Count, Positive, Receipt
@@ -71,31 +72,37 @@ def report(
     limit: int = 20,
     offset: int = 0,
 ) -> Receipt:
-    found, sealed = lite_findings(view), None
+    lite, sealed = lite_findings(view), None
     if subject:
-        inside = {each.id for each in view.find(Where(archived=None, subject=subject))}
-        found = [each for each in found if each.note_id in inside]
+        inside = set(view.ids(Where(archived=None, subject=subject)))
+        lite = [each for each in lite if each.note_id in inside]
+    found: list[Finding | Flagged] = [*lite]
     if deep:
         scanned, more = deep_findings(view, ageing, subject)
         sealed = None if subject or view.caller.grant.limited else seals.check(view)
         found += [*more, *(seal_findings(view, sealed) if sealed else ())]
     else:
         scanned = view.count(Where(kinds=["thread"], subject=subject))
-    standing = unreviewed(view, found)
-    counts = Counter(each.check for each in standing)
-    rank = {name: position for position, name in enumerate(CHECKS)}
-    chosen = sorted(
-        (each for each in standing if check in (None, each.check)), key=lambda each: rank[each.check]
+    flagged = sorted(map(Flagged.of, found), key=lambda each: CHECKS.index(each.check))
+    standing = unreviewed(view, flagged)
+    counts: Counter[Check] = Counter()
+    for each in standing:
+        counts[each.check] += len(each.note_ids)
+    counts = +counts
+    total = counts[check] if check else counts.total()
+    chosen = (
+        (each, note_id) for each in standing if check in (None, each.check) for note_id in each.note_ids
     )
-    rows = paging.fitting((each.row() for each in chosen[offset : offset + limit]), paging.ROOM * 2 // 3)
+    page = (each.describe(note_id).row() for each, note_id in islice(chosen, min(offset, total), None))
+    rows = paging.fitting(islice(page, min(limit, total)), paging.ROOM * 2 // 3)
     return {
         "scanned": scanned,
-        "flagged": [f"{name}: {counts[name]} to look at" for name in CHECKS if name in counts],
-        "counts": {name: counts[name] for name in CHECKS if name in counts} or None,
+        "flagged": [f"{name}: {count} to look at" for name, count in counts.items()],
+        "counts": dict(counts) or None,
         "findings": rows,
-        "total": len(chosen),
-        **paging.more(len(chosen), offset, len(rows)),
-        "suppressed": len(found) - len(standing) or None,
+        "total": total,
+        **paging.more(total, offset, len(rows)),
+        "suppressed": sum(len(each.note_ids) for each in flagged) - counts.total() or None,
         "coverage": [
             "Every maintained note in scope."
             if deep

@@ -3,7 +3,7 @@
 import base64
 import hashlib
 
-from brain.policy.upkeep.finding import Finding
+from brain.policy.upkeep.finding import Flagged
 from brain.store import View, Where
 
 REVIEWED = "reviewed"
@@ -19,11 +19,17 @@ def blob_id(content: str | bytes) -> str:
     return digest[:20].decode()
 
 
-def unreviewed(view: View, found: list[Finding]) -> list[Finding]:
-    """The findings that no acknowledgement silences."""
-    if not found:
-        return []
-    marks = view.label_values(REVIEWED)
-    bodies = view.bodies(Where(archived=None, ids=marks.keys() & {finding.note_id for finding in found}))
+def unreviewed(view: View, found: list[Flagged]) -> list[Flagged]:
+    """Less the notes that an acknowledgement silences."""
+    marks = view.label_values(REVIEWED) if found else {}
+    if not marks:
+        return found
+    flagged = {note_id for each in found for note_id in each.note_ids if note_id in marks}
+    bodies = view.bodies(Where(archived=None, ids=flagged))
     reviewed = {entry.id for entry, content in bodies if blob_id(content) in marks[entry.id]}
-    return [each for each in found if each.note_id not in reviewed or each.check in _NEVER_SILENCED]
+    return [
+        each
+        if each.check in _NEVER_SILENCED
+        else each._replace(note_ids=[note_id for note_id in each.note_ids if note_id not in reviewed])
+        for each in found
+    ]

@@ -1,0 +1,43 @@
+"""What is worked out about a note when it is written, so that a pass over the brain need not read every body."""
+
+import json
+import sqlite3
+from collections.abc import Callable
+
+from brain.store import rows
+from brain.store.notes import Note
+
+_FORMAT = "traits_format"
+
+
+class TraitIndex:
+    """`Where(trait=...)` reads it. A change of `format` works out every note's traits again."""
+
+    def __init__(self, traits_of: Callable[[Note], set[str]], format: int) -> None:
+        self._traits_of = traits_of
+        self._format = json.dumps(format)
+
+    def is_current(self, connection: sqlite3.Connection) -> bool:
+        query = "SELECT 1 FROM state WHERE name = ? AND value = ?"
+        return connection.execute(query, (_FORMAT, self._format)).fetchone() is not None
+
+    def rebuild(self, connection: sqlite3.Connection) -> None:
+        for key, note in rows.every(connection):
+            self.update(connection, key, note, None)
+        connection.execute("INSERT OR REPLACE INTO state VALUES (?, ?)", (_FORMAT, self._format))
+
+    def update(self, connection: sqlite3.Connection, key: int, note: Note, before: Note | None) -> None:
+        if (traits := self._traits_of(note)) != _stored(connection, key):
+            self.remove(connection, key)
+            connection.executemany("INSERT INTO traits VALUES (?, ?)", [(key, each) for each in traits])
+
+    def remove(self, connection: sqlite3.Connection, key: int) -> None:
+        connection.execute("DELETE FROM traits WHERE key = ?", (key,))
+
+    def problems(self, connection: sqlite3.Connection) -> list[str]:
+        stale = sum(self._traits_of(note) != _stored(connection, key) for key, note in rows.every(connection))
+        return [f"Notes that the upkeep index holds out of date: {stale}."] if stale else []
+
+
+def _stored(connection: sqlite3.Connection, key: int) -> set[str]:
+    return {trait for (trait,) in connection.execute("SELECT trait FROM traits WHERE key = ?", (key,))}
