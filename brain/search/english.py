@@ -21,6 +21,9 @@ STOP_WORDS = QUESTION_WORDS | _set("""
     that the their theirs them themselves then there these they this those through to too until up upon us ve very
     wasnt we whether while will with within wont you your yours yourself
 """)
+# Stop words that are also nouns, and the words that show them to be so. The "s" is that of "Dad's".
+NOUN_STOP_WORDS = _set("can may might must will")
+DETERMINERS = _set("a her his my our s the their your")
 # Words that frame a request more often than they name its subject.
 FRAMING_WORDS = _set("""
     according describe described discuss discussed get gets getting give go going got happen happened kind kinds

@@ -5,6 +5,8 @@ import unicodedata
 from functools import cache
 from itertools import pairwise
 
+from brain.search.english import STOP_WORDS
+
 LONGEST_WORD = 64
 
 _HAN = "\u3005\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
@@ -27,6 +29,11 @@ _THOUSANDS = re.compile(r",(?<=\d,)(?=\d{3}(?!\d))")
 _CAMEL_JOINT = re.compile(r"[A-Z](?:(?<=[a-z0-9][A-Z])|(?<=[A-Z][A-Z])(?=[a-z]{2}))")
 _IDENTIFIER = re.compile(r"[A-Za-z0-9]+")
 _HUMP = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+_DECIMAL = re.compile(r"\.\d")
+_NAME_AND_VERSION = re.compile(r"(?<![a-z0-9])([a-z]{2,32})(\d{1,8}(?:\.\d{1,8})+)")
+_COMPOUND = re.compile(r"(?<![\w-])([^\W\d_]{1,30})-([^\W_]{1,30})(?![\w-])")
+_ACCENT = re.compile("[\u00c0-\u024f\u0300-\u036f]")
+_LETTERS = re.compile(r"[^\W\d_]+")
 _IS_UNSPACED = re.compile(f"[{_UNSPACED}]").match
 _SINGLES = re.compile(f"[{_HAN}\uac00-\ud7a3]")
 
@@ -55,13 +62,39 @@ def words(text: str) -> list[str]:
 
 
 def inner_words(text: str) -> list[str]:
-    """Words inside other words: the parts of `getUserId`, and Chinese or Korean words of one character."""
+    """What else a text is found by, beside its `words`."""
+    return [*parts(text), *closed_compounds(text), *accented_words(text)]
+
+
+def parts(text: str) -> list[str]:
+    """Of `getUserId` and `python3.11`, and Chinese or Korean words of one character."""
     found = [] if text.isascii() else _SINGLES.findall(fold(text))
     if _CAMEL_JOINT.search(text):
         for name in _IDENTIFIER.findall(text):
             if len(name) <= LONGEST_WORD and _CAMEL_JOINT.search(name):
                 found += [hump.lower() for hump in _HUMP.findall(name) if len(hump) > 1]
+    if _DECIMAL.search(text):
+        found += [part for both in _NAME_AND_VERSION.findall(text.lower()) for part in both]
     return found
+
+
+def closed_compounds(text: str) -> list[str]:
+    """`wifi` for "Wi-Fi". A query cannot guess at the hyphen: "notable" is not "not able"."""
+    text = text.replace("\u2010", "-").replace("\u2011", "-")
+    if "-" not in text:
+        return []
+    hyphenated = " ".join([piece for piece in text.split() if "-" in piece])
+    closed = (fold(head + tail) for head, tail in _COMPOUND.findall(hyphenated))
+    return [word for word in closed if word.isalnum() and word not in STOP_WORDS and not is_unspaced(word)]
+
+
+def accented_words(text: str) -> list[str]:
+    """Those that only an accent tells from an English stop word, such as "thé", with the accent kept."""
+    if text.isascii() or not _ACCENT.search(text):
+        return []
+    written = _LETTERS.findall(unicodedata.normalize("NFC", text).lower())
+    singular = (word.removesuffix("s") for word in written if not word.isascii())
+    return [word for word in singular if len(word) > 1 and fold(word) in STOP_WORDS]
 
 
 def is_unspaced(word: str) -> bool:
