@@ -1,5 +1,6 @@
 """Other stems that should count for a query's words: longer and inflected forms, and what a typo meant."""
 
+import re
 from string import ascii_lowercase
 
 from rapidfuzz import process
@@ -7,13 +8,16 @@ from rapidfuzz.distance import OSA
 
 from brain.search.corpus import Corpus
 from brain.search.english import STOP_WORDS, stems
+from brain.search.languages import is_ending, roots, with_prefixes
 from brain.search.query import Query, Term
 from brain.search.words import is_unspaced
 
 RELATED_WEIGHT = 0.5
 CORRECTED_WEIGHT = 0.7
 _MOST_VARIANTS = 4
+_MOST_FORMS = 24  # of a number, or of a word that has no stemmer
 _MOST_CORRECTIONS = 4
+_NUMBER = re.compile(r"v?\d+|\d+(?:\.\d+)+")
 
 
 def widen(query: Query, corpus: Corpus, fuzzy: bool | None) -> None:
@@ -24,26 +28,51 @@ def widen(query: Query, corpus: Corpus, fuzzy: bool | None) -> None:
     for term in query.terms:
         if term.is_phrase or not term.is_essential or term.quoted:
             continue
+        if _NUMBER.fullmatch(term.stems):
+            term.variants = _held(corpus, term, _numbers(corpus, term.stems), RELATED_WEIGHT, _MOST_FORMS)
+            continue
         if is_unspaced(term.stems):
             if len(term.stems) == 1:
                 term.variants = _held(corpus, term, corpus.stems_from(term.stems), RELATED_WEIGHT)
             continue
-        if len(term.stems) < 4 or any(char.isdigit() for char in term.stems):
+        is_plain = term.stems.isascii()
+        if len(term.stems) < (4 if is_plain else 3) or any(char.isdigit() for char in term.stems):
             continue
         known = corpus.holds(term.stems)
-        term.variants = _held(corpus, term, _related(corpus, term, known), RELATED_WEIGHT)
-        if tries and (fuzzy or not (known or term.variants)):
+        if is_plain:
+            term.variants = _held(corpus, term, _related(corpus, term, known), RELATED_WEIGHT)
+        else:
+            term.variants = _held(corpus, term, _inflected(corpus, term.stems), RELATED_WEIGHT, _MOST_FORMS)
+        if tries and len(term.stems) >= 4 and (fuzzy or not (known or term.variants)):
             tries -= 1
             meant = _held(corpus, term, _near(corpus, term), RELATED_WEIGHT if known else CORRECTED_WEIGHT)
             term.variants |= meant
             term.corrected = bool(meant) and not known
 
 
+def _numbers(corpus: Corpus, number: str) -> list[str]:
+    """The releases of a version, and a whole amount with or without its cents."""
+    if number.isdigit():
+        return [f"{number}.0", f"{number}.00"]
+    if number.endswith(".00"):
+        return [number.removesuffix(".00")]
+    return corpus.stems_from(number.removeprefix("v") + ".")
+
+
+def _inflected(corpus: Corpus, word: str) -> list[str]:
+    """Most languages inflect at the end. A short root starts many other words, so needs a known ending."""
+    found = with_prefixes(word)
+    if len(word) >= 4:
+        found += [
+            each for each in corpus.stems_from(word[: max(4, len(word) - 2)]) if len(each) <= len(word) + 3
+        ]
+    for root in roots(word):
+        found += [each for each in corpus.stems_from(root) if is_ending(each[len(root) :])]
+    return found
+
+
 def _related(corpus: Corpus, term: Term, known: bool) -> list[str]:
     stem = term.stems
-    if not stem.isascii():  # no stemmer for it, but most languages inflect at the end
-        root = stem[: max(4, len(stem) - 2)]
-        return [each for each in corpus.stems_from(root) if len(each) <= len(stem) + 3]
     if known and len(stem) < 5:
         return []
     shorter = [stem[:length] for length in range(max(5, len(stem) - 4), len(stem))]
@@ -71,11 +100,13 @@ def _near(corpus: Corpus, term: Term) -> list[str]:
     return [stem for stem, _, _ in near]
 
 
-def _held(corpus: Corpus, term: Term, found: list[str], weight: float) -> dict[str, float]:
+def _held(
+    corpus: Corpus, term: Term, found: list[str], weight: float, most: int = _MOST_VARIANTS
+) -> dict[str, float]:
     held: dict[str, float] = {}
     for stem in sorted(set(found), key=lambda stem: (OSA.distance(stem, term.stems), stem)):
         if stem != term.stems and stem not in STOP_WORDS and corpus.holds(stem):
             held[stem] = weight
-            if len(held) == _MOST_VARIANTS:
+            if len(held) == most:
                 break
     return held
