@@ -1,12 +1,20 @@
 """What a query asks for. Any text is a valid query: nothing in it is syntax, except quotes round a phrase."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
-from brain.search import dates
-from brain.search.english import FRAMING_WORDS, QUESTION_WORDS, STOP_WORDS, stems
-from brain.search.words import inner_words, is_unspaced, words
+from brain.search import dates, languages
+from brain.search.english import (
+    DETERMINERS,
+    FRAMING_WORDS,
+    NOUN_STOP_WORDS,
+    QUESTION_WORDS,
+    STOP_WORDS,
+    stems,
+)
+from brain.search.words import accented_words, closed_compounds, fold, is_unspaced, parts, words
 
 MAX_TERMS = 48
 
@@ -14,6 +22,8 @@ PHRASE_WEIGHT = 1.5
 PART_WEIGHT = 0.6  # a word of a phrase or of an identifier, met alone
 FRAMING_WEIGHT = 0.3
 DATE_WORD_WEIGHT = 0.2
+GRAMMAR_WEIGHT = 0.05  # a function word of a language other than English
+RESPELLED_WEIGHT = 0.9  # "wifi" for "wi-fi"
 
 _QUOTED = re.compile(r'["“„«「]([^"“”„«»「」]+)["”“»」]')
 _PIECE = re.compile(r"[^\s,;?!()]+(?:,\d{3})*")
@@ -62,53 +72,152 @@ class Query:
 
 
 def parse(text: str, today: date, *, titles_only: bool = False) -> Query:
-    terms: dict[str, Term] = {}
-
-    def add(found: list[str], weight: float, *, quoted: bool = False, named: bool = False) -> None:
-        key = " ".join(stems(found))
-        if key and (key not in terms or terms[key].weight < weight):
-            terms[key] = Term(key, " ".join(found), weight, quoted, named)
-
     phrases = _QUOTED.findall(text)
-    for phrase in phrases:
-        add(words(phrase), PHRASE_WEIGHT, quoted=True, named=True)
     loose = _QUOTED.sub(" ", text)
-    mentions = list(dates.mentions(loose, today))
     everything = words(loose)
-    for position, piece in enumerate(_PIECE.finditer(loose)):
-        found = words(piece[0])
-        dated = any(each.start < piece.end() and piece.start() < each.end for each in mentions)
-        dated = dated and not any(map(is_unspaced, found))
-        joined = len(found) > 1 and _JOINED.search(piece[0]) is not None
-        named = not dated and _is_name(piece[0], opens=position == 0)
-        if joined:
-            add(found, 1.0, named=not dated)
-        for word in found:
-            # "IT", "US" and "Will" are no stop words when they are written as names.
-            if word not in STOP_WORDS or (named and len(found) == 1 and not text.isupper()):
-                weight = DATE_WORD_WEIGHT if dated else _weight(word, PART_WEIGHT if joined else 1.0)
-                add([word], weight, named=named and not joined)
-        for word in inner_words(piece[0]):
-            if word not in STOP_WORDS:
-                add([word], FRAMING_WEIGHT)
+    mentions = list(dates.mentions(loose, today))
+    grammar = languages.grammar_of(loose, everything)
+    reader = _Reader(loose, mentions, grammar.words)
+    terms = reader.terms
+    for phrase in phrases:
+        found = words(phrase)
+        accented = accented_words(phrase) if len(found) == 1 else []
+        reader.add(accented or found, PHRASE_WEIGHT, quoted=True, named=True)
+    reader.read()
     if terms and everything:
         for word in (word for phrase in phrases for word in words(phrase) if word not in STOP_WORDS):
-            add([word], FRAMING_WEIGHT)
-    if not terms:
-        add(everything, 1.0)  # "to be or not to be"
+            reader.add([word], FRAMING_WEIGHT)
+    if mentions and not terms:
+        reader.add(everything, DATE_WORD_WEIGHT)  # "in May"
     if not mentions and not any(term.is_essential for term in terms.values()):
-        for term in terms.values():
-            term.weight = 1.0
+        reader.make_do(everything)
     kept = sorted(terms.values(), key=lambda term: not term.is_essential)[:MAX_TERMS]
+    asks = text.rstrip().endswith(("?", "？")) or not QUESTION_WORDS.isdisjoint(everything[:1])
     return Query(
         text,
         kept,
-        [span for mention in mentions[:4] for span in mention.spans],
-        is_question=text.rstrip().endswith(("?", "？")) or not QUESTION_WORDS.isdisjoint(everything[:1]),
+        dates.days_asked(mentions[:4], today),
+        is_question=asks or grammar.asks,
         asks_when=_ASKS_WHEN.match(text) is not None,
         ignored=len(terms) - len(kept),
         titles_only=titles_only,
     )
+
+
+class _Reader:
+    """Gathers the terms of the text outside quotes, a piece between spaces at a time."""
+
+    def __init__(self, text: str, mentions: list[dates.Mention], grammar: frozenset[str]) -> None:
+        self.terms: dict[str, Term] = {}
+        self._text = text
+        self._mentions = mentions
+        self._grammar = grammar
+        self._shouts = text.isupper()
+
+    def add(
+        self,
+        found: list[str],
+        weight: float,
+        *,
+        quoted: bool = False,
+        named: bool = False,
+        also: Sequence[str] = (),
+    ) -> None:
+        key = " ".join(stems(found))
+        if key and (key not in self.terms or self.terms[key].weight < weight):
+            self.terms[key] = Term(
+                key, " ".join(found), weight, quoted, named, dict.fromkeys(also, RESPELLED_WEIGHT)
+            )
+
+    def read(self) -> None:
+        pieces = list(_PIECE.finditer(self._text))
+        before: list[str] = []
+        nouns: list[str] = []
+        for position, piece in enumerate(pieces):
+            found = words(piece[0])
+            if position and not self._text[pieces[position - 1].end() - 1 : piece.start()].rstrip().isalnum():
+                before = []  # punctuation parts the two
+            if (mention := self._mention_at(piece)) and not any(map(is_unspaced, found)):
+                self._date(piece, found, mention)
+            elif (
+                before and len(found) == 1 and self._is_label(piece[0], before[-1], last=piece is pieces[-1])
+            ):
+                self.add([before[-1], *found], 1.0)  # alone, the "d" of "vitamin D" is also that of "I'd"
+                found = []  # and the "A" of "plan A will" is no article
+            else:
+                self._words(piece[0], found, opens=position == 0)
+                if before and found and before[-1] in DETERMINERS and found[0] in NOUN_STOP_WORDS:
+                    nouns.append(found[0])
+            before = found
+        self._nouns(nouns)
+
+    def make_do(self, everything: list[str]) -> None:
+        """With no essential word, the best of the rest must serve."""
+        if lesser := [term for term in self.terms.values() if term.weight > GRAMMAR_WEIGHT]:
+            for term in lesser:
+                term.weight = 1.0
+            return
+        self.terms.clear()
+        self._nouns([word for word in everything[1:] if word in NOUN_STOP_WORDS])
+        self.add(everything, 1.0)  # "to be or not to be"
+
+    def _mention_at(self, piece: re.Match[str]) -> dates.Mention | None:
+        return next(
+            (each for each in self._mentions if each.start < piece.end() and piece.start() < each.end), None
+        )
+
+    def _date(self, piece: re.Match[str], found: list[str], mention: dates.Mention) -> None:
+        if len(found) > 1 and _JOINED.search(piece[0]):
+            rest = self._text[piece.start() : mention.start] + self._text[mention.end : piece.end()]
+            if not words(rest):
+                self.add(found, DATE_WORD_WEIGHT)
+                return
+            self.add(found, 1.0)  # an identifier, such as INV-2026-05-17
+        for word in found:
+            if word not in STOP_WORDS:
+                self.add([word], DATE_WORD_WEIGHT)
+
+    def _is_label(self, piece: str, before: str, *, last: bool) -> bool:
+        """Whether it is a letter that tells one of a kind from another, as in "plan A"."""
+        letter = piece.rstrip(".:")
+        if (
+            len(letter) != 1
+            or letter.lower() not in STOP_WORDS
+            or before in STOP_WORDS
+            or before in self._grammar
+        ):
+            return False
+        return last or letter not in "aAiI" or (letter == "A" and not self._shouts)
+
+    def _words(self, piece: str, found: list[str], *, opens: bool) -> None:
+        is_capitals = piece.isupper() and not opens and not self._shouts
+        grammar = frozenset() if is_capitals and piece.isascii() else self._grammar
+        joined = len(found) > 1 and _JOINED.search(piece) is not None
+        named = _is_name(piece.lstrip("¿¡"), opens=opens)
+        if joined and not grammar.issuperset(found):
+            closed = stems(closed_compounds(piece)) if len(found) == 2 else []
+            self.add(found, 1.0, named=True, also=closed)
+        accented = {fold(word): word for word in accented_words(piece)}
+        for word in found:
+            spelled = accented.get(word.removesuffix("s"), word)
+            # "IT", "US" and "Will" are no stop words when they are written as names.
+            if spelled in STOP_WORDS and not (named and len(found) == 1 and not self._shouts):
+                continue
+            if word in grammar:
+                self.add([spelled], GRAMMAR_WEIGHT)
+            else:
+                self.add([spelled], _weight(word, PART_WEIGHT if joined else 1.0), named=named and not joined)
+        for word in parts(piece):
+            if word not in STOP_WORDS:
+                self.add([word], GRAMMAR_WEIGHT if word in grammar else FRAMING_WEIGHT)
+
+    def _nouns(self, nouns: list[str]) -> None:
+        """Most notes that hold "will" mean the verb, so those with "the will" or "her will" come first."""
+        alone = not any(term.is_essential for term in self.terms.values())
+        for noun in nouns:
+            self.add([noun], 1.0, named=alone)
+            others = [" ".join(stems([each, noun])) for each in sorted(DETERMINERS - {"the"})]
+            self.add(["the", noun], FRAMING_WEIGHT, also=others)
 
 
 def _weight(word: str, usual: float) -> float:
