@@ -1,5 +1,6 @@
 """Every setting, read once at the entry point. docs/configuration.md is the reference."""
 
+import io
 import os
 import re
 from collections.abc import Mapping
@@ -12,6 +13,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 import platformdirs
 import tzlocal
 from dotenv import dotenv_values
+from dotenv.parser import parse_stream
 from pydantic import Field, ValidationError, field_validator
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
 
@@ -211,6 +213,8 @@ class Settings(BaseSettings):
 
 _FIELDS = {str(field.validation_alias): field for field in Settings.model_fields.values()}
 NAMES = frozenset({*_FIELDS, "RAILWAY_PUBLIC_DOMAIN"})
+# A line that means to give a setting, in any syntax: `NAME: x`, `- NAME=x`, `set NAME=x`, `$env:NAME=x`.
+_MEANT_SETTING = re.compile(rf"""[^\w#;/]*(?:\w+\s+["']?|env:)?({"|".join(sorted(NAMES))})(?![\w.-])""")
 
 
 def load_settings(env_file: Path | None = None, environ: Mapping[str, str] = os.environ) -> Settings:
@@ -282,9 +286,7 @@ def _given(source: Mapping[str, str | None]) -> dict[str, str]:
 
 def _read_file(path: Path, *, optional: bool = False) -> dict[str, str]:
     try:
-        # No interpolation: a password may hold `${`. The -sig codec drops the mark that Notepad writes.
-        with path.open(encoding="utf-8-sig") as stream:
-            return _given(dotenv_values(stream=stream, interpolate=False))
+        text = path.read_text(encoding="utf-8-sig")  # The -sig codec drops the mark that Notepad writes.
     except OSError as error:
         if optional and isinstance(error, FileNotFoundError | NotADirectoryError):
             return {}
@@ -293,6 +295,31 @@ def _read_file(path: Path, *, optional: bool = False) -> dict[str, str]:
         ) from error
     except UnicodeDecodeError as error:
         raise SettingsError(f"The settings file {path} is not UTF-8 text.", "Save it as UTF-8.") from error
+    _refuse_lost_settings(path, text)
+    # No interpolation: a password may hold `${`.
+    return _given(dotenv_values(stream=io.StringIO(text), interpolate=False))
+
+
+def _refuse_lost_settings(path: Path, text: str) -> None:
+    """dotenv skips what it cannot parse, so a typo could turn a safeguard off. Others' lines may be anything."""
+    for statement in parse_stream(io.StringIO(text)):
+        numbered = enumerate(statement.original.string.split("\n"), statement.original.line)
+        lines = [(number, line) for number, line in numbered if line.strip()]
+        for number, line in lines:
+            if not (meant := _MEANT_SETTING.match(line)):
+                continue
+            name, first = meant[1], lines[0][0]
+            if number == first and statement.key != name:
+                raise SettingsError(
+                    f"Line {number} of {path} names {name} but cannot be read.",
+                    f"Write it as {name}=value, with any quote closed, or remove the line.",
+                )
+            # Another program's value of several lines may well speak of a PORT.
+            if number != first and (statement.error or name != "PORT"):
+                raise SettingsError(
+                    f"A quote on line {first} of {path} runs on over {name} on line {number}.",
+                    f"Close the quote on line {first}.",
+                )
 
 
 def _data_dir(values: Mapping[str, str]) -> Path:

@@ -90,3 +90,48 @@ def test_a_bad_secret_is_not_repeated(load, name):
 def test_a_missing_env_file_is_an_error(load, tmp_path):
     with pytest.raises(SettingsError, match="cannot be read"):
         load(tmp_path / "absent")
+
+
+TOTP = "BRAINLLM_OWNER_TOTP_SECRET"
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        *(f'{TOTP}="SEED', f"{TOTP}='SEED", f'{TOTP}="SEED"x', f'export {TOTP}="SEED\nOTHER="x"'),
+        *(f"{TOTP}: SEED", f"{TOTP}:SEED", f"{TOTP}:SEED==", f"{TOTP} SEED", f'"{TOTP}"=SEED'),
+        *(f"set {TOTP}=SEED", f"  - {TOTP}=SEED", f"$env:{TOTP}=SEED", f"\ufeff{TOTP}=SEED"),
+    ],
+)
+@pytest.mark.parametrize("name", [".env", "chosen"])
+def test_a_setting_on_a_line_that_cannot_be_read_is_an_error(load, tmp_path, name, line):
+    file = tmp_path / name
+    file.write_bytes(f"PORT=1\r\n\r\n{line}\n".encode())
+    with pytest.raises(SettingsError) as refusal:
+        load(file if name == "chosen" else None)
+    assert f"Line 3 of {file} names {TOTP}" in refusal.value.detail
+    assert "SEED" not in f"{refusal.value.detail} {refusal.value.hint}"
+
+
+@pytest.mark.parametrize(
+    ("opener", "closer"),
+    [("OTHER", 'LAST="x"'), ("OTHER", 'LAST=x"'), ("BRAINLLM_OWNER_PASSWORD", 'LAST=x"')],
+)
+def test_a_quote_that_swallows_a_setting_is_an_error(load, tmp_path, opener, closer):
+    (tmp_path / ".env").write_text(f'\n{opener}="open\n\n{TOTP}=SEED\n{closer}\n', encoding="utf-8")
+    with pytest.raises(SettingsError, match=f"quote on line 2 .* {TOTP} on line 4") as refusal:
+        load()
+    assert "SEED" not in f"{refusal.value.detail} {refusal.value.hint}"
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        *("other: value", 'OTHER="open', "[a section]", "echo $PORT now", "DB_PORT: 5", "PORT.admin=5"),
+        *('OTHER="a:\n  PORT: 5\n"', f'# {TOTP}: "old', f"; {TOTP}=old", "MCP_AUTH_TOKEN", "OTHER=a PORT=5"),
+    ],
+)
+def test_lines_that_set_nothing_of_ours_may_be_anything(load, tmp_path, lines):
+    (tmp_path / ".env").write_text(f"{lines}\nexport {TOTP} = 'SEED' # mine\n", encoding="utf-8")
+    settings = load()
+    assert (settings.owner_totp_secret, settings.port) == ("SEED", None)
