@@ -3,18 +3,25 @@
 import asyncio
 import ipaddress
 import socket
+import threading
 from collections.abc import Awaitable, Callable, Sequence
+from concurrent.futures import Future
 from dataclasses import dataclass
 
 import httpx
 
 MAX_BYTES = 32 * 1024
 MAX_AT_ONCE = 8
+# A lookup cannot be cancelled, so it may outlive the fetch that began it.
+MAX_LOOKUPS = 16
 TIMEOUT_SECONDS = 5.0
 
 Resolver = Callable[[str], Awaitable[Sequence[str]]]
 
 _GLOBAL_UNICAST = ipaddress.IPv6Network("2000::/3")
+_BUSY = "could not be fetched, because this server is busy fetching others"
+
+_lookup_slots = threading.BoundedSemaphore(MAX_LOOKUPS)
 
 
 class FetchError(Exception):
@@ -32,8 +39,25 @@ class Fetched:
 
 
 async def resolve_with_dns(host: str) -> list[str]:
-    found = await asyncio.get_running_loop().getaddrinfo(host, 443, type=socket.SOCK_STREAM)
-    return [str(entry[4][0]) for entry in found]
+    """On a daemon thread: in a pool, a stranger's slow name server would hold up other work, and exit."""
+    answer: Future[list[str]] = Future()
+    answer.set_running_or_notify_cancel()
+
+    def look_up() -> None:
+        try:
+            found = socket.getaddrinfo(host, 443, type=socket.SOCK_STREAM)
+            answer.set_result([str(entry[4][0]) for entry in found])
+        except (OSError, ValueError) as error:  # ValueError is a name that cannot be encoded.
+            answer.set_exception(error)
+
+    if not _lookup_slots.acquire(blocking=False):
+        raise Unreachable(_BUSY)
+    answer.add_done_callback(lambda _: _lookup_slots.release())
+    try:
+        threading.Thread(target=look_up, name="dns", daemon=True).start()
+    except RuntimeError as error:  # The system has no thread to give.
+        answer.set_exception(OSError(error))
+    return await asyncio.wrap_future(answer)
 
 
 def is_public(address: str) -> bool:
@@ -63,6 +87,8 @@ class PublicFetcher:
             url = httpx.URL(address)
             if url.scheme != "https" or url.port not in (None, 443) or not url.host:
                 raise FetchError("must be served over HTTPS on the usual port")
+            if self._slots.locked():
+                raise Unreachable(_BUSY)
             async with asyncio.timeout(self._timeout), self._slots:
                 return await self._get_from_any(url, await self._public_addresses(url))
         except (httpx.InvalidURL, UnicodeError) as error:
