@@ -3,15 +3,20 @@
 import ipaddress
 import math
 import sqlite3
+from collections.abc import Sequence
+
+from auth.errors import BadChoice, TooManyAttempts
 
 MEMORY_SECONDS = 3600
 FREE_ATTEMPTS = 5
+FREE_ATTEMPTS_PER_BLOCK = 10
 FIRST_WAIT_SECONDS = 5
 LONGEST_WAIT_SECONDS = 300
 
-# Overall limits on failures within the window. The lower one stops networks that have failed already, so
-# keeping the owner's first try out takes ever more addresses. Neither applies where the owner has signed in.
+# Overall limits on failures within the window. The lower one stops blocks that have made a few mistakes, so
+# keeping the owner out takes ever more of them. Where the owner has signed in, no one else's failures count.
 WINDOW_SECONDS = 600
+FORGIVEN_MISTAKES = 3
 OVERALL_LIMIT_AFTER_FAILING = 30
 OVERALL_LIMIT = 100
 FAMILIAR_SECONDS = 90 * 24 * 3600
@@ -22,13 +27,33 @@ CODE_GUESSES_PER_HOUR = 20
 
 def network_of(address: str) -> str:
     """One subscriber has a whole IPv6 /64, so it counts as one address."""
+    return _widened(address, 64) or address[:64]
+
+
+def checked_network(address: str) -> str:
+    """As `network_of`, for an address that the owner typed."""
+    network = _widened(address.strip(), 64)
+    if network is None:
+        raise BadChoice(
+            f"{address!r} is not one IP address.",
+            "Give the address that the sign-in page shows, such as 192.0.2.7 or 2001:db8::/64.",
+        )
+    return network
+
+
+def _block_of(network: str) -> str:
+    """Anyone can get an IPv6 /48, and with it 65,536 networks."""
+    return _widened(network, 48) or network
+
+
+def _widened(address: str, ipv6_prefix: int) -> str | None:
     try:
-        parsed = ipaddress.ip_address(address)
+        parsed = ipaddress.ip_address(address.removesuffix("/64"))
     except ValueError:
-        return address[:64]
+        return None
     if isinstance(parsed, ipaddress.IPv4Address):
         return str(parsed)
-    return str(parsed.ipv4_mapped or ipaddress.IPv6Network((int(parsed), 64), strict=False))
+    return str(parsed.ipv4_mapped or ipaddress.IPv6Network((int(parsed), ipv6_prefix), strict=False))
 
 
 class Backoff:
@@ -37,19 +62,16 @@ class Backoff:
         self._now = now
         self._network = network_of(address)
 
-    def seconds_to_wait(self) -> int:
-        failures, latest = self._db.execute(
-            "SELECT count(*), max(at) FROM failed_sign_ins WHERE network = ? AND at > ? AND at <= ?",
-            (self._network, self._now - MEMORY_SECONDS, self._now),
-        ).fetchone()
-        until = self._now
-        if failures >= FREE_ATTEMPTS:
-            until = latest + min(FIRST_WAIT_SECONDS * 2 ** (failures - FREE_ATTEMPTS), LONGEST_WAIT_SECONDS)
-        if not self._is_familiar():
-            until = max(
-                until, self._crowded_until(OVERALL_LIMIT_AFTER_FAILING if failures else OVERALL_LIMIT)
-            )
-        return max(0, math.ceil(until - self._now))
+    def check_turn(self) -> None:
+        """Raises TooManyAttempts if this address has to wait."""
+        failures = self._db.execute(
+            "SELECT network, at FROM failed_sign_ins WHERE at > ? AND at <= ?",
+            (self._now - MEMORY_SECONDS, self._now),
+        ).fetchall()
+        own = self._slowed_until([at for network, at in failures if network == self._network], FREE_ATTEMPTS)
+        shared = self._now if self._is_familiar() else self._shared_until(failures)
+        if (wait := math.ceil(max(own, shared) - self._now)) > 0:
+            raise TooManyAttempts(wait, self._network if shared > max(own, self._now) else None)
 
     def codes_are_exhausted(self) -> bool:
         query = "SELECT count(*) FROM failed_sign_ins WHERE guessed_code AND at > ? AND at <= ?"
@@ -62,7 +84,8 @@ class Backoff:
             "INSERT INTO failed_sign_ins VALUES (?, ?, ?)", (self._network, self._now, guessed_code)
         )
 
-    def record_success(self) -> None:
+    def trust(self) -> None:
+        """The owner is at this address."""
         self._db.execute("DELETE FROM failed_sign_ins WHERE network = ?", (self._network,))
         self._db.execute(
             "DELETE FROM owner_networks WHERE signed_in_at <= ?", (self._now - FAMILIAR_SECONDS,)
@@ -72,6 +95,18 @@ class Backoff:
     def _is_familiar(self) -> bool:
         query = "SELECT 1 FROM owner_networks WHERE network = ? AND signed_in_at > ?"
         return bool(self._db.execute(query, (self._network, self._now - FAMILIAR_SECONDS)).fetchone())
+
+    def _shared_until(self, failures: Sequence[tuple[str, float]]) -> float:
+        block = _block_of(self._network)
+        neighbours = {network for network in dict(failures) if _block_of(network) == block}
+        nearby = [at for network, at in failures if network in neighbours]
+        limit = OVERALL_LIMIT if len(nearby) < FORGIVEN_MISTAKES else OVERALL_LIMIT_AFTER_FAILING
+        return max(self._slowed_until(nearby, FREE_ATTEMPTS_PER_BLOCK), self._crowded_until(limit))
+
+    def _slowed_until(self, failed_at: Sequence[float], free: int) -> float:
+        if len(failed_at) < free:
+            return self._now
+        return max(failed_at) + min(FIRST_WAIT_SECONDS << (len(failed_at) - free), LONGEST_WAIT_SECONDS)
 
     def _crowded_until(self, limit: int) -> float:
         query = "SELECT at FROM failed_sign_ins WHERE at <= ? ORDER BY at DESC LIMIT 1 OFFSET ?"

@@ -29,7 +29,9 @@ class WrongCredentials(AuthError):
 
 
 class TooManyAttempts(AuthError):
-    def __init__(self, retry_after: int) -> None:
+    def __init__(self, retry_after: int, crowded_out: str | None = None) -> None:
+        """`crowded_out` is the visitor's own address, if the wait comes from failures elsewhere."""
         wait = f"{max(retry_after, 2)} seconds" if retry_after < 120 else f"{-(-retry_after // 60)} minutes"
-        super().__init__("Too many wrong attempts.", f"Try again in {wait}.")
+        way_in = f", or run `brainllm unlock {crowded_out}` on the server" if crowded_out else ""
+        super().__init__("Too many wrong attempts.", f"Try again in {wait}{way_in}.")
         self.retry_after = retry_after

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from auth.backoff import Backoff
 from auth.database import AuthDatabase, damaged
-from auth.errors import Misconfigured, TooManyAttempts, WrongCredentials
+from auth.errors import Misconfigured, WrongCredentials
 from auth.hashing import hash_secret, matches_hash
 from auth.totp import FINGERPRINT_LENGTH, MIN_PASSWORD_LENGTH, STEP_SECONDS, Authenticator
 
@@ -52,8 +52,7 @@ class OwnerSignIn:
             now = self._clock()
             last_step = _last_step(db, authenticator, now) if authenticator else 0
             backoff = Backoff(db, now, address)
-            if wait := backoff.seconds_to_wait():
-                raise TooManyAttempts(wait)
+            backoff.check_turn()
 
             accepted = matches_hash(_composed(password), self._password_hash)
             guessed_code = False
@@ -66,7 +65,7 @@ class OwnerSignIn:
                 if accepted and step is not None:
                     mark_step_used(db, authenticator.fingerprint, step)
             if accepted:
-                backoff.record_success()
+                backoff.trust()
                 return
             backoff.record_failure(guessed_code=guessed_code)
         hint = "Check both, and use a code only once." if authenticator else "Check the password."

@@ -21,6 +21,7 @@ from app.cli.setup import setup
 from app.cli.sync import sync
 from app.cli.token import token
 from app.cli.totp import totp
+from app.cli.unlock import unlock
 from brain.errors import BrainError
 
 cli = typer.Typer(
@@ -32,6 +33,7 @@ cli.command()(serve)
 cli.command()(call)
 cli.command()(doctor)
 cli.command()(totp)
+cli.command()(unlock)
 cli.add_typer(token)
 cli.command()(backup)
 cli.command()(restore)

@@ -130,13 +130,26 @@ def test_an_ipv6_subscriber_counts_as_one_address(site):
     assert [attempt(site, "no", address=f"2001:db8::{host}") for host in range(1, 7)][-2:] == ["wrong", 5]
 
 
+@pytest.mark.parametrize("form", ["2001:db8:0:{:x}::1", "2001:db8:0:{:x}::/64"])
+def test_fresh_networks_of_one_ipv6_block_back_off_together(site, form):
+    assert attempt(site, address=form.format(0xFFFF)) == "in"
+    outcomes = [attempt(site, "no", address=form.format(subnet)) for subnet in range(backoff.OVERALL_LIMIT)]
+    assert outcomes == ["wrong"] * 10 + [5] * 90
+    for elsewhere in ("2001:db8:1::1", "192.0.2.9", form.format(0xFFFF)):
+        assert attempt(site, address=elsewhere) == "in"
+
+
 def test_guessing_from_many_addresses_is_capped_yet_leaves_the_owner_a_way_in(site, monkeypatch):
     monkeypatch.setattr(backoff, "OVERALL_LIMIT_AFTER_FAILING", 3)
     monkeypatch.setattr(backoff, "OVERALL_LIMIT", 6)
     assert attempt(site, address="192.0.2.1") == "in"
-    assert {attempt(site, "no", address=f"198.51.100.{host}") for host in range(3)} == {"wrong"}
+    assert {attempt(site, "no", address="198.51.100.0") for _ in range(3)} == {"wrong"}
     assert attempt(site, "no", address="198.51.100.0") == 600
-    assert attempt(site, address="192.0.2.2") == "in"
+    assert [attempt(site, typed, address="192.0.2.2") for typed in ("no", "no", PASSWORD)] == [
+        "wrong",
+        "wrong",
+        "in",
+    ]
     assert {attempt(site, "no", address=f"198.51.100.{host}") for host in range(3, 6)} == {"wrong"}
     assert attempt(site, address="192.0.2.3") == 600
     assert attempt(site, address="192.0.2.1") == "in"

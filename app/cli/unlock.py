@@ -1,0 +1,39 @@
+"""`brainllm unlock`: the owner's way in while strangers keep sign-in waiting."""
+
+import time
+from typing import Annotated
+
+import typer
+
+from app.cli.options import EnvFile, chosen_env_file
+
+
+def unlock(
+    context: typer.Context,
+    address: Annotated[
+        str, typer.Argument(metavar="ADDRESS", help="Your IP address, as the sign-in page shows it.")
+    ],
+    env_file: EnvFile = None,
+) -> None:
+    """Let one address sign in despite others' wrong attempts.
+
+    It still needs the password, and the one-time code if one is set up.
+    """
+    from app.oauth.startup import explained
+    from app.settings import load_settings
+    from auth.backoff import Backoff, checked_network
+    from auth.database import FILE_NAME, AuthDatabase
+    from auth.errors import Misconfigured
+
+    database = AuthDatabase(load_settings(chosen_env_file(context, env_file)).data_dir / FILE_NAME)
+    with explained():
+        network = checked_network(address)
+        if not database.path.exists():
+            raise Misconfigured(
+                f"There is no sign-in store in {database.path.parent}.",
+                "Run this on the server, with the server's BRAINLLM_DATA_DIR.",
+            )
+        database.prepare()
+        with database.write() as db:
+            Backoff(db, time.time(), network).trust()
+    typer.echo(f"You can sign in from {network} now.")
