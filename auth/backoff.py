@@ -73,15 +73,20 @@ class Backoff:
         if (wait := math.ceil(max(own, shared) - self._now)) > 0:
             raise TooManyAttempts(wait, self._network if shared > max(own, self._now) else None)
 
-    def codes_are_exhausted(self) -> bool:
-        query = "SELECT count(*) FROM failed_sign_ins WHERE guessed_code AND at > ? AND at <= ?"
-        guesses: int = self._db.execute(query, (self._now - MEMORY_SECONDS, self._now)).fetchone()[0]
+    def codes_are_exhausted(self, credentials: str) -> bool:
+        """Guesses made under another password or seed say nothing about these, and do not count."""
+        guesses: int = self._db.execute(
+            """SELECT count(*) FROM failed_sign_ins
+               WHERE guessed_code AND (credentials = ? OR credentials IS NULL) AND at > ? AND at <= ?""",
+            (credentials, self._now - MEMORY_SECONDS, self._now),
+        ).fetchone()[0]
         return guesses >= CODE_GUESSES_PER_HOUR
 
-    def record_failure(self, *, guessed_code: bool) -> None:
+    def record_failure(self, *, guessed_code_under: str | None) -> None:
         self._db.execute("DELETE FROM failed_sign_ins WHERE at <= ?", (self._now - MEMORY_SECONDS,))
         self._db.execute(
-            "INSERT INTO failed_sign_ins VALUES (?, ?, ?)", (self._network, self._now, guessed_code)
+            "INSERT INTO failed_sign_ins VALUES (?, ?, ?, ?)",
+            (self._network, self._now, guessed_code_under is not None, guessed_code_under),
         )
 
     def trust(self) -> None:

@@ -56,4 +56,6 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             connection_id TEXT NOT NULL REFERENCES connections ON DELETE CASCADE
         )""",
     ),
+    # The password and seed that a code was guessed under, as `OwnerSignIn.bound_hash` gives them.
+    ("ALTER TABLE failed_sign_ins ADD COLUMN credentials TEXT",),
 )

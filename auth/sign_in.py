@@ -56,10 +56,12 @@ class OwnerSignIn:
 
             accepted = matches_hash(_composed(password), self._password_hash)
             guessed_code = False
+            # Stored only when there is a seed, which keeps it from being used to guess the password.
+            credentials = self.bound_hash("code guesses")
             if authenticator:
                 step = authenticator.step_of(code, now)
                 # Once guesses run out the answer stays "wrong": any other would confirm the password.
-                may_try_code = not backoff.codes_are_exhausted() and accepted
+                may_try_code = not backoff.codes_are_exhausted(credentials) and accepted
                 guessed_code = may_try_code and step is None
                 accepted = may_try_code and step is not None and step > last_step
                 if accepted and step is not None:
@@ -67,7 +69,7 @@ class OwnerSignIn:
             if accepted:
                 backoff.trust()
                 return
-            backoff.record_failure(guessed_code=guessed_code)
+            backoff.record_failure(guessed_code_under=credentials if guessed_code else None)
         hint = "Check both, and use a code only once." if authenticator else "Check the password."
         raise WrongCredentials("That did not match.", hint)
 

@@ -166,6 +166,17 @@ def test_a_stolen_password_buys_few_guesses_at_the_code(site):
     assert attempt(site, code=site.code()) == "in"
 
 
+@pytest.mark.parametrize(
+    ("password", "seed", "outcome"),
+    [(PASSWORD, SEED, "wrong"), ("a new and longer password", SEED, "in"), (PASSWORD, OTHER_SEED, "in")],
+)
+def test_a_new_password_or_seed_restores_the_guesses_and_a_restart_does_not(site, password, seed, outcome):
+    site.start(seed=SEED)
+    for host in range(backoff.CODE_GUESSES_PER_HOUR):
+        attempt(site, code="000000", address=f"198.51.100.{host}")
+    assert attempt(site.start(password, seed), password, site.code(seed=seed)) == outcome
+
+
 def test_a_password_matches_however_the_keyboard_composes_it(site):
     assert attempt(site.start(password="caf\u00e9"), "cafe\u0301") == "in"
 
