@@ -66,6 +66,12 @@ class Clients:
             return None
         return Client(row["id"], row["name"], tuple(json.loads(row["redirect_uris"])), row["secret_hash"])
 
+    def has_approved(self, client_id: str, redirect_uri: str) -> bool:
+        """Whether the owner approved this client while it listed this address."""
+        query = "SELECT 1 FROM clients WHERE id = ? AND active_at IS NOT NULL"
+        approved = self.find(client_id) if self._db.execute(query, (client_id,)).fetchone() else None
+        return approved is not None and approved.check_redirect_uri(redirect_uri)
+
     def register(self, client: Client, network: str) -> None:
         self._make_room()
         self._db.execute(

@@ -11,9 +11,9 @@ from pathlib import Path
 from authlib.common.security import is_secure_transport
 from authlib.oauth2 import OAuth2Error
 
-from auth import inheritance, registration
+from auth import inheritance, redirects, registration
 from auth.backoff import network_of
-from auth.client_documents import ClientDocuments, names_a_document
+from auth.client_documents import BUILT_IN, ClientDocuments, names_a_document
 from auth.clients import Client, Clients
 from auth.connections import Connections
 from auth.database import AuthDatabase, damaged
@@ -116,7 +116,7 @@ class OAuthServer:
         return Reply(201, answer)
 
     async def begin_consent(self, query: str, origin: str) -> Consent | Reply:
-        """What to ask the owner, or a redirect that tells the client what was wrong with its request."""
+        """What to ask the owner, or a redirect that tells a trusted client what was wrong with its request."""
         client_id = Parameters(query).client_id or ""
         client = await asyncio.to_thread(self._stored_client, client_id, origin)
         if names_a_document(client_id):
@@ -180,11 +180,10 @@ class OAuthServer:
             try:
                 grant = protocol.get_consent_grant(request)
             except OAuth2Error as error:
-                if error.redirect_uri:
+                if error.redirect_uri and _is_trusted(error.redirect_uri, client, protocol.clients):
                     return protocol.handle_error_response(request, error)
-                raise BadRequest(
-                    f"The app's request is not valid. {error.description}", START_AGAIN
-                ) from error
+                reason = error.get_error_description() or error.error
+                raise BadRequest(f"The app's request is not valid. {reason}", START_AGAIN) from error
             return Consent(origin, query, client, str(grant.redirect_uri), protocol.signer.ticket(query))
 
     def _protocol(self, db: sqlite3.Connection, origin: str, asking: Client | None = None) -> Protocol:
@@ -210,3 +209,12 @@ class OAuthServer:
                 return stored
             case _:
                 raise damaged()
+
+
+def _is_trusted(redirect_uri: str, client: Client, clients: Clients) -> bool:
+    """Anyone can register an address, so sending a browser there unasked is an open redirect (RFC 9700, 4.11.2)."""
+    return (
+        redirects.is_loopback(redirect_uri)
+        or any(known.check_redirect_uri(redirect_uri) for known in BUILT_IN.values())
+        or clients.has_approved(client.id, redirect_uri)
+    )

@@ -80,9 +80,38 @@ def test_an_unverified_redirect_is_never_followed(site):
         ({"resource": "https://other.example/mcp"}, "invalid_target"),
     ],
 )
-def test_a_faulty_request_goes_back_before_the_owner_is_asked(site, fault, error):
-    answer = answer_of(site.ask(site.new_client(), **fault))
+def test_a_faulty_request_goes_back_only_to_a_client_that_the_owner_has_approved(site, fault, error):
+    client_id = site.new_client()
+    page = site.ask(client_id, **fault)
+    assert (page.status_code, page.headers.get("location")) == (400, None)
+    assert "request is not valid" in page.text and "None" not in page.text
+    site.approve(client_id)
+    answer = answer_of(site.ask(client_id, **fault))
     assert (answer["error"], answer["state"], answer["iss"]) == (error, "the state", ORIGIN)
+
+
+@pytest.mark.parametrize(
+    ("uri", "status"),
+    [
+        ("http://127.0.0.1:50123/callback", 303),
+        ("https://claude.ai/api/mcp/auth_callback", 303),
+        ("https://claude.ai/elsewhere", 400),
+        ("some-app://callback", 400),
+    ],
+)
+def test_a_new_clients_fault_goes_back_only_to_loopback_or_claude(site, uri, status):
+    client_id = site.new_client(redirect_uris=[uri])
+    assert site.ask(client_id, redirect_uri=None, code_challenge=None).status_code == status
+
+
+def test_a_document_earns_no_redirect_by_being_published_or_by_changing(site):
+    url, added = "https://app.example/client.json", "https://other.example/"
+    site.web.publish(url)
+    assert site.ask(url, code_challenge=None).status_code == 400
+    site.approve(url)
+    site.web.publish(url, redirect_uris=[CALLBACK, added])
+    assert site.start().ask(url, code_challenge=None).status_code == 303
+    assert site.ask(url, redirect_uri=added, code_challenge=None).status_code == 400
 
 
 def test_a_form_from_another_site_is_refused(site):
