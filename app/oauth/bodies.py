@@ -18,13 +18,17 @@ class UnreadableBody(AuthError):
 
 
 async def read_body(request: Request, most: int = MAX_BYTES) -> bytes:
+    too_large = UnreadableBody(413, "The request is too large.", f"Send at most {most} bytes.")
+    declared = request.headers.get("content-length", "")
+    if declared.isdecimal() and int(declared) > most:
+        raise too_large
     body = bytearray()
     try:
         async with asyncio.timeout(MAX_SECONDS * (1 + most // 2**20)):
             async for chunk in request.stream():
                 body += chunk
                 if len(body) > most:
-                    raise UnreadableBody(413, "The request is too large.", f"Send at most {most} bytes.")
+                    raise too_large
     except (TimeoutError, ClientDisconnect) as error:
         raise UnreadableBody(408, "The request did not arrive whole.", "Send it again.") from error
     return bytes(body)

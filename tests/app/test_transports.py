@@ -103,7 +103,7 @@ def test_anyone_is_let_in_only_when_asked_for_and_no_credential_exists(tmp_path)
             assert server.http.post("/mcp", json=rpc("ping"), headers=MCP_HEADERS).status_code == status
 
 
-@pytest.mark.parametrize("path", [*MCP_PATHS, "/messages"])
+@pytest.mark.parametrize("path", [*MCP_PATHS, "/messages", "/api/tools/recall"])
 def test_a_body_is_not_read_without_a_credential_or_past_the_limit(server, path):
     # uvicorn sends "100 Continue" the moment that the app asks for the body.
     def status(size, *headers):
