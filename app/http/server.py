@@ -11,6 +11,7 @@ from types import FrameType
 import uvicorn
 
 from app.http.application import Application, require_credential
+from app.http.connection import ImpatientConnection
 from app.logs import configure_logs, log
 from app.runtime import open_toolbox, storage_risk
 from app.settings import Settings, SettingsError
@@ -66,6 +67,7 @@ class _DrainingServer(uvicorn.Server):
             application,
             host=host,
             port=port,
+            http=ImpatientConnection,
             ws="none",
             lifespan="on",
             log_config=None,
