@@ -13,7 +13,8 @@ CODE_SECONDS = 300
 REFRESH_SECONDS = 90 * 24 * 3600
 # Clients refresh from several workers at once, in bursts that can last over a minute.
 GRACE_SECONDS = 120
-
+# Kept for each connection: far more than a burst leaves in use.
+MAX_REFRESH_TOKENS = 200
 
 # Connections taken over from the original server, and the one that stands for all of its access tokens.
 INHERITED_PREFIX = "inherited-"
@@ -133,10 +134,17 @@ class Connections:
             (hash_secret(code),),
         )
 
-    def add_refresh_token(self, token: str, connection_id: str) -> None:
+    def add_refresh_token(self, token: str, connection_id: str, replaced: str) -> None:
+        """`token` is signed. The one that it `replaced` is kept, since other workers may yet send it."""
         self._db.execute("DELETE FROM refresh_tokens WHERE issued_at <= ?", (self._now - REFRESH_SECONDS,))
         self._db.execute(
-            "INSERT INTO refresh_tokens VALUES (?, ?, ?, NULL)",
+            """DELETE FROM refresh_tokens WHERE rowid IN (
+                   SELECT rowid FROM refresh_tokens WHERE connection_id = ? AND signed
+                   ORDER BY hash = ? DESC, rowid DESC LIMIT -1 OFFSET ?)""",
+            (connection_id, hash_secret(replaced), MAX_REFRESH_TOKENS - 1),
+        )
+        self._db.execute(
+            "INSERT INTO refresh_tokens VALUES (?, ?, ?, NULL, 1)",
             (hash_secret(token), connection_id, self._now),
         )
         self._db.execute(

@@ -77,7 +77,7 @@ class Inheritance(_Record):
                 INHERITED_PREFIX + new_connection_id(), token.client_id, name, Rights(), expires_at
             )
             db.execute(
-                "INSERT INTO refresh_tokens VALUES (?, ?, ?, NULL)",
+                "INSERT INTO refresh_tokens (hash, connection_id, issued_at) VALUES (?, ?, ?)",
                 (token_hash, made.id, expires_at - REFRESH_SECONDS),
             )
         connections.revoke(INHERITED_ACCESS_ID)

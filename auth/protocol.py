@@ -1,7 +1,6 @@
 """authlib's OAuth machinery, bound to one request and one transaction of the store."""
 
 import logging
-import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -130,7 +129,14 @@ class Protocol(rfc6749.AuthorizationServer[Client, Any, Reply]):
 
     def save_token(self, token: dict[str, Any], request: Any) -> None:
         self.clients.keep(request.client)
-        self.connections.add_refresh_token(token["refresh_token"], request.user.id)
+        replaced = request.form.get("refresh_token", "")
+        self.connections.add_refresh_token(token["refresh_token"], request.user.id, replaced)
+
+    def connection_that_got(self, refresh_token: str) -> Connection | None:
+        """Also for a token that no longer works."""
+        if connection_id := self.signer.issued_to(refresh_token):
+            return self.connections.find(connection_id)
+        return self.connections.find_by_refresh_token(refresh_token)
 
     def create_oauth2_request(self, request: Request) -> Request:
         return request
@@ -146,7 +152,7 @@ class Protocol(rfc6749.AuthorizationServer[Client, Any, Reply]):
             "token_type": "Bearer",
             "access_token": self.signer.access_token(user.id, client.id, self._access_seconds),
             "expires_in": self._access_seconds,
-            "refresh_token": secrets.token_urlsafe(32),
+            "refresh_token": self.signer.refresh_token(user.id),
             "scope": SCOPE,
         }
 
@@ -225,7 +231,7 @@ class _RefreshGrant(rfc6749.RefreshTokenGrant[Client, Any, Any]):
         self.server.connections.rotate(self.request.form["refresh_token"], refresh_token.connection.id)
 
     def revoke_refresh_token_tokens(self, refresh_token: str, client: Client) -> None:
-        if reused := self.server.connections.find_by_refresh_token(refresh_token):
+        if reused := self.server.connection_that_got(refresh_token):
             self.server.connections.revoke(reused.id)
 
 
@@ -236,10 +242,11 @@ class _Revocation(rfc7009.RevocationEndpoint[Client, Any, Any]):
         super().__init__(server)
         self._connections = server.connections
         self._signer = server.signer
+        self._connection_that_got = server.connection_that_got
 
     def query_token(self, token_string: str, token_type_hint: str) -> Credential | None:
         if token_type_hint == "refresh_token":
-            found = self._connections.find_by_refresh_token(token_string)
+            found = self._connection_that_got(token_string)
         else:
             connection_id = self._signer.connection_id(token_string)
             found = self._connections.find(connection_id) if connection_id else None

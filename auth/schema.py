@@ -58,4 +58,6 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
     ),
     # The password and seed that a code was guessed under, as `OwnerSignIn.bound_hash` gives them.
     ("ALTER TABLE failed_sign_ins ADD COLUMN credentials TEXT",),
+    # A signed token names its connection, so its reuse is recognised even after its row is dropped.
+    ("ALTER TABLE refresh_tokens ADD COLUMN signed INTEGER NOT NULL DEFAULT 0",),
 )

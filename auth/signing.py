@@ -1,5 +1,6 @@
-"""The two things this server signs: access tokens, and the ticket in a consent form."""
+"""What this server signs: access and refresh tokens, and the ticket in a consent form."""
 
+import hmac
 import secrets
 from typing import Any
 
@@ -36,12 +37,25 @@ class Signer:
     def subject(self, access_token: str) -> str | None:
         return self._claim(access_token, audience(self._origin), "sub")
 
+    def refresh_token(self, connection_id: str) -> str:
+        return self._sealed(f"{secrets.token_urlsafe(32)}~{connection_id}")
+
+    def issued_to(self, refresh_token: str) -> str | None:
+        """The connection that once got this token. Only the store knows whether it still works."""
+        body = refresh_token.rpartition("~")[0]
+        genuine = refresh_token.isascii() and hmac.compare_digest(refresh_token, self._sealed(body))
+        return body.partition("~")[2] if genuine else None
+
     def ticket(self, query: str) -> str:
         """Carries an authorization request through the form, so that what is approved is what was shown."""
         return self._sign({"query": query}, f"{self._origin}/authorize", TICKET_SECONDS, "JWT")
 
     def ticket_query(self, ticket: str) -> str | None:
         return self._claim(ticket, f"{self._origin}/authorize", "query")
+
+    def _sealed(self, body: str) -> str:
+        key = self._secret.encode("utf-8", "surrogatepass")
+        return f"{body}~{hmac.digest(key, f'refresh:{body}'.encode(), 'sha256')[:16].hex()}"
 
     def _sign(self, claims: dict[str, Any], recipient: str, lifetime: int, kind: str) -> str:
         standard = {"iss": self._origin, "aud": recipient, "iat": self._now, "exp": self._now + lifetime}

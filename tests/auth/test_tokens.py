@@ -7,6 +7,7 @@ import pytest
 
 from app.oauth import open_oauth
 from app.settings import Settings
+from auth import connections
 from tests.auth.harness import DAY, ORIGIN, answer_of, error_of
 
 SECRET = "s" * 64
@@ -157,6 +158,47 @@ def test_a_spare_token_of_a_burst_cannot_start_a_line_of_its_own(site):
     renewed(site, kept)
     site.clock.now += 3600
     assert error_of(site.refresh(spare)) == INVALID_GRANT
+
+
+@pytest.fixture
+def cap(monkeypatch):
+    monkeypatch.setattr(connections, "MAX_REFRESH_TOKENS", 4)
+    return 4
+
+
+def test_refreshing_one_token_without_end_stores_a_bounded_number(site, cap):
+    other, first = site.connect(), site.connect()
+    burst = [renewed(site, first) for _ in range(3 * cap)]
+    assert site.sql("SELECT count(*) FROM refresh_tokens") == [(cap + 1,)]
+    site.clock.now += 3600
+    assert site.caller(renewed(site, burst[-2])) and site.caller(renewed(site, other))
+
+
+@pytest.mark.parametrize("path", ["/token", "/revoke"])
+@pytest.mark.parametrize("signed", [True, False], ids=["signed", "from an earlier release"])
+def test_a_thief_cannot_refresh_a_stolen_token_out_of_memory(site, cap, path, signed):
+    stolen = site.connect()
+    if not signed:
+        stolen["refresh_token"] = "plain"
+        site.sql(f"UPDATE refresh_tokens SET signed = 0, hash = '{hashlib.sha256(b'plain').hexdigest()}'")
+    thief = stolen
+    for _ in range(2 * cap):
+        thief = renewed(site, thief)
+    assert site.sql("SELECT count(*) FROM refresh_tokens WHERE signed") == [(cap,)]
+    site.clock.now += 121
+    if path == "/token":
+        assert error_of(site.refresh(stolen)) == INVALID_GRANT
+    else:
+        site.http.post(path, data={"client_id": stolen["client_id"], "token": stolen["refresh_token"]})
+    assert site.caller(thief) is None
+
+
+def test_a_forged_refresh_token_that_names_a_connection_does_not_end_it(site):
+    tokens = site.connect()
+    genuine = tokens["refresh_token"]
+    for forged in (f"x{genuine}", genuine[:-1], genuine.rpartition("~")[0], f"é{genuine}", "~~"):
+        assert error_of(site.refresh(tokens, refresh_token=forged)) == INVALID_GRANT
+    assert site.caller(renewed(site, tokens))
 
 
 def test_a_connection_lasts_while_it_is_used(site):
