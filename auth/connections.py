@@ -159,6 +159,16 @@ class Connections:
         ).fetchone()
         return self.find(row[0]) if row else None
 
+    def holder_of(self, secret: str) -> str | None:
+        """An id for whoever holds this refresh token or code, if it still works."""
+        if found := self.find_by_refresh_token(secret):
+            return None if self.is_past_grace(secret) else found.id
+        row = self._db.execute(
+            "SELECT hash FROM codes WHERE hash = ? AND expires_at > ? AND connection_id IS NULL",
+            (hash_secret(secret), self._now),
+        ).fetchone()
+        return row[0] if row else None
+
     def is_past_grace(self, token: str) -> bool:
         query = "SELECT 1 FROM refresh_tokens WHERE hash = ? AND rotated_at < ?"
         return bool(self._db.execute(query, (hash_secret(token), self._now - GRACE_SECONDS)).fetchone())

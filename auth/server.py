@@ -105,6 +105,18 @@ class OAuthServer:
             return None  # The 401 leads the owner to the sign-in page, which explains.
         return self.roster.admit(connection) if connection else None
 
+    def holder(self, form: str, origin: str) -> str | None:
+        """An id for whoever sent a working token or code in a form for /token or /revoke. Changes nothing."""
+        sent = Parameters(form).data
+        secret = sent.get("refresh_token") or sent.get("code") or sent.get("token")
+        if not secret:
+            return None
+        with self._database.read() as db:
+            connections = self._connections(db)
+            if connection_id := Signer(self._key(db), origin, self._clock()).connection_id(secret):
+                return connection_id if connections.find(connection_id) else None
+            return connections.holder_of(secret)
+
     def register(self, body: bytes, address: str) -> Reply:
         try:
             client, answer = registration.new_client(body, self._clock())

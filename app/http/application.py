@@ -96,7 +96,7 @@ class Application:
             Middleware(Probes, self._readiness, self.drain),
             Middleware(RefuseWhileDraining, self.drain, [STREAM_PATH]),
             Middleware(Identify, self._gatekeeper, addresses),
-            Middleware(RateLimit, settings.rate_limit, settings.address_rate_limit, addresses),
+            Middleware(RateLimit, settings.rate_limit, settings.address_rate_limit, addresses, self.oauth),
         ]
 
     def _private(self, app: ASGIApp) -> ASGIApp:

@@ -10,14 +10,24 @@ from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from app.http.addresses import Addresses
+from app.http.form_credential import form_holder
 from app.http.gate import principal_of
 from app.http.refusal import refusal
+from auth.server import OAuthServer
 
 
 class RateLimit:
     """A limit of 0 is no limit."""
 
-    def __init__(self, app: ASGIApp, per_credential: int, per_address: int, addresses: Addresses) -> None:
+    def __init__(
+        self,
+        app: ASGIApp,
+        per_credential: int,
+        per_address: int,
+        addresses: Addresses,
+        oauth: OAuthServer | None,
+    ) -> None:
+        self._oauth = oauth
         self._app = app
         self._per_credential = RateLimitItemPerMinute(per_credential)
         self._per_address = RateLimitItemPerMinute(per_address)
@@ -25,8 +35,15 @@ class RateLimit:
         self._limiter = FixedWindowRateLimiter(MemoryStorage())
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self._app(scope, receive, send)
+            return
+        if principal := principal_of(scope):
+            credential: str | None = principal.id
+        else:
+            credential, receive = await form_holder(self._oauth, self._addresses, scope, receive)
         respond = self._app
-        if scope["type"] == "http" and (seconds := self._seconds_to_wait(scope)):
+        if seconds := self._seconds_to_wait(scope, credential):
             respond = refusal(
                 429,
                 "rate_limited",
@@ -36,12 +53,12 @@ class RateLimit:
             )
         await respond(scope, receive, send)
 
-    def _seconds_to_wait(self, scope: Scope) -> int:
+    def _seconds_to_wait(self, scope: Scope, credential: str | None) -> int:
         address = self._addresses.client_address(HTTPConnection(scope))
         # Strangers are counted apart, so that one who shares the owner's address cannot lock the owner out.
-        if (principal := principal_of(scope)) is None:
+        if credential is None:
             return self._count(self._per_address, "stranger", address)
-        return self._count(self._per_credential, "credential", principal.id) or self._count(
+        return self._count(self._per_credential, "credential", credential) or self._count(
             self._per_address, "address", address
         )
 
