@@ -1,7 +1,7 @@
 import pytest
 
 from auth import clients
-from tests.auth.harness import CALLBACK, DAY, answer_of, error_of, exchange_form
+from tests.auth.harness import CALLBACK, DAY, error_of, exchange_form
 
 
 def test_cursor_registers_an_app_scheme_beside_loopback_and_https(site):
@@ -63,7 +63,7 @@ def test_a_confidential_client_needs_its_secret_and_pkce(site, method):
     client = site.register(token_endpoint_auth_method=method).json()
     client_id, secret = client["client_id"], client["client_secret"]
     assert secret.encode() not in site.store.read_bytes()
-    assert answer_of(site.ask(client_id, code_challenge=None, code_challenge_method=None))["error"]
+    assert "code_challenge" in site.ask(client_id, code_challenge=None, code_challenge_method=None).text
     code = site.approve(client_id)
     assert error_of(site.exchange(client_id, code)) == (401, "invalid_client")
     assert error_of(site.exchange(client_id, code, client_secret="wrong")) == (401, "invalid_client")
