@@ -9,7 +9,7 @@ from app.tools.toolbox import Toolbox, Tools
 from brain.clock import Clock
 from brain.errors import Unavailable
 from brain.home import Home
-from brain.search import DEFAULT_MODEL
+from brain.search import Models
 
 if TYPE_CHECKING:
     from brain.trilium.home import TriliumHome
@@ -60,14 +60,13 @@ def open_trilium_home(settings: Settings, *, moving: bool = False) -> "TriliumHo
     return TriliumHome(etapi, *_home_arguments(settings), moving=moving)
 
 
-def _home_arguments(settings: Settings) -> tuple[Path, Clock, Path | None, int | None, str | None]:
-    model = settings.embedding_model or DEFAULT_MODEL
+def _home_arguments(settings: Settings) -> tuple[Path, Clock, Path | None, int | None, Models]:
     return (
         settings.data_dir,
         Clock(settings.zone),
         settings.config_path,
         settings.deletion_catchup_days,
-        None if model.lower() == "off" else model,
+        Models.chosen(settings.embedding_model, settings.reranking_model),
     )
 
 

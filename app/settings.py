@@ -56,6 +56,7 @@ class Settings(BaseSettings):
         "BRAINLLM_DELETION_CATCHUP_DAYS", expects="a number of days from 1 to 36500", ge=1, le=36500
     )
     embedding_model: str | None = _setting("BRAINLLM_EMBEDDING_MODEL")
+    reranking_model: str | None = _setting("BRAINLLM_RERANKING_MODEL")
 
     trilium_url: str | None = _setting(
         "TRILIUM_BASE_URL",

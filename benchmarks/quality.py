@@ -1,6 +1,6 @@
 """Measures how well `recall` finds answers, through MCP over stdio.
 
-    python -m benchmarks.quality [--locomo FILE] [--model NAME]...
+    python -m benchmarks.quality [--locomo FILE] [--model NAME[,RERANKER]]...
 
 It always runs the model-labelled notes beside this file. LoCoMo (CC BY-NC 4.0) is not part of the project: give
 its file by --locomo or BENCH_LOCOMO. Each model gets a run of its own, and `off` is keywords alone.
@@ -28,7 +28,8 @@ from benchmarks.report import table
 from benchmarks.servers import Brain
 from brain.search import DEFAULT_MODEL
 
-NOTES = Path(__file__).with_name("quality_notes.yaml")
+SHORT_NOTES = Path(__file__).with_name("quality_notes.yaml")
+LONG_NOTES = Path(__file__).with_name("quality_long_notes.yaml")
 BUDGET = 4000
 _LOCOMO_CATEGORIES = {1: "multi-hop", 2: "temporal", 3: "inference", 4: "single fact"}
 
@@ -72,8 +73,8 @@ def locomo_tasks(path: Path) -> Iterator[Task]:
         )
 
 
-def ordinary_task() -> Task:
-    written = YAML(typ="safe").load(NOTES.read_text(encoding="utf-8"))
+def ordinary_task(file: Path) -> Task:
+    written = YAML(typ="safe").load(file.read_text(encoding="utf-8"))
     task = Task(questions=[Question(text, "unrelated", [], []) for text in written["unrelated"]])
     for note in written["notes"]:
         asked = note.pop("questions", [])
@@ -156,14 +157,19 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("--locomo", type=Path, default=os.environ.get("BENCH_LOCOMO") or None)
-    parser.add_argument("--model", action="append", help=f"default: off, then {DEFAULT_MODEL}")
+    parser.add_argument(
+        "--model", action="append", help="default: off, the default model without its reranker, then with it"
+    )
     options = parser.parse_args()
-    sets = {"Ordinary notes (model-labelled)": [ordinary_task()]}
+    sets = {
+        "Short notes (model-labelled)": [ordinary_task(SHORT_NOTES)],
+        "Long notes (model-labelled)": [ordinary_task(LONG_NOTES)],
+    }
     if options.locomo:
         if not options.locomo.is_file():
             parser.error(f"{options.locomo} is not a file")
         sets["LoCoMo"] = list(locomo_tasks(options.locomo))
-    models = options.model or ["off", DEFAULT_MODEL]
+    models = options.model or ["off", f"{DEFAULT_MODEL},off", DEFAULT_MODEL]
     runs: list[tuple[str, Server, bool]] = [
         (f"model {m}", partial(servers.ours, model=m), m != "off") for m in models
     ]

@@ -46,7 +46,14 @@ def environment(**settings: str) -> dict[str, str]:
 
 
 def our_settings(folder: Path, model: str = "off") -> dict[str, str]:
-    return {"BRAINLLM_DATA_DIR": str(folder), "BRAINLLM_TZ": "UTC", "BRAINLLM_EMBEDDING_MODEL": model}
+    """`model` is the embedding model, and then, after a comma, any other reranker than the default."""
+    embedding, _, reranking = model.partition(",")
+    return {
+        "BRAINLLM_DATA_DIR": str(folder),
+        "BRAINLLM_TZ": "UTC",
+        "BRAINLLM_EMBEDDING_MODEL": embedding,
+        "BRAINLLM_RERANKING_MODEL": reranking,
+    }
 
 
 @asynccontextmanager
@@ -93,13 +100,15 @@ class Brain:
         return [each["title"] for each in json.loads(reply)["results"]]
 
     async def embedded(self) -> None:
-        """Waits for the backlog, and refuses to pass keyword figures off as a model's."""
-        while (status := json.loads(await self.call("health"))["search"]).get("pending"):
-            if "model" in status and "reason" in status:
-                break
+        """Waits for the models and the backlog, and refuses to pass figures without them off as theirs."""
+        while True:
+            status = json.loads(await self.call("health"))["search"]
+            reasons = [status[name] for name in ("reason", "rerankerReason") if name in status]
+            if failures := [each for each in reasons if " yet. " not in each]:
+                raise SystemExit(f"A model is not in use: {failures[0]}")
+            if not (reasons or status["pending"]):
+                return
             await asyncio.sleep(2)
-        if "reason" in status:
-            raise SystemExit(f"The model is not in use: {status['reason']}")
 
 
 class BasicMemory(Brain):

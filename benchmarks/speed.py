@@ -123,7 +123,11 @@ class Run:
                 self.columns["Embedded, semantic"] = await calls(brain, self.notes)
 
     async def prose(self) -> None:
-        tasks = list(quality.locomo_tasks(self.locomo)) if self.locomo else [quality.ordinary_task()]
+        tasks = (
+            list(quality.locomo_tasks(self.locomo))
+            if self.locomo
+            else [quality.ordinary_task(quality.LONG_NOTES)]
+        )
         paragraphs = [
             p for task in tasks for note in task.notes for p in servers.text_of(note).split("\n\n") if p
         ]

@@ -13,7 +13,7 @@ from brain.errors import BrainError, Unavailable
 from brain.policy import layout
 from brain.policy.erase import erase
 from brain.policy.upkeep import traits
-from brain.search import Meaning, SearchIndex
+from brain.search import Meaning, Models, SearchIndex
 from brain.store import Store, Transaction, View, erasure, integrity
 from brain.store.traits import TraitIndex
 
@@ -53,7 +53,7 @@ class Home:
         clock: Clock,
         config_path: Path | None = None,
         deletion_catchup_days: int | None = None,
-        embedding_model: str | None = None,
+        models: Models | None = None,
     ) -> None:
         self.data_dir = data_dir
         self.clock = clock
@@ -63,7 +63,7 @@ class Home:
         self.config_path = config_path or data_dir / CONFIG_NAME
         self.ageing = read_ageing(self.config_path, deletion_catchup_days)
         self.store = open_store(data_dir, clock)
-        self.meaning = Meaning(self.store.database, embedding_model)
+        self.meaning = Meaning(self.store.database, models or Models())
         try:
             self._prepare()
         except BaseException:
@@ -145,10 +145,11 @@ class Home:
             tx.set_state(BACKUP_FAILURE, failure)
 
     def erase(self, note_id: str) -> list[str]:
-        """Removes a note from the notes, their versions, the index and the file's free space."""
+        """Removes a note from the notes, their versions, the indexes and the files' free space."""
         erased = self.write(OWNER, "erase", lambda tx: erase(tx, note_id))
         with self.store.database.exclusive() as connection:
             erasure.compact(connection)
+        self.meaning.purge()
         return erased
 
     def close(self) -> None:

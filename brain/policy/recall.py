@@ -8,10 +8,10 @@ import re2
 
 from brain.errors import BrainError
 from brain.policy.paging import MOST_CHARS
-from brain.search import excerpts, finder
+from brain.search import excerpts, finder, scanning
 from brain.search.meaning import Meaning
 from brain.search.patterns import compile_pattern
-from brain.search.query import MAX_TERMS, parse
+from brain.search.query import MAX_TERMS, Query, parse
 from brain.search.results import Found, Match
 from brain.store import View, Where
 from brain.store.keys import slug
@@ -24,6 +24,7 @@ DEFAULT_LIMIT = 10
 CHARS_PER_RESULT = 400
 _LONGEST_QUERY = 4000
 _MOST_RELATIONS = 8
+_FURTHER = "More passages: raise maxChars."  # shorter than the note on notes left out
 _USUAL_STATUSES = (None, "", "active")
 _ORDERS: dict[tuple[OrderBy, Direction], Order] = {
     ("dateModified", "asc"): "updated",
@@ -53,6 +54,10 @@ class Search:
     verbose: bool = False
 
     @property
+    def room(self) -> int:
+        return min(self.max_chars or CHARS_PER_RESULT * max(self.limit, DEFAULT_LIMIT), MOST_CHARS)
+
+    @property
     def order(self) -> Order | None:
         if self.order_by is None:
             return None
@@ -66,7 +71,7 @@ def recall(view: View, search: Search, meaning: Meaning | None = None) -> dict[s
     notes: list[str] = []
     ranked = not search.regex and bool(query.terms or query.days)
     if ranked:
-        searcher = finder.Finder(view, query, meaning, search.fuzzy)
+        searcher = finder.Finder(view, query, meaning, search.fuzzy, search.room)
         order = search.order
         found = searcher.in_order(where, search.limit, order) if order else searcher.best(where, search.limit)
         if query.ignored or len(search.query) > _LONGEST_QUERY:
@@ -77,7 +82,7 @@ def recall(view: View, search: Search, meaning: Meaning | None = None) -> dict[s
         literal = None if text == "*" else re2.escape(text[:200])  # symbols alone, such as "->"
         source = search.regex or literal
         pattern = compile_pattern(source) if source else None
-        found = finder.scan(
+        found = scanning.scan(
             view, pattern, where, search.limit, search.order or "updated desc", titles_only=search.titles_only
         )
     else:
@@ -90,7 +95,12 @@ def recall(view: View, search: Search, meaning: Meaning | None = None) -> dict[s
     if not found.matches:
         return {"results": [], "note": " ".join(notes or [_nothing(search)])}
     return _reply(
-        view, search, found.matches, notes, evenly=not (ranked and query.is_question and not search.order)
+        view,
+        search,
+        query,
+        found.matches,
+        notes,
+        evenly=not (ranked and query.is_question and not search.order),
     )
 
 
@@ -126,23 +136,23 @@ def _nothing(search: Search) -> str:
 
 
 def _reply(
-    view: View, search: Search, matches: list[Match], notes: list[str], *, evenly: bool
+    view: View, search: Search, query: Query, matches: list[Match], notes: list[str], *, evenly: bool
 ) -> dict[str, Any]:
-    def ending(left_out: int) -> dict[str, str]:
-        more = [f"{left_out}+ more: raise limit or maxChars."] if left_out else []
+    def ending(left_out: int, is_whole: bool) -> dict[str, str]:
+        more = [f"{left_out}+ more: raise limit or maxChars."] if left_out else [] if is_whole else [_FURTHER]
         return {"note": " ".join([*notes, *more])} if notes or more else {}
 
     offered = matches[: search.limit]
     results = [_result(view, match, search.verbose) for match in offered]
-    budget = min(search.max_chars or CHARS_PER_RESULT * max(search.limit, DEFAULT_LIMIT), MOST_CHARS)
-    budget -= excerpts.json_size({"results": [], **ending(len(matches) - 1)})
+    budget = search.room - excerpts.json_size({"results": [], **ending(len(matches) - 1, False)})
     overheads = [excerpts.json_size({**result, "passages": []}) + 1 for result in results]
-    shown = excerpts.choose(offered, overheads, budget, evenly=evenly)
+    sought = [term.word for term in query.terms]
+    shown, is_whole = excerpts.choose(offered, overheads, budget, sought, evenly=evenly)
     return {
         "results": [
             {**result, "passages": passages} for result, passages in zip(results, shown, strict=False)
         ],
-        **ending(len(matches) - len(shown)),
+        **ending(len(matches) - len(shown), is_whole and not any(match.is_partial for match in offered)),
     }
 
 

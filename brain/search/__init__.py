@@ -1,7 +1,7 @@
 """Finding passages: splitting notes, tokenising, indexing and ranking (docs/recall.md)."""
 
 from brain.search.index import SearchIndex
-from brain.search.meaning import DEFAULT_MODEL, Meaning
+from brain.search.meaning import DEFAULT_MODEL, DEFAULT_RERANKER, Meaning, Models
 from brain.search.resemblance import similar
 
-__all__ = ["DEFAULT_MODEL", "Meaning", "SearchIndex", "similar"]
+__all__ = ["DEFAULT_MODEL", "DEFAULT_RERANKER", "Meaning", "Models", "SearchIndex", "similar"]

@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 import sqlite3
+import zlib
 from collections import Counter
 from collections.abc import Collection, Iterable
 from typing import NamedTuple, Self
@@ -18,31 +19,44 @@ IN_HEAD, STRONG, STRONGER, DAY = "§", "†", "‡", "¶"
 
 _USUAL_LENGTH = 200  # words; fixed, so that one note's weight never depends on another's
 _ESCAPE = re.compile(r"\\(?=[\[\]*_`<~|#&])")
+_LINK = re.compile(r"\]\(([^()\s]*)\)")
+_MARKS = re.compile(r"\\([\[\]*_`<~|#&])|[\[\]*`]|~~")
 _LONGEST_DATE_LINE = 80
+
+
+class Names(NamedTuple):
+    """What a note is found by, besides its text."""
+
+    titles: str  # its own, then its aliases, a line each
+    subjects: str
+    thread: str
 
 
 class Chunk(NamedTuple):
     id: int
     key: int  # of its note
     digest: int
-    title: str
-    head: str  # stems of the title and aliases, then of topics and domain, on two lines
+    title: str  # after its thread's, for an entry
+    head: (
+        str  # three lines of stems: of the title and aliases, of topics and domain, and of an entry's thread
+    )
     passages: list[Passage]
     stems: list[str]  # of each passage, with a space at both ends
     frames: list[str]  # stems of each passage's section and lead, likewise
     days: list[tuple[int, str, str]]  # passage (-1 for the whole note), first day, last day
 
     @classmethod
-    def from_row(cls, row: tuple[int, int, int, str]) -> Self:
+    def from_row(cls, row: tuple[int, int, int, bytes]) -> Self:
         chunk_id, key, digest, body = row
-        title, head, passages, stemmed, frames, days = json.loads(body)
+        title, head, passages, stemmed, frames, days = json.loads(zlib.decompress(body))
         return cls(
             chunk_id, key, digest, title, head, list(map(Passage._make, passages)), stemmed, frames, days
         )
 
     @property
-    def body(self) -> str:
-        return json.dumps(self[3:], ensure_ascii=False, separators=(",", ":"))
+    def body(self) -> bytes:
+        # Uncompressed, chunks would be half of the database and of every backup.
+        return zlib.compress(json.dumps(self[3:], ensure_ascii=False, separators=(",", ":")).encode(), 1)
 
     def tokens(self) -> str:
         """What FTS5 holds for this chunk. Deleting a row needs exactly the same text again."""
@@ -72,13 +86,25 @@ def unescaped(markdown: str) -> str:
     return _ESCAPE.sub("", markdown)
 
 
+def unmarked(markdown: str) -> str:
+    """Roughly as a reader sees it: without emphasis, and without the addresses of links."""
+    return _MARKS.sub(lambda mark: mark[1] or "", _LINK.sub("", markdown))
+
+
+def _with_addresses_last(markdown: str) -> str:
+    """So that a phrase can run on past a link."""
+    return " ".join([_LINK.sub("", markdown), *_LINK.findall(markdown)]) if "](" in markdown else markdown
+
+
 def stemmed(texts: Iterable[str]) -> list[str]:
-    found = [[*words(text), *inner_words(text)] for text in map(unescaped, texts)]
+    plain = (unescaped(_with_addresses_last(text)) for text in texts)
+    found = [[*words(text), *inner_words(text)] for text in plain]
     stems([word for each in found for word in each])  # one trip to the stemmer for all that is new
     return [f" {' '.join(stems(each))} " if each else "" for each in found]
 
 
-def build(key: int, digest: int, title: str, head: str, passages: list[Passage]) -> Chunk:
+def build(key: int, digest: int, names: Names, passages: list[Passage]) -> Chunk:
+    title = names.titles.partition("\n")[0]
     frames = list(dict.fromkeys((passage.section, passage.lead) for passage in passages))
     found = stemmed([*(passage.text for passage in passages), *map(" ".join, frames)])
     framed = dict(zip(frames, found[len(passages) :], strict=True))
@@ -86,8 +112,8 @@ def build(key: int, digest: int, title: str, head: str, passages: list[Passage])
         0,
         key,
         digest,
-        title,
-        head,
+        f"{names.thread} {title}".lstrip(),
+        "\n".join(stemmed(names)),
         passages,
         found[: len(passages)],
         [framed[passage.section, passage.lead] for passage in passages],

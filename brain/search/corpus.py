@@ -11,9 +11,9 @@ from brain.search.chunks import Chunk, load
 from brain.store import EVERYTHING, Entry, View, Where
 from brain.store.where import ORDERS, Condition, Order
 
+CHUNKS_PER_NOTE = 8
 _CHUNKS = "search_chunks c INDEXED BY search_chunks_by_id"
 _AMONG = "IN (SELECT value FROM json_each(?))"
-_CHUNKS_PER_NOTE = 8
 _BATCH = 100
 
 
@@ -87,7 +87,12 @@ class Corpus:
         )
 
     def first(
-        self, ranked: Sequence[int], where: Where, count: int, by: Literal["id", "digest"] = "id"
+        self,
+        ranked: Sequence[int],
+        where: Where,
+        count: int,
+        by: Literal["id", "digest"] = "id",
+        per_note: int = CHUNKS_PER_NOTE,
     ) -> dict[int, int]:
         """The ids and digests of the first chunks that pass the filter. No one note takes all the places."""
         clause, values = self._condition(where)
@@ -101,12 +106,16 @@ class Corpus:
                 [json.dumps(batch), *values],
             )
             for chunk_id, digest, key in found.fetchall():
-                if taken[key] < _CHUNKS_PER_NOTE:
+                if taken[key] < per_note:
                     taken[key] += 1
                     kept[chunk_id] = digest
                     if len(kept) >= count and len(taken) >= count // 2:
                         return kept
         return kept
+
+    def records_among(self, ids: Collection[int]) -> int:
+        query = f"SELECT count(*) FROM {_CHUNKS} CROSS JOIN notes n USING (key) WHERE c.id {_AMONG} AND n.is_record"
+        return int(self.view.connection.execute(query, [json.dumps(list(ids))]).fetchone()[0])
 
     def ordered(self, ids: Iterable[int], where: Where, order: Order) -> list[tuple[int, int]]:
         """Those of these chunks that pass the filter, each with its note's key."""
@@ -133,15 +142,25 @@ class Corpus:
         )
         return {row[0]: Entry._make(row[1:]) for row in found}
 
-    def replacements(self, ids: Collection[str]) -> dict[str, str]:
-        """For each of these notes that a live one supersedes or corrects, the id of that one."""
-        clause, values = self._condition(Where(unexpired_on=self.view.today))
-        found = self.view.connection.execute(
-            f"SELECT r.target, n.id FROM relations r CROSS JOIN notes n USING (key) WHERE r.target {_AMONG}"
-            f" AND r.name IN ('supersedes', 'corrects') AND r.target != n.id AND {clause} ORDER BY n.key",
-            [json.dumps(list(ids)), *values],
-        )
-        return dict(found)
+    def replacements(self, ids: Collection[str]) -> dict[str, list[str]]:
+        """For each of these notes that has been superseded or corrected, the live notes that came after, in order."""
+        clause, values = self._condition(EVERYTHING)
+        following: dict[str, str] = {}
+        live: set[str] = set()
+        asked = set(waiting := list(ids))
+        while waiting:
+            found = self.view.connection.execute(
+                "SELECT r.target, n.id, NOT n.archived AND coalesce(n.expires > ?, 1)"
+                f" FROM relations r CROSS JOIN notes n USING (key) WHERE r.target {_AMONG}"
+                f" AND r.name IN ('supersedes', 'corrects') AND {clause} ORDER BY 3, n.key",
+                [self.view.today, json.dumps(waiting), *values],
+            ).fetchall()
+            following |= {old: new for old, new, _ in found if old != new}
+            live |= {new for _, new, is_live in found if is_live}
+            waiting = list({new for _, new, _ in found} - asked)
+            asked.update(waiting)
+        chains = {old: [each for each in _chain(following, old) if each in live] for old in ids}
+        return {old: chain for old, chain in chains.items() if chain}
 
     def _condition(self, where: Where) -> Condition:
         clause, values = self.view.condition(where, searchable=True)
@@ -157,6 +176,13 @@ class Corpus:
 def rarity(count: float, among: float) -> float:
     """BM25's inverse document frequency, in the form that is never negative."""
     return math.log(1 + (max(among - count, 0) + 0.5) / (count + 0.5))
+
+
+def _chain(following: dict[str, str], start: str) -> Iterator[str]:
+    seen = {current := start}
+    while (current := following.get(current, start)) not in seen:
+        seen.add(current)
+        yield current
 
 
 def _quoted(phrase: str) -> str:

@@ -1,7 +1,8 @@
 """Choosing which passages to show, within a budget of characters."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from brain.search.results import Hit, Match
 
@@ -14,39 +15,47 @@ def json_size(value: object) -> int:
     return len(json.dumps(value, ensure_ascii=False, separators=(",", ":")))
 
 
+class Excerpts(NamedTuple):
+    passages: list[list[str]]  # of the first notes
+    is_whole: bool  # whether those notes have no other passage worth showing
+
+
 def choose(
-    matches: Sequence[Match], overheads: Sequence[int], budget: int, *, evenly: bool
-) -> list[list[str]]:
-    """The passages of the first notes that fit. An overhead is what a note's result costs when empty."""
+    matches: Sequence[Match], overheads: Sequence[int], budget: int, sought: Sequence[str], *, evenly: bool
+) -> Excerpts:
+    """What fits. An overhead is what a note's result costs when empty. A cut keeps the first `sought` word."""
     offers = [
         (0 if nth == 0 and (evenly or index < _ASSURED) else 1, -hit.score, index, hit)
         for index, match in enumerate(matches)
-        for nth, hit in enumerate(match.hits[:200])
+        for nth, hit in enumerate(match.hits)
         if hit.score >= match.hits[0].score - _WEAKEST
     ]
     offers.sort(key=lambda offer: (offer[0], offer[0] and offer[1], offer[2]))
     chosen: list[list[Hit]] = []
+    joints: set[object] = set()
     for _, _, index, hit in offers:
         opens = index == len(chosen) and hit is matches[index].hits[0]
-        if not opens and index >= len(chosen):
+        if (not opens and index >= len(chosen)) or (chosen and len(hit.passage.text) > budget):
             continue  # notes are shown without gaps in their order
-        cost = overheads[index] + _cost(hit, ()) if opens else _cost(hit, chosen[index])
+        cost = _cost(hit, not joints.isdisjoint(_joints(hit))) + overheads[index] * opens
         if cost <= budget:
             budget -= cost
             if opens:
                 chosen.append([])
             chosen[index].append(hit)
+            joints.update(_joints(hit))
         elif not chosen:
-            return [[_shortened(_render([hit])[0], budget - overheads[0])]] if _render([hit]) else [[]]
-    return [_render(hits) for hits in chosen]
+            return Excerpts(
+                [[_shortened(text, budget - overheads[0], sought) for text in _render([hit])]], True
+            )
+    is_whole = sum(map(len, chosen)) == sum(offer[2] < len(chosen) for offer in offers)
+    return Excerpts([_render(hits) for hits in chosen], is_whole)
 
 
-def _joins(first: Hit, second: Hit) -> bool:
-    """Neighbours are shown as one passage, and so are the rows of a table, under one header."""
-    one, other = first.passage, second.passage
-    if (first.chunk, one.section, one.lead) != (second.chunk, other.section, other.lead):
-        return False
-    return bool(one.lead) or abs(first.position - second.position) == 1
+def _joints(hit: Hit) -> set[object]:
+    """Passages that share one are shown as one: neighbours, and the rows of a table under their header."""
+    section, _, lead = hit.passage
+    return {(hit.chunk, section, each) for each in ([lead] if lead else [hit.position, hit.position + 1])}
 
 
 def _opening(hit: Hit) -> str:
@@ -54,8 +63,8 @@ def _opening(hit: Hit) -> str:
     return (f"[{section}] " if section else "") + (f"{lead}\n" if lead else "")
 
 
-def _cost(hit: Hit, shown: Iterable[Hit]) -> int:
-    if any(_joins(hit, other) for other in shown):
+def _cost(hit: Hit, joins: bool) -> int:
+    if joins:
         return json_size(hit.passage.text)
     return json_size(_opening(hit) + hit.passage.text) + 1
 
@@ -66,7 +75,7 @@ def _render(hits: list[Hit]) -> list[str]:
     for hit in sorted(hits, key=lambda hit: (hit.chunk, hit.position)):
         if hit.passage[:2] in leads:
             continue  # it is shown above its list
-        if groups and _joins(groups[-1][-1], hit):
+        if groups and _joints(groups[-1][-1]) & _joints(hit):
             groups[-1].append(hit)
         else:
             groups.append([hit])
@@ -75,7 +84,11 @@ def _render(hits: list[Hit]) -> list[str]:
     return [text.rstrip() for text in texts if text]
 
 
-def _shortened(text: str, room: int) -> str:
+def _shortened(text: str, room: int, sought: Sequence[str]) -> str:
+    lowered = text.lower()
+    at = next((lowered.find(word) for word in sought if word in lowered), 0)
+    if at > (half := (room - len(_CUT)) // 2) > 0:
+        text = "…" + text[text.find(" ", at - half, at) + 1 or at - half :]
     text = text[: max(room, 0)]
     while text and json_size(text + _CUT) > room:
         text = text[:-1]

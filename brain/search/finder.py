@@ -1,13 +1,15 @@
-"""From a query or a pattern to notes and their passages."""
+"""From a query to notes and their passages."""
 
-from collections.abc import Iterable
-from itertools import groupby
+from collections import Counter
+from dataclasses import replace
+from functools import partial
+from itertools import groupby, islice
 
-from brain.search import chunks, ranking, shortlist, spelling
-from brain.search.corpus import Corpus
+from brain.search import chunks, ranking, second_look, shortlist, spelling, standing
+from brain.search.corpus import CHUNKS_PER_NOTE, Corpus
 from brain.search.meaning import Asked, Meaning
-from brain.search.patterns import Pattern
 from brain.search.query import Query
+from brain.search.ranking import Likeness
 from brain.search.results import Found, Hit, Match
 from brain.store import View, Where
 from brain.store.where import Order
@@ -15,82 +17,110 @@ from brain.store.where import Order
 SHORTLIST = 24  # chunks
 _BY_MEANING = 12
 _ROUGHLY_NEAR = 100
+_MAINTAINED = 6  # places that are kept for notes, when records would take them all
+_SUPERSEDED = 2
+_CHARS_PER_CHUNK = 500  # of a reply
+_OPENING = 3  # passages
 
 
 class Finder:
-    def __init__(self, view: View, query: Query, meaning: Meaning | None, fuzzy: bool | None) -> None:
+    """`room` is the characters that the reply may take: more of a long note is ranked for a longer reply."""
+
+    def __init__(
+        self, view: View, query: Query, meaning: Meaning | None, fuzzy: bool | None, room: int
+    ) -> None:
         self._corpus = Corpus(view)
         self._query = query
-        self._meaning = meaning
+        self._meaning = None if query.is_exact else meaning
+        self._per_note = max(CHUNKS_PER_NOTE, room // _CHARS_PER_CHUNK)
         spelling.widen(query, self._corpus, fuzzy)
         self._ranked = shortlist.by_words(self._corpus, query)
 
     def best(self, where: Where, limit: int) -> Found:
-        ids = list(self._corpus.first(self._ranked, where, max(SHORTLIST, 2 * limit + 2)))
+        ids = self._by_words(where, max(SHORTLIST, 2 * limit + 2, self._per_note))
         caveat = None
-        likeness: dict[int, list[float]] = {}
-        if self._meaning and not self._query.is_exact:
-            try:
-                if asked := self._meaning.ask(self._query.text):
-                    near = self._by_meaning(asked, where)
-                    likeness = asked.likeness(self._corpus.digests_of([*ids, *near]))
-                    ids += [chunk_id for chunk_id in near if chunk_id not in ids]
-            except Exception as error:  # noqa: BLE001 (keywords can still answer, and the reply says so)
-                self._meaning.failed(error)
-                caveat = "Search by meaning failed, so these are keyword matches only."
-        return Found(self._rank(ids, likeness), caveat)
+        likeness: Likeness = {}
+        try:
+            if asked := self._meaning and self._meaning.ask(self._query):
+                ids = list(dict.fromkeys([*ids, *self._by_meaning(asked, where)]))
+                likeness = asked.likeness(self._corpus.digests_of(ids))
+        except Exception as error:  # noqa: BLE001 (keywords can still answer, and the reply says so)
+            assert self._meaning
+            self._meaning.failed(error)
+            caveat = "Search by meaning failed, so these are keyword matches only."
+        loaded = self._load(ids)
+        matches = self._rank(loaded, likeness)
+        if self._meaning and not self._is_plain_lookup(matches):
+            judge = partial(self._meaning.judge, self._query)
+            matches = second_look.reconsidered(matches, {chunk.id: chunk for chunk in loaded}, judge)
+        standing.weigh(self._query, matches)
+        matches = standing.with_replacements(self._corpus, matches, partial(self._replacement, where))
+        return Found([each for each in matches if where.archived is None or not each.entry.archived], caveat)
 
     def best_by_words(self, where: Where, count: int) -> list[Match]:
         """A quick look at the first chunks, for a hint."""
-        return self._rank(list(self._corpus.first(self._ranked[: 4 * SHORTLIST], where, count)), {})
+        return self._rank(self._load(self._among_first(where, count)), {})
 
     def in_order(self, where: Where, limit: int, order: Order) -> Found:
         """Sorting needs a plain yes or no for each note, so it takes those that hold the most of the query."""
-        rows = self._corpus.ordered(shortlist.fullest(self._corpus, self._query), where, order)
-        ids: list[int] = []
-        for taken, (_, group) in enumerate(groupby(rows, key=lambda row: row[1])):
-            if taken > limit:
-                break
-            ids += [chunk_id for chunk_id, _ in group][-4:]
-        position = {chunk_id: at for at, chunk_id in enumerate(ids)}
-        matches = self._rank(ids, {}, keep_weak=True)
-        return Found(sorted(matches, key=lambda match: position[match.hits[0].chunk]))
+        if self._query.is_question or not (rows := self._corpus.ordered(self._ranked, where, order)):
+            found = self.best(where, limit)
+            rows = self._corpus.ordered([match.hits[0].chunk for match in found.matches], where, order)
+        else:
+            fullest = shortlist.fullest(self._corpus, self._query, {chunk_id for chunk_id, _ in rows})
+            rows = [row for row in rows if row[0] in fullest]
+            notes = islice(groupby(rows, key=lambda row: row[1]), limit + 1)
+            ids = [chunk_id for _, group in notes for chunk_id, _ in list(group)[-self._per_note :]]
+            found = Found(self._rank(self._load(ids), {}, keep_weak=not self._query.titles_only))
+        position = {chunk_id: at for at, (chunk_id, _) in enumerate(rows)}
+        found.matches.sort(key=lambda match: position[match.hits[0].chunk])
+        return found
+
+    def _by_words(self, where: Where, count: int) -> list[int]:
+        ids = list(self._corpus.first(self._ranked, where, count, per_note=self._per_note))
+        if len(ids) >= count and self._corpus.records_among(ids) > len(ids) - _MAINTAINED:
+            ids += self._corpus.first(self._ranked, replace(where, records=False), _MAINTAINED)
+        if where.archived is False:  # A question may use the words of a note that has since been replaced.
+            ids += self._among_first(replace(where, archived=True, statuses=["superseded"]), _SUPERSEDED)
+        return list(dict.fromkeys(ids))
 
     def _by_meaning(self, asked: Asked, where: Where) -> list[int]:
-        rough = self._corpus.first(asked.nearest(), where, _ROUGHLY_NEAR, by="digest")
+        nearest = asked.nearest()
+        found = self._closest(asked, nearest, where, _BY_MEANING)
+        if len(found) == _BY_MEANING and self._corpus.records_among(found) > _BY_MEANING - _MAINTAINED // 2:
+            found += self._closest(asked, nearest, replace(where, records=False), _MAINTAINED // 2)
+        return found
+
+    def _closest(self, asked: Asked, digests: list[int], where: Where, count: int) -> list[int]:
+        rough = self._corpus.first(digests, where, _ROUGHLY_NEAR, by="digest")
         best = {digest: max(each) for digest, each in asked.likeness(rough.values()).items()}
-        return sorted(rough, key=lambda chunk_id: -best.get(rough[chunk_id], 0))[:_BY_MEANING]
+        return sorted(rough, key=lambda chunk_id: -best.get(rough[chunk_id], 0))[:count]
 
-    def _rank(self, ids: list[int], likeness: dict[int, list[float]], keep_weak: bool = False) -> list[Match]:
-        loaded = chunks.load(self._corpus.view.connection, ids)
-        return ranking.rank(self._corpus, self._query, loaded, likeness, keep_weak=keep_weak)
+    def _among_first(self, where: Where, count: int) -> list[int]:
+        return list(self._corpus.first(self._ranked[: 4 * SHORTLIST], where, count))
 
+    def _is_plain_lookup(self, matches: list[Match]) -> bool:
+        """A word or two that the best note holds leave the reranker nothing to add."""
+        is_short = not self._query.is_question and len(self._query.text.split()) <= 2
+        return not matches or (is_short and matches[0].coverage > 0.99)
 
-def scan(
-    view: View, pattern: Pattern | None, where: Where, limit: int, order: Order, *, titles_only: bool = False
-) -> Found:
-    """Notes in order, with the passages that match the pattern. Without one, every note matches."""
-    corpus = Corpus(view)
-    found: dict[int, list[Hit]] = {}
-    for key, group in groupby(corpus.every(where, order), key=lambda chunk: chunk.key):
-        if hits := _matching(list(group), pattern, titles_only):
-            found[key] = hits
-            if len(found) > limit:
-                break
-    entries = corpus.entries(found)
-    reasons = ["regex"] if pattern else []
-    return Found([Match(entries[key], 1.0, hits, set(reasons)) for key, hits in found.items()])
+    def _replacement(self, where: Where, note_id: str) -> Match | None:
+        """With the passages that share words with the query, or else its opening ones."""
+        ids = self._corpus.chosen(replace(where, ids=[note_id]))
+        if not (loaded := self._load(sorted(ids)[: self._per_note])):
+            return None
+        if matches := self._rank(loaded, {}, keep_weak=True):
+            return matches[0]
+        (entry,) = self._corpus.entries([loaded[0].key]).values()
+        opening = enumerate(loaded[0].passages[:_OPENING])
+        return Match(entry, hits=[Hit(0.0, loaded[0].id, at, passage) for at, passage in opening])
 
+    def _load(self, ids: list[int]) -> list[chunks.Chunk]:
+        return chunks.load(self._corpus.view.connection, ids)
 
-def _matching(note: list[chunks.Chunk], pattern: Pattern | None, titles_only: bool) -> list[Hit]:
-    def hits(chunk: chunks.Chunk, positions: Iterable[int]) -> list[Hit]:
-        return [Hit(1.0, chunk.id, position, chunk.passages[position]) for position in positions]
-
-    found: list[Hit] = []
-    for chunk in note if pattern and not titles_only else ():
-        texts = [chunks.unescaped("\n".join(filter(None, passage))) for passage in chunk.passages]
-        if pattern and pattern.search("\n".join(texts)):
-            found += hits(chunk, (position for position, text in enumerate(texts) if pattern.search(text)))
-    if not found and (pattern is None or pattern.search(note[0].title)):
-        return hits(note[0], [0])
-    return found
+    def _rank(self, loaded: list[chunks.Chunk], likeness: Likeness, keep_weak: bool = False) -> list[Match]:
+        matches = ranking.rank(self._corpus, self._query, loaded, likeness, keep_weak=keep_weak)
+        key_of, taken = {chunk.id: chunk.key for chunk in loaded}, Counter(chunk.key for chunk in loaded)
+        for match in matches:
+            match.is_partial = taken[key_of[match.hits[0].chunk]] >= self._per_note
+        return matches

@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from brain.search import chunks
+from brain.search.chunks import Names
 from brain.search.passages import Outline, Passage, html_blocks, plain_blocks
 from brain.store import Note, rows
 
-FORMAT = 2  # raise it whenever passages, words, stems or tokens change
+FORMAT = 3  # raise it whenever passages, words, stems or tokens change
 CHUNK_SIZE = 7000  # characters
 
 _TEXT_TYPES = ("text", "book", "code", "mermaid")
@@ -18,7 +19,7 @@ _TABLES = {
     "search_terms": "VIRTUAL TABLE search_terms USING fts5vocab(search_text, row)",
     "search_text": "VIRTUAL TABLE search_text USING fts5(tokens, content='', tokenize=\"ascii tokenchars '#+.'\")",
     "search_chunks": "TABLE search_chunks"
-    " (id INTEGER PRIMARY KEY AUTOINCREMENT, key INTEGER NOT NULL, digest INTEGER NOT NULL, body TEXT NOT NULL)",
+    " (id INTEGER PRIMARY KEY AUTOINCREMENT, key INTEGER NOT NULL, digest INTEGER NOT NULL, body BLOB NOT NULL)",
     "search_notes": "TABLE search_notes (key INTEGER PRIMARY KEY, fingerprint INTEGER NOT NULL, runs TEXT NOT NULL)",
     "search_format": f"TABLE search_format AS SELECT {FORMAT} AS format",
 }
@@ -50,33 +51,53 @@ class SearchIndex:
         for name, columns in _INDEXES.items():
             connection.execute(f"CREATE INDEX search_chunks_by_{name} ON search_chunks ({columns})")
         for key, note in rows.every(connection):
-            self.update(connection, key, note, None)
+            self._update(connection, key, note, None)
 
     def update(self, connection: sqlite3.Connection, key: int, note: Note, before: Note | None) -> None:
-        fingerprint = _fingerprint(note)
+        self._update(connection, key, note, before)
+        if "thread" in (note.kind, before and before.kind) and (
+            not before or _heading(before) != _heading(note)
+        ):
+            for child_key, child in rows.every(connection, parent=note.id):
+                self._update(connection, child_key, child, None)
+
+    def _update(
+        self,
+        connection: sqlite3.Connection,
+        key: int,
+        note: Note,
+        before: Note | None,
+        names: Names | None = None,
+    ) -> None:
+        names = names or _names(connection, note)
+        fingerprint = _fingerprint(names, note)
         row = connection.execute(
             "SELECT fingerprint, runs FROM search_notes WHERE key = ?", (key,)
         ).fetchone()
         if row and row[0] == fingerprint:
             return
         known: list[_Run] = []
-        if row and before and row[0] == _fingerprint(before) and _names(before) == _names(note):
+        if row and before and row[0] == _fingerprint(names, before) and before.type == note.type:
             known = [
                 _Run(run[0], run[1], _outline(run[2]), _outline(run[3]), run[4]) for run in json.loads(row[1])
             ]
-        runs, fresh = _divide(note, _body(before) if before else "", known)
+        runs, fresh = _divide(note, names, _body(before) if before else "", known)
         wanted = {digest for run in runs for digest in run.digests}
         stored = dict(connection.execute("SELECT digest, id FROM search_chunks WHERE key = ?", (key,)))
         _delete(connection, [chunk_id for digest, chunk_id in stored.items() if digest not in wanted])
-        head = "\n".join(chunks.stemmed(_names(note)[:2]))
         for digest, passages in fresh.items():
             if digest not in stored:
-                _insert(connection, chunks.build(key, digest, note.title, head, passages))
+                _insert(connection, chunks.build(key, digest, names, passages))
         connection.execute(
             "INSERT OR REPLACE INTO search_notes VALUES (?, ?, ?)", (key, fingerprint, json.dumps(runs))
         )
 
     def remove(self, connection: sqlite3.Connection, key: int) -> None:
+        thread = connection.execute(
+            "SELECT id FROM notes WHERE key = ? AND kind = 'thread'", (key,)
+        ).fetchone()
+        for child_key, child in rows.every(connection, parent=thread[0]) if thread else ():
+            self._update(connection, child_key, child, None, _names(connection, child)._replace(thread=""))
         found = connection.execute("SELECT id FROM search_chunks WHERE key = ?", (key,))
         _delete(connection, [chunk_id for (chunk_id,) in found])
         connection.execute("DELETE FROM search_notes WHERE key = ?", (key,))
@@ -93,7 +114,7 @@ class SearchIndex:
             held = connection.execute("SELECT digest FROM search_chunks WHERE key = ?", (key,))
             stale += (
                 row is None
-                or row[0] != _fingerprint(note)
+                or row[0] != _fingerprint(_names(connection, note), note)
                 or {digest for run in json.loads(row[1]) for digest in run[4]}
                 != {digest for (digest,) in held}
             )
@@ -110,28 +131,47 @@ class SearchIndex:
         return [f"{what}: {count}." for what, count in counts.items() if count]
 
 
-def _names(note: Note) -> tuple[str, str, str]:
-    """All besides the body that its chunks depend on."""
-    subjects = [*note.values("topic"), *note.values("domain")]
-    return "\n".join([note.title, *note.values("alias")]), " ".join(subjects), note.type
+def _names(connection: sqlite3.Connection, note: Note) -> Names:
+    slugs = " ".join([*note.values("topic"), *note.values("domain")])
+    spelled = slugs.replace("-sharp", "#").replace("-plus", "+")
+    thread = None
+    if note.kind == "threadEntry":
+        # In another domain than its thread, it may have readers who must not learn the thread's title.
+        thread = connection.execute(
+            "SELECT t.title FROM notes n JOIN notes t ON t.id = n.parent"
+            " WHERE n.id = ? AND t.kind = 'thread' AND t.domain IS n.domain",
+            (note.id,),
+        ).fetchone()
+    return Names(
+        "\n".join([note.title, *note.values("alias")]),
+        slugs if spelled == slugs else f"{slugs} {spelled}",
+        thread[0] if thread else "",
+    )
+
+
+def _heading(note: Note) -> tuple[object, ...]:
+    """What a thread's entries are indexed by."""
+    return note.kind, note.title, note.parents, note.values("domain")
 
 
 def _body(note: Note) -> str:
     return note.content if note.type in _TEXT_TYPES and not note.protected else ""
 
 
-def _fingerprint(note: Note) -> int:
+def _fingerprint(names: Names, note: Note) -> int:
     body = _body(note).encode("utf-8", "replace")
-    return chunks.digest_of(_names(note), len(body), zlib.crc32(body), zlib.adler32(body))
+    return chunks.digest_of(names, note.type, len(body), zlib.crc32(body), zlib.adler32(body))
 
 
 def _outline(stored: list[tuple[int, str]]) -> Outline:
     return tuple((level, title) for level, title in stored)
 
 
-def _divide(note: Note, old_body: str, known: list[_Run]) -> tuple[list[_Run], dict[int, list[Passage]]]:
+def _divide(
+    note: Note, names: Names, old_body: str, known: list[_Run]
+) -> tuple[list[_Run], dict[int, list[Passage]]]:
     """The body's runs, and the passages of those that had to be parsed, by their chunk's digest."""
-    body, names = _body(note), _names(note)
+    body = _body(note)
     runs: list[_Run] = []
     fresh: dict[int, list[Passage]] = {}
 

@@ -6,14 +6,15 @@ from itertools import compress
 
 from brain.search.chunks import Chunk
 from brain.search.corpus import Corpus, rarity
-from brain.search.query import Query, Term
+from brain.search.query import GRAMMAR_WEIGHT, Query, Term
 from brain.search.shortlist import holders
 
 _PLACES = ("title", "topic", "body", "fuzzy")
 _SATURATION = 1.2  # BM25's k1
 _PASSAGE_DAMPING, _CHUNK_DAMPING = 0.4, 0.5  # BM25's b
 # What a word counts for when it stands beside a passage instead of in it.
-_IN_TITLE, _IN_SUBJECT, _IN_HEADING = 1.0, 0.5, 0.8
+_IN_HEAD = (1.0, 0.5, 0.8)  # by line: the title, the subjects, an entry's thread
+_IN_HEADING = 0.8
 _SPILL = ((1, 0.3), (2, 0.25), (-1, 0.2), (-2, 0.15))
 _SPILL_FROM_QUESTION = ((1, 0.9), *_SPILL[1:])  # its answer comes next
 
@@ -23,9 +24,11 @@ class Evidence:
     """What a query's words say for one chunk."""
 
     passages: list[float]
+    nearby: list[float]  # the coverage of each passage, together with what surrounds it
     whole: float = 0.0
     coverage: float = 0.0  # the share of the query's words that it holds, the rare ones counting more
-    named: bool = False
+    named: int = 0  # if it holds a name from the query, how many chunks do
+    telling: bool = False  # whether it holds more of the query than its grammar
     places: set[str] = field(default_factory=set)
 
 
@@ -39,7 +42,7 @@ def _counts(texts: Sequence[str], term: Term) -> dict[int, float]:
 
 
 def weigh(corpus: Corpus, query: Query, chunks: list[Chunk]) -> list[Evidence]:
-    found = [Evidence([0.0] * len(chunk.passages)) for chunk in chunks]
+    found = [Evidence([0.0] * len(chunk.passages), [0.0] * len(chunk.passages)) for chunk in chunks]
     lengths = [[text.count(" ") for text in chunk.stems] for chunk in chunks]
     per_chunk = sum(map(len, lengths)) / len(chunks)
     usual = max(sum(map(sum, lengths)) / sum(map(len, lengths)), 1)
@@ -59,9 +62,12 @@ def weigh(corpus: Corpus, query: Query, chunks: list[Chunk]) -> list[Evidence]:
             if not (own or head or framed):
                 continue
             each.coverage += chunk_worth
-            each.places.update(compress(_PLACES, (0 in head, 1 in head, own or framed, term.corrected)))
-            each.named |= term.named
-            base = _IN_TITLE * min(head.get(0, 0), 1) + _IN_SUBJECT * min(head.get(1, 0), 1)
+            each.places.update(
+                compress(_PLACES, (0 in head, 1 in head, own or framed or 2 in head, term.corrected))
+            )
+            each.named = max(each.named, held * term.named)
+            each.telling |= term.weight > GRAMMAR_WEIGHT
+            base = sum(_IN_HEAD[line] * min(count, 1) for line, count in head.items())
             weights = [base] * len(sizes)
             for position, count in framed.items():
                 weights[position] += _IN_HEADING * min(count, 1)
@@ -71,11 +77,16 @@ def weigh(corpus: Corpus, query: Query, chunks: list[Chunk]) -> list[Evidence]:
                 score + worth * weight / (weight + _SATURATION)
                 for score, weight in zip(each.passages, weights, strict=True)
             ]
+            each.nearby = [
+                share + chunk_worth if weight else share
+                for share, weight in zip(each.nearby, weights, strict=True)
+            ]
             length = sum(sizes) / (usual * per_chunk)
             count = (sum(own.values()) + bool(framed)) / _damping(_CHUNK_DAMPING, length) + 3 * base
             each.whole += chunk_worth * count / (count + _SATURATION)
     for each in found:
         each.coverage /= total or 1.0
+        each.nearby = [share / (total or 1.0) for share in each.nearby]
     return found
 
 

@@ -1,25 +1,27 @@
-"""Search by meaning: loads the model, embeds in the background, and says why when it cannot."""
+"""Search by meaning: loads the models, embeds in the background, and says why when it cannot."""
 
-import sqlite3
 import threading
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from importlib.util import find_spec
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from brain.errors import BrainError
-from brain.search import chunks
+from brain.errors import Unavailable
+from brain.search import chunks, vector_file
 from brain.search.corpus import Corpus
+from brain.search.query import Query
+from brain.search.slot import Slot, is_folder
+from brain.search.vector_file import Damaged, VectorFile
 from brain.store import View
 from brain.store.database import Database
 
 if TYPE_CHECKING:
     from brain.search.embedding import Model, Vector
+    from brain.search.reranking import Reranker
     from brain.search.vectors import Vectors
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
-FILE_NAME = "embeddings.db"
+DEFAULT_RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 
 _EXTRA = ("numpy", "onnxruntime", "tokenizers", "huggingface_hub")
 _RECIPE = 1  # raise it when the text that is embedded for a passage changes
@@ -27,6 +29,24 @@ _GRACE_SECONDS = 1.5  # a one-shot command is over by then, and a server has ans
 _POLL_SECONDS = 0.5
 _FIRST_RETRY_SECONDS, _LAST_RETRY_SECONDS = 30.0, 3600.0
 _BATCH = 64  # chunks between looks for newer writes
+_LONGEST_QUERY = 2000
+
+
+class Models(NamedTuple):
+    """Each is a name on Hugging Face or a folder. Without `embedding`, keywords serve alone."""
+
+    embedding: str | None = None
+    reranking: str | None = None
+
+    @classmethod
+    def chosen(cls, embedding: str | None, reranking: str | None) -> "Models":
+        """From the settings, in which None means the default."""
+        embedding = embedding or DEFAULT_MODEL
+        # Whoever gives a folder may have no network, and should not be made to use one.
+        reranking = reranking or ("off" if is_folder(embedding) else DEFAULT_RERANKER)
+        if embedding.lower() == "off":
+            return cls()
+        return cls(embedding, None if reranking.lower() == "off" else reranking)
 
 
 @dataclass(frozen=True)
@@ -48,107 +68,121 @@ class Asked:
 
 
 class Meaning:
-    """Only the thread that `start` begins uses the network, and nothing ever waits for it to."""
+    """Only the threads that `start` begins use the network, and nothing ever waits for them to."""
 
-    def __init__(self, database: Database, model: str | None) -> None:
+    def __init__(self, database: Database, models: Models) -> None:
         self._database = database
-        self._path = database.path.with_name(FILE_NAME)
-        self._name = model or ""
-        self._reason: str | None = None
-        if model is None:
-            self._reason = "BRAINLLM_EMBEDDING_MODEL is off."
-        elif not all(map(find_spec, _EXTRA)):
-            self._reason = "The semantic extra is not installed: pip install 'brainllm[semantic]'."
-        self._possible = self._reason is None
-        self._loaded: tuple[Model, Vectors] | None = None
-        self._tried = self._downloading = False
-        self._loading = threading.Lock()
+        self._path = database.path.with_name(vector_file.FILE_NAME)
+        installed = models.embedding is not None and all(map(find_spec, _EXTRA))
+        embedding, reranking = models if installed else Models()
+        self._embedder = Slot(embedding, self._open_embedder, lambda loaded: loaded[1].file.close())
+        self._reranker = Slot(reranking, _open_reranker, lambda loaded: loaded.close())
+        if models.embedding is None:
+            self._embedder.reason = "BRAINLLM_EMBEDDING_MODEL is off."
+        elif not installed:
+            self._embedder.reason = "The semantic extra is not installed: pip install 'brainllm[semantic]'."
+        self._downloading = False
         self._working = threading.Lock()  # held around native code, which must not run while Python exits
         self._stopped = threading.Event()
 
     def start(self) -> None:
-        if self._possible:
+        if self._embedder.name:
             self._downloading = True
-            threading.Thread(target=self._run, name="brainllm-embed", daemon=True).start()
+            threading.Thread(target=self._keep_embedding, name="brainllm-embed", daemon=True).start()
 
     def close(self) -> None:
         self._stopped.set()
-        with self._working, self._loading:
-            if self._loaded:
-                self._loaded[1].close()
-            self._loaded, self._tried = None, True
+        with self._working:
+            self._embedder.empty(for_good=True)
+            self._reranker.empty(for_good=True)
 
-    def ask(self, text: str) -> Asked | None:
-        if not (loaded := self._load()):
+    def ask(self, query: Query) -> Asked | None:
+        if not (loaded := self._embedder.get()):
             return None
         model, vectors = loaded
-        text = text[:2000].encode("utf-8", "replace").decode("utf-8")
-        return Asked(model.query(text), vectors, model.unrelated) if model.reads(text) else None
+        text = query.text[:_LONGEST_QUERY]
+        return Asked(model.query(text), vectors, model.unrelated) if model.network.reads(query) else None
+
+    def judge(self, query: Query, passages: Sequence[str]) -> list[float] | None:
+        """The reranker's score for each passage, if there is one that reads the query's language."""
+        reranker = self._reranker.get()
+        if not (reranker and reranker.network.reads(query)):
+            return None
+        try:
+            scores = reranker.scores(query.text[:_LONGEST_QUERY], passages)
+        except Exception as error:  # noqa: BLE001 (the first ranking stands, and `status` tells of it)
+            self._reranker.failed(error)
+            return None
+        self._reranker.reason = None
+        return scores
 
     def status(self, view: View) -> dict[str, Any]:
         """`pending` counts the notes that wait to be embedded. `reason` says why keywords serve alone."""
-        loaded = self._load()
+        loaded, done = self._embedder.get(), set[int]()
         if not (loaded or self._downloading):
-            return {"pending": 0, "reason": self._reason}
-        done = loaded[1].digests() if loaded else set()
+            return {"pending": 0, "reason": self._embedder.reason}
+        try:
+            done = loaded[1].file.digests() if loaded else done
+        except Unavailable as error:
+            self.failed(error)
+        facts = {
+            "model": loaded and self._embedder.name,
+            "reason": self._embedder.reason,
+            "reranker": self._reranker.get() and self._reranker.name,
+            "rerankerReason": self._reranker.reason,
+        }
         pending = len({key for digest, key in Corpus(view).digests() if digest not in done})
-        if not loaded:
-            return {"pending": pending, "reason": self._reason}
-        return {"pending": pending, "model": self._name} | ({"reason": self._reason} if self._reason else {})
+        return {"pending": pending} | {name: value for name, value in facts.items() if value}
 
     def failed(self, error: Exception) -> None:
         """Records a failure for `status`."""
-        first_line = next(iter(str(error).splitlines()), "")[:200]
-        said = isinstance(error, BrainError)
-        self._reason = str(error) if said else f"{self._name} failed ({type(error).__name__}: {first_line})."
+        if isinstance(error, Damaged):
+            self._embedder.empty()
+        self._embedder.failed(error)
 
-    def _load(self) -> "tuple[Model, Vectors] | None":
-        with self._loading:
-            if self._possible and not self._tried:
-                self._tried = True
-                try:
-                    self._loaded = self._open()
-                    self._reason = None
-                except Exception as error:  # noqa: BLE001 (the runtimes raise many kinds; `status` tells of it)
-                    self.failed(error)
-            return self._loaded
+    def purge(self) -> None:
+        """Leaves no trace of the vectors of text that is gone, whether or not a model is in use."""
+        if self._path.exists():
+            with self._working:
+                vector_file.purge(self._path, self._chunk_ids())
 
-    def _open(self) -> "tuple[Model, Vectors]":
-        from brain.search.embedding import Model, locate
+    def _open_embedder(self, name: str) -> "tuple[Model, Vectors]":
+        from brain.search.embedding import Model
         from brain.search.vectors import Vectors
 
-        model = Model(self._name, locate(self._name))
-        arguments = self._path, f"{model.identity}-{_RECIPE}", model.width
+        model = Model(name)
+        identity = f"{model.identity}-{_RECIPE}"
         try:
-            return model, Vectors(*arguments)
-        except sqlite3.DatabaseError as error:
-            if error.sqlite_errorcode not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-                raise
-        for suffix in ("", "-wal", "-shm"):
-            Path(f"{self._path}{suffix}").unlink(missing_ok=True)
-        return model, Vectors(*arguments)
+            return model, Vectors(VectorFile(self._path, identity), model.width)
+        except Damaged:
+            return model, Vectors(VectorFile(self._path, identity), model.width)
 
-    def _run(self) -> None:
+    def _fetch_reranker(self) -> None:
         delay = _FIRST_RETRY_SECONDS
-        self._stopped.wait(_GRACE_SECONDS)
-        while not self._stopped.is_set():
-            try:
-                if loaded := self._load() or self._fetch():
-                    self._follow(*loaded)
-            except Exception as error:  # noqa: BLE001 (`status` tells of it, and the work is tried again)
-                self.failed(error)
-            self._downloading = False
+        while self._reranker.name and not (self._stopped.is_set() or self._reranker.fetch()):
             self._stopped.wait(delay)
             delay = min(2 * delay, _LAST_RETRY_SECONDS)
 
-    def _fetch(self) -> "tuple[Model, Vectors] | None":
-        from brain.search.embedding import download
-
-        self._downloading = True
-        download(self._name)
-        with self._loading:
-            self._tried = self._stopped.is_set()
-        return self._load()
+    def _keep_embedding(self) -> None:
+        delay = _FIRST_RETRY_SECONDS
+        fetcher = threading.Thread(target=self._fetch_reranker, name="brainllm-fetch", daemon=True)
+        self._stopped.wait(_GRACE_SECONDS)
+        while not self._stopped.is_set():
+            self._downloading, loaded = True, None
+            try:
+                if loaded := self._embedder.fetch():
+                    if fetcher.ident is None:
+                        fetcher.start()
+                    self._follow(*loaded)
+            except Exception as error:  # noqa: BLE001 (`status` tells of it, and the work is tried again)
+                self.failed(error)
+            if loaded and loaded[1].file.is_replaced():
+                self._embedder.empty()
+                self._stopped.wait(_POLL_SECONDS)
+            else:
+                self._downloading = False
+                self._stopped.wait(delay)
+                delay = min(2 * delay, _LAST_RETRY_SECONDS)
 
     def _follow(self, model: "Model", vectors: "Vectors") -> None:
         """Keeps up with every process's writes. One process embeds at a time, and the others read its work."""
@@ -158,39 +192,50 @@ class Meaning:
         settled = None
         with self._working:
             if not self._stopped.is_set():
-                vectors.forget_other_models()
-        while not self._stopped.is_set():
+                vectors.file.forget_other_models()
+        while not vectors.file.is_replaced():
             with self._working:
                 if self._stopped.is_set():
                     return
                 with self._database.reading() as connection:
-                    state = connection.execute(
+                    chunks_now = connection.execute(
                         "SELECT (SELECT max(id) FROM search_chunks), (SELECT count(*) FROM search_chunks)"
                     ).fetchone()
+                state = chunks_now, vectors.file.outside_changes()
                 try:
                     if state != settled:
                         with turn:
                             if self._embed_batch(model, vectors):
                                 continue
-                        settled, self._reason = state, None
+                        settled, self._embedder.reason = state, None
                 except Timeout:
                     pass  # it is another process's turn
             self._stopped.wait(_POLL_SECONDS)
 
     def _embed_batch(self, model: "Model", vectors: "Vectors") -> bool:
         """Newest first. True if there was anything to do."""
-        done = vectors.digests()
+        done, ids = vectors.file.digests(), self._chunk_ids()
+        waiting = sorted((ids[digest] for digest in ids.keys() - done), reverse=True)
         with self._database.reading() as connection:
-            ids = dict(connection.execute("SELECT digest, id FROM search_chunks"))
-            waiting = sorted((ids[digest] for digest in ids.keys() - done), reverse=True)
             batch = chunks.load(connection, waiting[:_BATCH])
-        if gone := done - ids.keys():
-            vectors.forget(gone)
-        for chunk in reversed(batch):
+        if done - ids.keys():
+            vectors.file.keep_only(ids)
+        for chunk in batch:
             if self._stopped.is_set():
                 break
             vectors.save(chunk.digest, model.passages(texts_of(chunk)))
         return bool(batch)
+
+    def _chunk_ids(self) -> dict[int, int]:
+        """By digest."""
+        with self._database.reading() as connection:
+            return dict(connection.execute("SELECT digest, id FROM search_chunks"))
+
+
+def _open_reranker(name: str) -> "Reranker":
+    from brain.search.reranking import Reranker
+
+    return Reranker(name)
 
 
 def texts_of(chunk: chunks.Chunk) -> list[str]:

@@ -64,6 +64,7 @@ class Query:
     asks_when: bool
     ignored: int  # terms beyond MAX_TERMS
     titles_only: bool = False
+    is_foreign: bool = False  # it has the grammar of a language other than English
 
     @property
     def is_exact(self) -> bool:
@@ -101,6 +102,7 @@ def parse(text: str, today: date, *, titles_only: bool = False) -> Query:
         asks_when=_ASKS_WHEN.match(text) is not None,
         ignored=len(terms) - len(kept),
         titles_only=titles_only,
+        is_foreign=not grammar.words.isdisjoint(everything),
     )
 
 

@@ -1,4 +1,4 @@
-"""One score for each passage and note, from words, meaning, dates and how current the note is.
+"""One score for each passage and note, from words, meaning and dates.
 
 A passage's score is a log of odds: one more point makes it e times likelier to be the answer. A note's score is that of
 its best passage. docs/recall.md says how the weights were chosen.
@@ -13,15 +13,18 @@ from brain.search.query import Query
 from brain.search.results import Hit, Match
 from brain.store import Entry
 
-_PASSAGE_WORDS, _NOTE_WORDS, _DAYS = 4.5, 3.0, 4.5
-_OWN_MEANING, _MEANING_BEFORE, _MEANING_AFTER, _NOTE_MEANING = 4.5, 2.0, 0.8, 3.5
-_HISTORY, _ARCHIVED = -1.2, -1.5
+_PASSAGE_WORDS, _NOTE_WORDS, _NEARBY_COVERAGE, _NOTE_COVERAGE, _DAYS = 3.8, 1.0, 1.5, 2.0, 4.2
+_OWN_MEANING, _MEANING_BEFORE, _MEANING_AFTER, _NOTE_MEANING = 5.0, 2.2, 1.0, 3.7
 # Below these a note is noise: alike in meaning alone, and for a question, in words and meaning together.
 _ALIKE, _COVERED, _COVERED_AND_ALIKE = 0.28, 0.3, 0.32
+_WELL_COVERED = 0.6
+_WELL_KNOWN = 3  # chunks that hold a name, for the brain to be said to know it
+
+Likeness = Mapping[int, list[float]]  # of each passage, by its chunk's digest
 
 
 def rank(
-    corpus: Corpus, query: Query, chunks: list[Chunk], likeness: Mapping[int, list[float]], *, keep_weak: bool
+    corpus: Corpus, query: Query, chunks: list[Chunk], likeness: Likeness, *, keep_weak: bool
 ) -> list[Match]:
     if not chunks:
         return []
@@ -38,38 +41,57 @@ def rank(
         entry = entries[chunk.key]
         near = _closeness(query, chunk, entry)
         alike = likeness.get(chunk.digest, [])
-        if not (keep_weak or _is_related(query, words, max(near), max(alike, default=None))):
+        if "" in chunk.stems:  # a bare heading answers nothing, however apt or recent it is
+            near, alike = _unless_bare(chunk, near), _unless_bare(chunk, alike)
+        is_sure = _is_sure(query, words, max(near))
+        if not (keep_weak or is_sure or _may_answer(query, words, max(alike, default=None))):
             continue
         match = matches.setdefault(chunk.key, Match(entry))
+        match.is_sure |= is_sure
         match.coverage = max(match.coverage, words.coverage)
         match.matched_by |= words.places | ({"date"} if max(near) > 0.5 else set())
-        if alike and max(alike) >= _ALIKE:
-            match.matched_by.add("meaning")
+        if alike:
+            match.likeness = max(*alike, match.likeness or 0.0)
+            match.matched_by |= {"meaning"} if max(alike) >= _ALIKE else set()
         meant = _meaning(alike or [alike_enough * each / best for each in words.passages])
-        shared = trust * _NOTE_WORDS * words.whole / best_whole + _standing(query, entry)
+        shared = trust * _NOTE_WORDS * words.whole / best_whole + _NOTE_COVERAGE * words.coverage
         for position, cue in enumerate(cues.of(query, chunk)):
             own = trust * _PASSAGE_WORDS * words.passages[position] / best + _DAYS * near[position]
             if own or (alike and alike[position] >= _ALIKE):
-                score = shared + own + meant[position] + cue
+                score = shared + own + _NEARBY_COVERAGE * words.nearby[position] + meant[position] + cue
                 match.hits.append(Hit(score, chunk.id, position, chunk.passages[position]))
-    found = [match for match in matches.values() if match.hits]
-    for match in found:
+    return best_first([match for match in matches.values() if match.hits])
+
+
+def best_first(matches: list[Match]) -> list[Match]:
+    for match in matches:
         match.hits.sort(key=lambda hit: -hit.score)
         match.score = match.hits[0].score
-    _put_replacements_first(corpus, found)
-    return sorted(found, key=lambda match: -match.score)
+    return sorted(matches, key=lambda match: -match.score)
 
 
-def _is_related(query: Query, words: keywords.Evidence, near: float, alike: float | None) -> bool:
+def _is_sure(query: Query, words: keywords.Evidence, near: float) -> bool:
     if query.titles_only:
         return not words.places.isdisjoint(("title", "topic"))
-    if near > 0.5 and (words.coverage or not any(term.is_essential for term in query.terms)):
+    if near > 0.5 and (words.telling or not any(term.is_essential for term in query.terms)):
         return True
-    if words.named or (words.coverage and not query.is_question):
+    if words.named >= _WELL_KNOWN or words.coverage >= _WELL_COVERED:
+        return True
+    return words.telling and not query.is_question
+
+
+def _may_answer(query: Query, words: keywords.Evidence, alike: float | None) -> bool:
+    if query.titles_only:
+        return False
+    if words.named:
         return True
     if alike is None:
-        return words.coverage >= _COVERED * (0.5 if len(query.terms) > 4 else 1)
+        return words.telling and words.coverage >= _COVERED * (0.5 if len(query.terms) > 4 else 1)
     return alike >= _ALIKE or words.coverage >= 0.5 or alike + words.coverage / 4 >= _COVERED_AND_ALIKE
+
+
+def _unless_bare(chunk: Chunk, values: list[float]) -> list[float]:
+    return [value if passage.text else 0.0 for passage, value in zip(chunk.passages, values, strict=False)]
 
 
 def _meaning(alike: Sequence[float]) -> list[float]:
@@ -79,25 +101,6 @@ def _meaning(alike: Sequence[float]) -> list[float]:
         whole + _OWN_MEANING * own + _MEANING_BEFORE * before + _MEANING_AFTER * after
         for before, own, after in zip([alike[0], *alike], alike, [*alike[1:], alike[-1]], strict=False)
     ]
-
-
-def _standing(query: Query, entry: Entry) -> float:
-    """What is true now outranks what was once said, unless the question is about a time."""
-    is_history = entry.is_record and not (query.days or query.asks_when)
-    return _HISTORY * is_history + _ARCHIVED * bool(entry.archived)
-
-
-def _put_replacements_first(corpus: Corpus, matches: list[Match]) -> None:
-    by_id = {match.entry.id: match for match in matches}
-    replacements = corpus.replacements(by_id)
-    for old_id, new_id in replacements.items():
-        by_id[old_id].replaced_by = new_id
-    for old_id in replacements:
-        current, seen = by_id[old_id], {old_id}
-        while (newer := by_id.get(current.replaced_by or "")) and newer.entry.id not in seen:
-            newer.score = max(newer.score, current.score + 0.01)
-            current = newer
-            seen.add(newer.entry.id)
 
 
 def _closeness(query: Query, chunk: Chunk, entry: Entry) -> list[float]:

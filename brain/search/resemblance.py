@@ -30,12 +30,13 @@ def similar(
     where = Where(records=False, typed=True, without_kinds=_UNCOMPARED, unexpired_on=view.today)
     ids = corpus.first(_candidates(corpus, named, said), where, _COMPARED)
     closeness: dict[int, float] = {}
-    for chunk in chunks.load(view.connection, ids):
-        titles = _overlap(named, _content(chunks.stemmed([chunk.title])[0]))
+    loaded = chunks.load(view.connection, ids)
+    entries = corpus.entries({chunk.key for chunk in loaded}) if loaded else {}
+    for chunk in loaded:
+        titles = _overlap(named, _content(chunks.stemmed([entries[chunk.key].title])[0]))
         texts = _overlap(said, _content("".join([*chunk.stems, *chunk.frames])))
         if (texts >= _SAME_TEXT and len(said) >= 3) or titles >= _SAME_TITLE or min(titles, texts) >= 0.45:
             closeness[chunk.key] = max(closeness.get(chunk.key, 0), titles + texts)
-    entries = corpus.entries(closeness)
     found = (entries[key] for key in sorted(closeness, key=closeness.__getitem__, reverse=True))
     return [entry for entry in found if entry.id != exclude_id][:limit]
 

@@ -66,12 +66,11 @@ def on_days(corpus: Corpus, query: Query) -> set[int]:
     return {*corpus.holding(*sorted(tokens)), *corpus.chosen(EVERYTHING, f"({' OR '.join(tests)})", bounds)}
 
 
-def fullest(corpus: Corpus, query: Query) -> set[int]:
-    """The chunks that hold every word of the query that any chunk holds, as far as that leaves some."""
+def fullest(corpus: Corpus, query: Query, among: set[int]) -> set[int]:
+    """Those of some chunks that hold every word of the query, as far as that leaves any."""
     found = [holders(corpus, term) for term in query.terms if term.is_essential]
     if query.days:
         found.append(on_days(corpus, query))
-    kept: set[int] = set()
     for each in sorted(found, key=len):
-        kept = kept.intersection(each) or kept or set(each)
-    return kept
+        among = among.intersection(each) or among
+    return among

@@ -41,9 +41,10 @@ def load(connection: sqlite3.Connection, note_id: str) -> Note | None:
     )
 
 
-def every(connection: sqlite3.Connection) -> Iterator[tuple[int, Note]]:
-    """Each note with its key."""
-    for key, note_id in connection.execute("SELECT key, id FROM notes").fetchall():
+def every(connection: sqlite3.Connection, parent: str | None = None) -> Iterator[tuple[int, Note]]:
+    """Each note, or each that `parent` holds, with its key."""
+    test, values = ("key IN (SELECT key FROM parents WHERE parent = ?)", [parent]) if parent else ("1", [])
+    for key, note_id in connection.execute(f"SELECT key, id FROM notes WHERE {test}", values).fetchall():
         if note := load(connection, note_id):
             yield key, note
 

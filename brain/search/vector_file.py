@@ -1,0 +1,121 @@
+"""Embeddings, in a file of their own: saving them never takes the brain's lock, and losing them loses nothing."""
+
+import json
+import sqlite3
+import threading
+from collections.abc import Collection, Iterator
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import Any
+
+from brain.errors import Unavailable
+
+FILE_NAME = "embeddings.db"
+
+_SCHEMA = (
+    "PRAGMA journal_mode = WAL",
+    "PRAGMA synchronous = NORMAL",
+    "PRAGMA secure_delete = ON",
+    "CREATE TABLE IF NOT EXISTS vectors (id INTEGER PRIMARY KEY AUTOINCREMENT, model TEXT NOT NULL,"
+    " digest INTEGER NOT NULL, bytes BLOB NOT NULL, UNIQUE (model, digest))",
+)
+_AMONG = "IN (SELECT value FROM json_each(?))"
+_BATCH = 500
+
+
+class Damaged(Unavailable):
+    """The file has been deleted for it. Open it again."""
+
+
+class VectorFile:
+    """One model's rows, by the digest of their chunk. Its errors are never SQLite's, which would blame the brain."""
+
+    def __init__(self, path: Path, model: str) -> None:
+        self._path, self._model = path, model
+        self._lock = threading.Lock()
+        path.touch(mode=0o600)
+        self._connection = sqlite3.connect(path, timeout=30, isolation_level=None, check_same_thread=False)
+        self._identity = path.stat().st_ino
+        try:
+            for statement in _SCHEMA:
+                self._run(statement)
+        except Unavailable:
+            self.close()
+            raise
+
+    def is_replaced(self) -> bool:
+        """Whether the path has come to name another file, or none."""
+        try:
+            return self._path.stat().st_ino != self._identity
+        except FileNotFoundError:
+            return True
+
+    def outside_changes(self) -> int:
+        """A number that moves whenever another process writes."""
+        return int(self._run("PRAGMA data_version")[0][0])
+
+    def digests(self) -> set[int]:
+        query = "SELECT json_group_array(digest) FROM vectors WHERE model = ?"
+        return set(json.loads(self._run(query, self._model)[0][0]))
+
+    def rows(self, digests: Collection[int]) -> list[tuple[int, bytes]]:
+        query = f"SELECT digest, bytes FROM vectors WHERE model = ? AND digest {_AMONG}"
+        return self._run(query, self._model, json.dumps(list(digests)))
+
+    def rows_after(self, seen: int) -> Iterator[tuple[int, int, bytes]]:
+        """What any process has saved since the row `seen`: each row's id, digest and bytes."""
+        query = "SELECT id, digest, bytes FROM vectors WHERE id > ? AND +model = ? ORDER BY id LIMIT ?"
+        while batch := self._run(query, seen, self._model, _BATCH):
+            yield from batch
+            seen = batch[-1][0]
+
+    def save(self, digest: int, data: bytes) -> None:
+        self._run(
+            "INSERT OR IGNORE INTO vectors (model, digest, bytes) VALUES (?, ?, ?)", self._model, digest, data
+        )
+
+    def keep_only(self, digests: Collection[int]) -> None:
+        """Of any model."""
+        self._run(f"DELETE FROM vectors WHERE digest NOT {_AMONG}", json.dumps(list(digests)))
+
+    def forget_other_models(self) -> None:
+        self._run("DELETE FROM vectors WHERE model < ?1 OR model > ?1", self._model)
+
+    def compact(self) -> None:
+        self._run("VACUUM")
+        self._run("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def close(self) -> None:
+        with self._lock:
+            self._connection.close()
+
+    def _run(self, statement: str, *values: object) -> list[Any]:
+        with self._lock:
+            try:
+                return self._connection.execute(statement, values).fetchall()
+            except sqlite3.Error as error:
+                if getattr(error, "sqlite_errorcode", 0) & 0xFF in (
+                    sqlite3.SQLITE_CORRUPT,
+                    sqlite3.SQLITE_NOTADB,
+                ):
+                    raise self._discarded() from error
+                hint = "Check the permissions and free space of the data directory."
+                raise Unavailable(
+                    "storage_unavailable", f"{FILE_NAME} cannot be used ({error}).", hint
+                ) from error
+
+    def _discarded(self) -> Damaged:
+        self._connection.close()
+        for suffix in () if self.is_replaced() else ("-wal", "-shm", ""):
+            Path(f"{self._path}{suffix}").unlink(missing_ok=True)
+        return Damaged(
+            "damaged_embeddings", f"{FILE_NAME} was damaged, and is being made again.", "Wait for it."
+        )
+
+
+def purge(path: Path, live: Collection[int]) -> None:
+    """Leaves no trace of the vectors of any other chunks."""
+    # A damaged file is deleted whole, which leaves none either.
+    with suppress(Damaged), closing(VectorFile(path, "")) as file:
+        file.keep_only(live)
+        file.compact()
