@@ -1,13 +1,15 @@
 """Choosing which passages to show, within a budget of characters."""
 
 import json
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from brain.search.results import Hit, Match
 
 _ASSURED = 5  # notes that get their best passage before any note gets a second
-_WEAKEST = 6.0  # points below its note's best passage
+_WEAKEST = 9.0  # points below its note's best passage
+_COSTLINESS = 1.0  # at 1, passages go by their odds for each character
 _CUT = "… [cut: raise maxChars]"
 
 
@@ -25,7 +27,12 @@ def choose(
 ) -> Excerpts:
     """What fits. An overhead is what a note's result costs when empty. A cut keeps the first `sought` word."""
     offers = [
-        (0 if nth == 0 and (evenly or index < _ASSURED) else 1, -hit.score, index, hit)
+        (
+            0 if nth == 0 and (evenly or index < _ASSURED) else 1,
+            _COSTLINESS * math.log(_cost(hit, False) + overheads[index] * (nth == 0)) - hit.score,
+            index,
+            hit,
+        )
         for index, match in enumerate(matches)
         for nth, hit in enumerate(match.hits)
         if hit.score >= match.hits[0].score - _WEAKEST

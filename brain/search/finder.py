@@ -9,7 +9,7 @@ from brain.search import chunks, ranking, second_look, shortlist, spelling, stan
 from brain.search.corpus import CHUNKS_PER_NOTE, Corpus
 from brain.search.meaning import Asked, Meaning
 from brain.search.query import Query
-from brain.search.ranking import Likeness
+from brain.search.ranking import Likeness, Sieve
 from brain.search.results import Found, Hit, Match
 from brain.store import View, Where
 from brain.store.where import Order
@@ -49,9 +49,10 @@ class Finder:
             self._meaning.failed(error)
             caveat = "Search by meaning failed, so these are keyword matches only."
         loaded = self._load(ids)
+        judge = self._meaning and self._meaning.judge(self._query)
         matches = self._rank(loaded, likeness)
-        if self._meaning and not self._is_plain_lookup(matches):
-            judge = partial(self._meaning.judge, self._query)
+        if judge and not self._is_plain_lookup(matches):
+            matches = self._rank(loaded, likeness, "lenient")
             matches = second_look.reconsidered(matches, {chunk.id: chunk for chunk in loaded}, judge)
         standing.weigh(self._query, matches)
         matches = standing.with_replacements(self._corpus, matches, partial(self._replacement, where))
@@ -71,7 +72,7 @@ class Finder:
             rows = [row for row in rows if row[0] in fullest]
             notes = islice(groupby(rows, key=lambda row: row[1]), limit + 1)
             ids = [chunk_id for _, group in notes for chunk_id, _ in list(group)[-self._per_note :]]
-            found = Found(self._rank(self._load(ids), {}, keep_weak=not self._query.titles_only))
+            found = Found(self._rank(self._load(ids), {}, "strict" if self._query.titles_only else "none"))
         position = {chunk_id: at for at, (chunk_id, _) in enumerate(rows)}
         found.matches.sort(key=lambda match: position[match.hits[0].chunk])
         return found
@@ -102,14 +103,14 @@ class Finder:
     def _is_plain_lookup(self, matches: list[Match]) -> bool:
         """A word or two that the best note holds leave the reranker nothing to add."""
         is_short = not self._query.is_question and len(self._query.text.split()) <= 2
-        return not matches or (is_short and matches[0].coverage > 0.99)
+        return is_short and any(match.coverage > 0.99 for match in matches[:1])
 
     def _replacement(self, where: Where, note_id: str) -> Match | None:
         """With the passages that share words with the query, or else its opening ones."""
         ids = self._corpus.chosen(replace(where, ids=[note_id]))
         if not (loaded := self._load(sorted(ids)[: self._per_note])):
             return None
-        if matches := self._rank(loaded, {}, keep_weak=True):
+        if matches := self._rank(loaded, {}, "none"):
             return matches[0]
         (entry,) = self._corpus.entries([loaded[0].key]).values()
         opening = enumerate(loaded[0].passages[:_OPENING])
@@ -118,8 +119,8 @@ class Finder:
     def _load(self, ids: list[int]) -> list[chunks.Chunk]:
         return chunks.load(self._corpus.view.connection, ids)
 
-    def _rank(self, loaded: list[chunks.Chunk], likeness: Likeness, keep_weak: bool = False) -> list[Match]:
-        matches = ranking.rank(self._corpus, self._query, loaded, likeness, keep_weak=keep_weak)
+    def _rank(self, loaded: list[chunks.Chunk], likeness: Likeness, sieve: Sieve = "strict") -> list[Match]:
+        matches = ranking.rank(self._corpus, self._query, loaded, likeness, sieve)
         key_of, taken = {chunk.id: chunk.key for chunk in loaded}, Counter(chunk.key for chunk in loaded)
         for match in matches:
             match.is_partial = taken[key_of[match.hits[0].chunk]] >= self._per_note

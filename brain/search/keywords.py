@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import compress
+from itertools import compress, pairwise
 
 from brain.search.chunks import Chunk
 from brain.search.corpus import Corpus, rarity
 from brain.search.query import GRAMMAR_WEIGHT, Query, Term
 from brain.search.shortlist import holders
+from brain.search.words import fold
 
 _PLACES = ("title", "topic", "body", "fuzzy")
 _SATURATION = 1.2  # BM25's k1
@@ -46,7 +47,7 @@ def weigh(corpus: Corpus, query: Query, chunks: list[Chunk]) -> list[Evidence]:
     lengths = [[text.count(" ") for text in chunk.stems] for chunk in chunks]
     per_chunk = sum(map(len, lengths)) / len(chunks)
     usual = max(sum(map(sum, lengths)) / sum(map(len, lengths)), 1)
-    total = 0.0
+    names, total = _known_names(corpus, query), 0.0
     for term in query.terms:
         held = len(holders(corpus, term))
         chunk_worth = term.weight * corpus.rarity(held)
@@ -65,7 +66,7 @@ def weigh(corpus: Corpus, query: Query, chunks: list[Chunk]) -> list[Evidence]:
             each.places.update(
                 compress(_PLACES, (0 in head, 1 in head, own or framed or 2 in head, term.corrected))
             )
-            each.named = max(each.named, held * term.named)
+            each.named = max(each.named, held * (term.stems in names))
             each.telling |= term.weight > GRAMMAR_WEIGHT
             base = sum(_IN_HEAD[line] * min(count, 1) for line, count in head.items())
             weights = [base] * len(sizes)
@@ -88,6 +89,19 @@ def weigh(corpus: Corpus, query: Query, chunks: list[Chunk]) -> list[Evidence]:
         each.coverage /= total or 1.0
         each.nearby = [share / (total or 1.0) for share in each.nearby]
     return found
+
+
+def _known_names(corpus: Corpus, query: Query) -> set[str]:
+    """A name does not count if it is only a guess at a typo, or half of a name such as "Silk Road"."""
+    named = [term for term in query.terms if term.named]
+    names, text = (
+        {term.stems for term in named if not (term.corrected and query.is_question)},
+        fold(query.text),
+    )
+    for pair in pairwise(named):
+        if " ".join(term.word for term in pair) in text and not all(holders(corpus, term) for term in pair):
+            names -= {term.stems for term in pair}
+    return names
 
 
 def _damping(strength: float, relative_length: float) -> float:

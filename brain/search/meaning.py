@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import partial
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -10,6 +11,7 @@ from brain.errors import Unavailable
 from brain.search import chunks, vector_file
 from brain.search.corpus import Corpus
 from brain.search.query import Query
+from brain.search.second_look import Judge
 from brain.search.slot import Slot, is_folder
 from brain.search.vector_file import Damaged, VectorFile
 from brain.store import View
@@ -103,11 +105,12 @@ class Meaning:
         text = query.text[:_LONGEST_QUERY]
         return Asked(model.query(text), vectors, model.unrelated) if model.network.reads(query) else None
 
-    def judge(self, query: Query, passages: Sequence[str]) -> list[float] | None:
-        """The reranker's score for each passage, if there is one that reads the query's language."""
+    def judge(self, query: Query) -> Judge | None:
+        """Gives the reranker's score for each passage, if there is one that reads the query's language."""
         reranker = self._reranker.get()
-        if not (reranker and reranker.network.reads(query)):
-            return None
+        return partial(self._scores, reranker, query) if reranker and reranker.network.reads(query) else None
+
+    def _scores(self, reranker: "Reranker", query: Query, passages: Sequence[str]) -> list[float] | None:
         try:
             scores = reranker.scores(query.text[:_LONGEST_QUERY], passages)
         except Exception as error:  # noqa: BLE001 (the first ranking stands, and `status` tells of it)

@@ -5,6 +5,7 @@ its best passage. docs/recall.md says how the weights were chosen.
 """
 
 from collections.abc import Mapping, Sequence
+from typing import Literal
 
 from brain.search import cues, dates, keywords
 from brain.search.chunks import Chunk
@@ -13,19 +14,19 @@ from brain.search.query import Query
 from brain.search.results import Hit, Match
 from brain.store import Entry
 
-_PASSAGE_WORDS, _NOTE_WORDS, _NEARBY_COVERAGE, _NOTE_COVERAGE, _DAYS = 3.8, 1.0, 1.5, 2.0, 4.2
-_OWN_MEANING, _MEANING_BEFORE, _MEANING_AFTER, _NOTE_MEANING = 5.0, 2.2, 1.0, 3.7
+_PASSAGE_WORDS, _NOTE_WORDS, _NEARBY_COVERAGE, _NOTE_COVERAGE, _DAYS = 4.9, 1.8, 1.0, 0.4, 4.2
+_OWN_MEANING, _MEANING_BEFORE, _MEANING_AFTER, _NOTE_MEANING = 5.5, 2.4, 1.0, 5.0
+_BESIDE_MEANING = 0.68  # what words count for when meaning counts too
 # Below these a note is noise: alike in meaning alone, and for a question, in words and meaning together.
-_ALIKE, _COVERED, _COVERED_AND_ALIKE = 0.28, 0.3, 0.32
-_WELL_COVERED = 0.6
+_ALIKE, _FAINTLY_ALIKE, _COVERED, _COVERED_AND_ALIKE = 0.3, 0.2, 0.32, 0.35
+_COVERED_IF_LONG, _WELL_COVERED = 0.15, 0.6
 _WELL_KNOWN = 3  # chunks that hold a name, for the brain to be said to know it
 
 Likeness = Mapping[int, list[float]]  # of each passage, by its chunk's digest
+Sieve = Literal["strict", "lenient", "none"]  # for noise; lenient leaves the doubtful notes to the reranker
 
 
-def rank(
-    corpus: Corpus, query: Query, chunks: list[Chunk], likeness: Likeness, *, keep_weak: bool
-) -> list[Match]:
+def rank(corpus: Corpus, query: Query, chunks: list[Chunk], likeness: Likeness, sieve: Sieve) -> list[Match]:
     if not chunks:
         return []
     entries = corpus.entries({chunk.key for chunk in chunks})
@@ -33,9 +34,10 @@ def rank(
     best = max(max(each.passages) for each in evidence) or 1.0
     best_whole = max(each.whole for each in evidence) or 1.0
     # Words that cover little of the query say little, even where nothing covers more.
-    trust = min(1.0, 2 * max(each.coverage for each in evidence)) if likeness else 1.0
+    trust = _BESIDE_MEANING * min(1.0, 2 * max(each.coverage for each in evidence)) if likeness else 1.0
     # A note that waits to be embedded must not lose its place for that.
     alike_enough = max((max(each) for each in likeness.values()), default=0.0)
+    least = _FAINTLY_ALIKE if sieve == "lenient" else _ALIKE
     matches: dict[int, Match] = {}
     for chunk, words in zip(chunks, evidence, strict=True):
         entry = entries[chunk.key]
@@ -44,7 +46,7 @@ def rank(
         if "" in chunk.stems:  # a bare heading answers nothing, however apt or recent it is
             near, alike = _unless_bare(chunk, near), _unless_bare(chunk, alike)
         is_sure = _is_sure(query, words, max(near))
-        if not (keep_weak or is_sure or _may_answer(query, words, max(alike, default=None))):
+        if not (sieve == "none" or is_sure or _may_answer(query, words, max(alike, default=None), least)):
             continue
         match = matches.setdefault(chunk.key, Match(entry))
         match.is_sure |= is_sure
@@ -52,12 +54,12 @@ def rank(
         match.matched_by |= words.places | ({"date"} if max(near) > 0.5 else set())
         if alike:
             match.likeness = max(*alike, match.likeness or 0.0)
-            match.matched_by |= {"meaning"} if max(alike) >= _ALIKE else set()
+            match.matched_by |= {"meaning"} if max(alike) >= least else set()
         meant = _meaning(alike or [alike_enough * each / best for each in words.passages])
         shared = trust * _NOTE_WORDS * words.whole / best_whole + _NOTE_COVERAGE * words.coverage
         for position, cue in enumerate(cues.of(query, chunk)):
             own = trust * _PASSAGE_WORDS * words.passages[position] / best + _DAYS * near[position]
-            if own or (alike and alike[position] >= _ALIKE):
+            if own or (alike and alike[position] >= least):
                 score = shared + own + _NEARBY_COVERAGE * words.nearby[position] + meant[position] + cue
                 match.hits.append(Hit(score, chunk.id, position, chunk.passages[position]))
     return best_first([match for match in matches.values() if match.hits])
@@ -75,19 +77,21 @@ def _is_sure(query: Query, words: keywords.Evidence, near: float) -> bool:
         return not words.places.isdisjoint(("title", "topic"))
     if near > 0.5 and (words.telling or not any(term.is_essential for term in query.terms)):
         return True
-    if words.named >= _WELL_KNOWN or words.coverage >= _WELL_COVERED:
+    if words.named >= _WELL_KNOWN or max(words.nearby) >= _WELL_COVERED:
         return True
-    return words.telling and not query.is_question
+    return words.telling and not query.is_question and (bool(words.named) or len(query.terms) <= 2)
 
 
-def _may_answer(query: Query, words: keywords.Evidence, alike: float | None) -> bool:
+def _may_answer(query: Query, words: keywords.Evidence, alike: float | None, least: float) -> bool:
     if query.titles_only:
         return False
-    if words.named:
+    if words.named or (words.telling and not query.is_question):
         return True
     if alike is None:
-        return words.telling and words.coverage >= _COVERED * (0.5 if len(query.terms) > 4 else 1)
-    return alike >= _ALIKE or words.coverage >= 0.5 or alike + words.coverage / 4 >= _COVERED_AND_ALIKE
+        return words.telling and max(words.nearby) >= (
+            _COVERED if len(query.terms) <= 4 else _COVERED_IF_LONG
+        )
+    return alike >= least or words.coverage >= 0.5 or alike + words.coverage / 4 >= _COVERED_AND_ALIKE
 
 
 def _unless_bare(chunk: Chunk, values: list[float]) -> list[float]:

@@ -19,7 +19,7 @@ class Match:
     entry: Entry
     score: float = 0.0
     hits: list[Hit] = field(default_factory=list)  # best first
-    matched_by: set[str] = field(default_factory=set)  # title, topic, body, date, meaning, regex or fuzzy
+    matched_by: set[str] = field(default_factory=set)  # docs/recall.md lists the reasons
     coverage: float = 0.0  # the share of the query that it holds, the rare words counting more
     likeness: float | None = None  # of its nearest passage in meaning, if it is embedded
     is_sure: bool = False  # its words or its dates make it an answer, whatever a model thinks

@@ -10,15 +10,17 @@ from brain.search.results import Hit, Match
 Judge = Callable[[Sequence[str]], list[float] | None]
 
 _READ = 12  # passages
+_NOTES = 7  # whose best passage is sure to be among them
 _WEIGHT = 0.3
 _CONTEXT = 240  # characters of the passage before
 # The reranker misses some paraphrases that the embedding model sees, so the two decide together.
-_PER_LIKENESS, _USUAL_LIKENESS, _ANSWERS = 10.0, 0.3, -7.2
+_PER_LIKENESS, _USUAL_LIKENESS, _ANSWERS = 10.0, 0.3, -7.4
 
 
 def reconsidered(matches: list[Match], chunks: Mapping[int, Chunk], judge: Judge) -> list[Match]:
-    places = ((match, at) for match in matches for at in range(min(len(match.hits), _READ)))
-    read = nlargest(_READ, places, key=lambda place: place[0].hits[place[1]].score)
+    read = [(match, 0) for match in matches[:_NOTES]]
+    others = ((m, at) for nth, m in enumerate(matches) for at in range(nth < _NOTES, min(len(m.hits), _READ)))
+    read += nlargest(_READ - len(read), others, key=lambda place: place[0].hits[place[1]].score)
     hits = [match.hits[at] for match, at in read]
     scores = judge([_text(chunks[hit.chunk], hit) for hit in hits]) if hits else None
     if scores is None:

@@ -37,5 +37,6 @@ def with_replacements(
                     max(newer.score, current.score + 0.01) if new_id in by_id else current.score + 0.01
                 )
                 newer.coverage = max(newer.coverage, current.coverage)
+                newer.matched_by.add("replacement")
                 current = by_id[new_id] = newer
     return sorted(by_id.values(), key=lambda match: -match.score)

@@ -1,4 +1,4 @@
-"""With the real default model, which the first run downloads."""
+"""With the real default models, which the first run downloads."""
 
 import sqlite3
 from contextlib import closing, contextmanager
@@ -6,60 +6,154 @@ from contextlib import closing, contextmanager
 import pytest
 
 from brain.home import Home
-from brain.search import DEFAULT_MODEL
+from brain.search import DEFAULT_MODEL, DEFAULT_RERANKER, Models
 from tests.support import needs
-from tests.support.brain import Brain
+from tests.support.brain import IDENTITY, Brain
 from tests.support.server import wait_until
+
+PARAPHRASE = "Which antibiotic must I avoid?"
+
+
+def prepared(name):
+    needs.module("onnxruntime")
+    from brain.search.models import locate, prepare
+
+    try:
+        prepare(name)
+    except Exception as error:  # noqa: BLE001 - the hub's client raises many kinds
+        needs.missing(f"{name} cannot be downloaded: {error}")
+    return locate(name)
 
 
 @pytest.fixture(scope="module")
 def model_folder():
-    needs.module("onnxruntime")
-    from brain.search.embedding import download, locate
+    prepared(DEFAULT_RERANKER)
+    return prepared(DEFAULT_MODEL)
 
-    try:
-        download(DEFAULT_MODEL)
-    except Exception as error:  # noqa: BLE001 - the hub's client raises many kinds
-        pytest.skip(f"{DEFAULT_MODEL} cannot be downloaded: {type(error).__name__}")
-    return locate(DEFAULT_MODEL)
+
+@pytest.fixture
+def other_model(tmp_path, model_folder):
+    (other := tmp_path / "model").mkdir()
+    (other / "model.onnx").write_bytes(next(model_folder.glob("onnx/*.onnx")).read_bytes())
+    (other / "tokenizer.json").write_bytes((model_folder / "tokenizer.json").read_bytes() + b"\n")
+    return str(other)
 
 
 @contextmanager
-def opened(data_dir, model):
-    with Brain(data_dir, open_home=lambda folder, clock: Home(folder, clock, embedding_model=model)) as brain:
+def opened(data_dir, *names):
+    with Brain(data_dir, open_home=lambda folder, clock: Home(folder, clock, models=Models(*names))) as brain:
+        yield brain
+
+
+@pytest.fixture
+def allergic(tmp_path, model_folder):
+    with opened(tmp_path / "data", DEFAULT_MODEL, DEFAULT_RERANKER) as brain:
+        brain.note("Allergies", "Penicillin gives me hives.")
         yield brain
 
 
 def settled(brain):
     brain.home.meaning.start()
+    caught_up(brain)
+
+
+def caught_up(brain):
     wait_until(lambda: brain.health()["search"]["pending"] == 0, "the backlog to clear")
 
 
-def test_meaning_finds_a_paraphrase_and_no_noise(tmp_path, model_folder):
+def titles(brain, query, **arguments):
+    return [result["title"] for result in brain.recall(query=query, **arguments)["results"]]
+
+
+def stored(brain, column, rest=""):
+    with closing(sqlite3.connect(brain.data_dir / "embeddings.db")) as connection:
+        return {value for (value,) in connection.execute(f"SELECT {column} FROM vectors {rest}")}
+
+
+def test_meaning_finds_a_paraphrase_and_no_noise(allergic):
+    allergic.note("Garden", "The beans go in after the last frost.")
+    allergic.note("Car", "I drive a Volvo, bought in France.")
+    allergic.note("Hosting", "Our container cluster has three nodes, and the pods are deployed with Helm.")
+    assert allergic.health()["search"]["pending"] >= 2
+    assert titles(allergic, "hives") == ["Allergies"]
+    settled(allergic)
+    assert allergic.health()["search"] == {"pending": 0, "model": DEFAULT_MODEL, "reranker": DEFAULT_RERANKER}
+    best = allergic.recall(query=PARAPHRASE, verbose=True)["results"][0]
+    assert (best["title"], best["matchedBy"]) == ("Allergies", ["meaning"])
+    assert titles(allergic, PARAPHRASE, orderBy="title")[0] == "Allergies"
+    assert titles(allergic, "Kubernetes setup")[0] == "Hosting"
+    for unrelated in (
+        "Who won the chess championship?",
+        "What is my favourite colour?",
+        "Wie hoch ist der Turm?",
+    ):
+        assert titles(allergic, unrelated) == []
+
+
+def test_the_reranker_turns_away_what_only_sounds_related(tmp_path, model_folder):
+    question = "tango lessons partner"
+    with opened(tmp_path, DEFAULT_MODEL) as brain:
+        brain.note("Portugal", "One of the lessons of the trip: the bread on the table is not free.")
+        settled(brain)
+        assert titles(brain, question) == ["Portugal"]
+    with opened(tmp_path, DEFAULT_MODEL, DEFAULT_RERANKER) as brain:
+        assert titles(brain, question) == []
+
+
+def test_a_note_outranks_many_diary_entries_that_are_more_alike(allergic):
+    allergic.note("Health", "Blood type O. Glasses since 2019. Dentist: in York. Flu jab each October.")
+    for number in range(30):
+        allergic.advance(days=1)
+        allergic.diary(body=f"My dentist is in Leeds, visit {number}.", identity=IDENTITY)
+    settled(allergic)
+    assert titles(allergic, "dentist")[0] == titles(allergic, "Who is my dentist?")[0] == "Health"
+
+
+def test_a_converted_model_agrees_with_its_onnx_export(model_folder):
+    from brain.search.embedding import Model
+
+    prepared(unconverted := "sentence-transformers/all-MiniLM-L6-v2")
+    ours, theirs = Model(unconverted), Model(DEFAULT_MODEL)
+    assert not ours.network.weights.is_relative_to(ours.network.folder)
+    for text in ("Tea.", "The boiler is serviced each October, and fault F22 means low pressure. " * 9):
+        assert ours.query(text) @ theirs.query(text) > 0.97
+
+
+def test_another_model_embeds_everything_again_and_the_first_recovers(allergic, other_model):
+    settled(allergic)
+    first = stored(allergic, "model")
+    with opened(allergic.data_dir, other_model) as second:
+        assert second.health()["search"]["pending"] > 0
+        settled(second)
+    caught_up(allergic)
+    assert titles(allergic, PARAPHRASE) == ["Allergies"]
+    with opened(allergic.data_dir, DEFAULT_MODEL) as restarted:
+        restarted.home.meaning.start()
+        wait_until(lambda: stored(restarted, "model") == first, "the other model's vectors to go")
+
+
+@pytest.mark.parametrize("kept", [0, 4096])
+def test_damaged_embeddings_are_made_again(tmp_path, model_folder, kept):
     with opened(tmp_path, DEFAULT_MODEL) as brain:
         brain.note("Allergies", "Penicillin gives me hives.")
-        brain.note("Garden", "The beans go in after the last frost.")
-        assert brain.health()["search"]["pending"] >= 2
-        assert brain.recall(query="hives")["results"][0]["title"] == "Allergies"
         settled(brain)
-        (found,) = brain.recall(query="Which antibiotic must I avoid?", verbose=True)["results"]
-        assert (found["title"], found["matchedBy"]) == ("Allergies", ["meaning"])
-        assert brain.recall(query="Who won the chess championship?")["results"] == []
-
-
-def test_another_model_embeds_everything_again(tmp_path, model_folder):
-    other = tmp_path / "model"
-    other.mkdir()
-    (other / "model.onnx").write_bytes(next(model_folder.glob("onnx/*.onnx")).read_bytes())
-    (other / "tokenizer.json").write_bytes((model_folder / "tokenizer.json").read_bytes() + b"\n")
-    with opened(tmp_path / "data", str(model_folder)) as brain:
-        brain.note("Allergies", "Penicillin gives me hives.")
-        settled(brain)
-    with opened(tmp_path / "data", str(other)) as brain:
+    data = (file := tmp_path / "embeddings.db").read_bytes()
+    file.write_bytes(data[:kept] + b"\xa5" * (len(data) - kept))
+    with opened(tmp_path, DEFAULT_MODEL) as brain:
         assert brain.health()["search"]["pending"] > 0
         settled(brain)
-    with closing(sqlite3.connect(tmp_path / "data" / "embeddings.db")) as connection:
-        assert connection.execute("SELECT count(DISTINCT model) FROM vectors").fetchone() == (1,)
+        assert titles(brain, PARAPHRASE) == ["Allergies"]
+
+
+def test_erasing_reaches_the_embeddings_even_with_the_model_off(tmp_path, model_folder):
+    with opened(tmp_path, DEFAULT_MODEL) as brain:
+        note = brain.note("Allergies", "Penicillin gives me hives.")
+        settled(brain)
+        (vector,) = stored(brain, "bytes", "ORDER BY id LIMIT 1")  # the newest note is embedded first
+    with opened(tmp_path) as brain:
+        brain.home.erase(note)
+        assert vector not in stored(brain, "bytes") != set()
+        assert not any(vector in file.read_bytes() for file in tmp_path.glob("embeddings.db*"))
 
 
 def test_without_its_model_keywords_serve_and_health_says_why(tmp_path):
@@ -68,3 +162,25 @@ def test_without_its_model_keywords_serve_and_health_says_why(tmp_path):
         brain.note("Allergies", "Penicillin gives me hives.")
         assert brain.recall(query="hives")["results"]
         assert "absent" in brain.health()["search"]["reason"]
+
+
+def test_without_its_reranker_meaning_serves_and_health_says_why(tmp_path, model_folder):
+    with opened(tmp_path, DEFAULT_MODEL, str(model_folder)) as brain:
+        brain.note("Allergies", "Penicillin gives me hives.")
+        settled(brain)
+        assert titles(brain, PARAPHRASE) == ["Allergies"]
+        assert "not a reranking model" in brain.health()["search"]["rerankerReason"]
+
+
+@pytest.mark.parametrize(
+    ("settings", "chosen"),
+    [
+        ((None, None), (DEFAULT_MODEL, DEFAULT_RERANKER)),
+        (("OFF", "some/reranker"), (None, None)),
+        ((None, "off"), (DEFAULT_MODEL, None)),
+        (("~/model", None), ("~/model", None)),
+        (("~/model", "~/reranker"), ("~/model", "~/reranker")),
+    ],
+)
+def test_which_models_the_settings_choose(settings, chosen):
+    assert Models.chosen(*settings) == chosen

@@ -73,6 +73,99 @@ def test_a_correction_outranks_what_it_corrects(brain):
     assert (first["id"], second["replacedBy"]) == (new, new)
 
 
+def test_no_number_of_diary_mentions_crowds_out_the_note(brain):
+    brain.note("Health", "Blood type O. Glasses since 2019. Dentist: in York. Flu jab each October.")
+    for number in range(40):
+        brain.advance(days=1)
+        brain.diary(body=f"My dentist is in Leeds, visit {number}.", identity=IDENTITY)
+    assert titles(brain, "dentist")[0] == titles(brain, "Who is my dentist?")[0] == "Health"
+
+
+def test_a_replacement_comes_even_if_only_the_old_note_matches(brain):
+    old = brain.note("Dentist", "My dentist is in Leeds.")
+    new = brain.note("Switch", "Changed to the York surgery.")
+    brain.connect(fromNoteId=new, relation="corrects", toNoteId=old)
+    first, second = brain.recall(query="Where is my dentist?", verbose=True)["results"]
+    assert (first["passages"], first["matchedBy"]) == (["Changed to the York surgery."], ["replacement"])
+    assert second["replacedBy"] == new
+
+
+def test_a_superseded_note_leads_to_the_last_of_its_replacements(brain):
+    first = brain.note("Office wifi", "It is called Heron.")
+    second = brain.note("Network change", "It was renamed to Osprey.", supersedes=first)
+    third = brain.note("Latest", "Now it is Kestrel.", supersedes=second)
+    assert titles(brain, "office wifi") == ["Latest"]
+    assert titles(brain, "office wifi", includeArchived=True) == ["Latest", "Office wifi"]
+    assert titles(brain, "office wifi", kinds=["information"]) == []
+    brain.label(noteId=third, name="private")
+    assert titles(brain.client("guest", private=False), "office wifi") == []
+
+
+def test_an_entry_is_found_by_its_thread_under_its_latest_title(brain):
+    threads = {}
+    for title, quote in (("Kitchen renovation", 9000), ("Roof repair", 700), ("Car insurance", 400)):
+        threads[title] = brain.remember(kind="thread", title=title, goal="Settle it.")["noteId"]
+        brain.revise(noteId=threads[title], body=f"Got a quote of {quote}.", identity=IDENTITY)
+    best = brain.recall(query="What was the quote for the kitchen renovation?")["results"][0]
+    assert best["thread"] == "Kitchen renovation" and "9000" in best["passages"][0]
+    brain.revise(noteId=threads["Roof repair"], title="Slates")
+    assert "700" in brain.recall(query="slates quote")["results"][0]["passages"][0]
+    assert titles(brain, "roof") == [] and titles(brain, "slates", fastSearch=True) == ["Slates"]
+    assert brain.home.disagreements() == []
+
+
+def test_a_subject_is_found_as_it_was_spelled(brain):
+    brain.note("Records", "They compare by value.", topics=["C#"])
+    brain.note("Moves", "They leave a husk.", kind="information", domain="C++")
+    assert titles(brain, "C#") == ["Records"] and "Moves" in titles(brain, "C++")
+
+
+def test_a_phrase_and_a_pattern_run_through_markup(brain):
+    brain.note(
+        "Setup", "Read [the guide](https://example.org/a) before the **big** day. See `C:\\dir\\_tmp`."
+    )
+    assert titles(brain, '"guide before the big day"') == titles(brain, "example.org") == ["Setup"]
+    for pattern in ("big day", r"\*\*big", r"dir\\_tmp", "guide before"):
+        assert titles(brain, "", regex=pattern) == ["Setup"]
+
+
+def test_sorting_does_not_change_what_must_match(brain):
+    brain.note("Walnut", "A tree.", kind="information", domain="Garden")
+    brain.note("Cake", "With walnut oil.")
+    assert titles(brain, "walnut", fastSearch=True, orderBy="title") == ["Walnut"]
+    assert titles(brain, '"purple elephant" walnut', orderBy="title") == []
+    assert titles(brain, "walnut oil", domain="garden", orderBy="title") == ["Walnut"]
+    assert titles(brain, "Where is the walnut?", orderBy="title") == ["Cake", "Walnut"]
+
+
+@pytest.mark.parametrize("order", [{}, {"orderBy": "title"}])
+def test_passages_left_out_are_told_of_and_within_reach(brain, order):
+    filler = "\n\n".join(["Filler words. " * 50] * 6)
+    brain.note("Plan", "".join(f"## Part {n}\n\n{filler}\n\nThe budget is £{n}.\n\n" for n in range(14)))
+    assert "maxChars" in brain.recall(query="budget", **order)["note"]
+    assert json.dumps(brain.recall(query="budget", maxChars=20_000, **order)).count("The budget") == 14
+
+
+def test_every_row_of_a_long_table_is_within_reach(brain):
+    brain.note(
+        "Birthdays", "| Who | When |\n|---|---|\n" + "".join(f"| p{n} | March |\n" for n in range(250))
+    )
+    assert "maxChars" in brain.recall(query="birthdays", maxChars=1000)["note"]
+    whole = brain.recall(query="birthdays", maxChars=20_000)
+    assert json.dumps(whole).count("| March |") == 250 and "note" not in whole
+
+
+def test_a_cut_passage_keeps_the_match(brain):
+    brain.note("Vault", "Some filler here. " * 37 + "The code is xyzzy.")
+    failed, text = brain.reply("recall", query="xyzzy", maxChars=400)
+    assert not failed and "xyzzy" in text and len(text) <= 400
+
+
+def test_half_a_name_and_grammar_alone_find_nothing(brain):
+    brain.note("Trip", "We took the coast road. La maison du voisin est grande.")
+    assert titles(brain, "Who travelled along the Silk Road?") == titles(brain, "la capitale du Pérou") == []
+
+
 def test_dates_steer_the_ranking(brain):
     brain.note("Early", "Planted beans.")
     brain.advance(days=70)

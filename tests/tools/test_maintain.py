@@ -58,6 +58,30 @@ def test_a_fault_in_a_title(brain, check, title):
     assert check in checks(brain, note)
 
 
+def test_titles_clash_only_within_a_folder_and_at_a_word(brain):
+    brain.note("Green tea")
+    elsewhere = brain.note("Green tea brewing", kind="information", domain="Drinks")
+    longer = brain.note("Green teapot")
+    assert "overlapping_title" not in checks(brain, elsewhere) | checks(brain, longer)
+    for title in ("Green tea brewing", "Green tea storage"):
+        assert "overlapping_title" in checks(brain, brain.note(title))
+
+
+def test_a_note_too_long_to_check_at_each_write_is_still_checked(brain):
+    note = brain.note("Tea", LONG)
+    brain.outside_edit(note, lambda stored: stored.with_content(f"<p>{LONG * 1100}</p><p><em>open</p>"))
+    assert {"oversized", "unbalanced_tags"} <= checks(brain, note)
+
+
+def test_lost_traits_are_reported_and_rebuilt(brain):
+    note = brain.note("Tea")
+    with brain.home.store.database.writing() as connection:
+        connection.execute("DELETE FROM traits")
+    assert "upkeep index" in brain.home.disagreements()[0]
+    brain.home.rebuild_index()
+    assert "stub" in checks(brain, note) and brain.home.disagreements() == []
+
+
 def test_dates_are_allowed_in_a_register(brain):
     note = brain.note("Log", "| When |\n|---|\n" + "".join(f"| 202{n}-01-01 |\n" for n in range(4)))
     assert "dated_content" in checks(brain, note)

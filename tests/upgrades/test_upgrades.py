@@ -35,6 +35,7 @@ def test_a_released_brain_opens_whole(expected, tmp_path):
         assert "Oolong" in brain.history(noteId=expected["tea"], version=1)["note"]["content"]
         assert brain.recall(query="assam")["results"][0]["id"] == expected["tea"]
         assert brain.maintain(deep=True)["seals"] == {"days": 1, "records": 3, "broken": 0}
+        assert brain.maintain(check="stub")["findings"][0]["noteId"] == expected["tea"]
         assert (
             "own words"
             in brain.client("agent", private=False).llm(
