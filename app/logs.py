@@ -35,6 +35,8 @@ def configure_logs() -> None:
         ],
         logger_factory=structlog.WriteLoggerFactory(sys.stderr),
     )
+    global _logger
+    _logger = structlog.get_logger().bind()  # unbound, it would be assembled again for each line
     logging.basicConfig(level=logging.WARNING, handlers=[_LibraryHandler(logging.WARNING)], force=True)
     logging.captureWarnings(True)
     # Python's own hooks print an exception's message, which may quote a note.

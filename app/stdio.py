@@ -3,9 +3,11 @@
 import asyncio
 import os
 import signal
+from dataclasses import dataclass
 from typing import Any
 
 import anyio
+from anyio.abc import ObjectReceiveStream, ObjectSendStream
 from mcp import types
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
@@ -13,6 +15,7 @@ from mcp.shared.message import SessionMessage
 
 from app.logs import configure_logs, log
 from app.mcp_server import Context, build_mcp_server
+from app.pipes import Streams, standard_streams
 from app.runtime import open_tools
 from app.settings import Settings
 from app.tool_runner import ToolRunner
@@ -40,42 +43,54 @@ async def _serve(runner: ToolRunner) -> None:
     loop = asyncio.get_running_loop()
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop))
-    await _run_until_answered(build_mcp_server(runner, _caller_of))
+    with standard_streams() as streams:
+        await _run_until_answered(build_mcp_server(runner, _caller_of), streams)
 
 
-async def _run_until_answered(server: Server[Any]) -> None:
+async def _run_until_answered(server: Server[Any], streams: Streams) -> None:
     """Serve until EOF. The SDK drops pending replies there, so it learns of EOF once they are written."""
-    to_server, requests = anyio.create_memory_object_stream[SessionMessage | Exception]()
-    replies, from_server = anyio.create_memory_object_stream[SessionMessage]()
     unanswered: set[object] = set()
+    async with stdio_server(*streams) as (stdin, stdout), _Replies(stdout, unanswered) as replies:
+        await server.run(_Requests(stdin, unanswered), replies, server.create_initialization_options())
 
-    async with stdio_server() as (stdin, stdout), anyio.create_task_group() as tasks:
 
-        async def relay_requests() -> None:
-            async with stdin, to_server:
-                async for item in stdin:
-                    match getattr(item, "message", None):
-                        case types.JSONRPCRequest(id=request):
-                            unanswered.add(request)
-                        case types.JSONRPCNotification(
-                            method="notifications/cancelled", params={"requestId": str() | int() as request}
-                        ):
-                            unanswered.discard(request)
-                    await to_server.send(item)
-                with anyio.move_on_after(_LAST_REPLIES_SECONDS):
-                    while unanswered:
-                        await anyio.sleep(0.01)
+@dataclass
+class _Requests(ObjectReceiveStream[SessionMessage | Exception]):
+    stdin: Any
+    unanswered: set[object]
 
-        async def relay_replies() -> None:
-            async with from_server, stdout:
-                async for item in from_server:
-                    await stdout.send(item)
-                    unanswered.discard(getattr(item.message, "id", None))
+    async def receive(self) -> SessionMessage | Exception:
+        try:
+            item: SessionMessage | Exception = await self.stdin.receive()
+        except anyio.EndOfStream:
+            with anyio.move_on_after(_LAST_REPLIES_SECONDS):
+                while self.unanswered:
+                    await anyio.sleep(0.01)
+            raise
+        match getattr(item, "message", None):
+            case types.JSONRPCRequest(id=request):
+                self.unanswered.add(request)
+            case types.JSONRPCNotification(
+                method="notifications/cancelled", params={"requestId": str() | int() as request}
+            ):
+                self.unanswered.discard(request)
+        return item
 
-        tasks.start_soon(relay_requests)
-        tasks.start_soon(relay_replies)
-        async with replies:
-            await server.run(requests, replies, server.create_initialization_options())
+    async def aclose(self) -> None:
+        await self.stdin.aclose()
+
+
+@dataclass
+class _Replies(ObjectSendStream[SessionMessage]):
+    stdout: Any
+    unanswered: set[object]
+
+    async def send(self, item: SessionMessage) -> None:
+        await self.stdout.send(item)
+        self.unanswered.discard(getattr(item.message, "id", None))
+
+    async def aclose(self) -> None:
+        await self.stdout.aclose()
 
 
 def _caller_of(context: Context) -> Caller:

@@ -60,3 +60,29 @@ def test_sigterm_ends_it_cleanly_while_stdin_is_open(tmp_path):
         assert "result" in json.loads(process.stdout.readline())
         process.send_signal(signal.SIGTERM)
         assert process.wait(PATIENCE) == 0
+
+
+@pytest.mark.parametrize("source", ["pipe", "file"])
+def test_long_messages_pass_whole_though_the_client_reads_late(tmp_path, source):
+    text = "Чай 🍵 " * 20_000
+    calls = [tool_request("remember", kind="user", title=f"Tea {n}", body=text) | {"id": n} for n in (2, 3)]
+    calls += [tool_request("recall", query="*", maxChars=40_000) | {"id": n} for n in range(4, 9)]
+    lists = [{"jsonrpc": "2.0", "id": n, "method": "tools/list"} for n in range(9, 20)]
+    lines = (json.dumps(each, ensure_ascii=False) for each in (greeting(), INITIALIZED, *lists, *calls))
+    (requests := tmp_path / "requests").write_bytes("\r\n".join(lines).encode())
+    with (
+        requests.open("rb") as file,
+        subprocess.Popen(
+            COMMAND,
+            env=environment(tmp_path / "brain"),
+            stdin=subprocess.PIPE if source == "pipe" else file,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+        ) as process,
+    ):
+        if process.stdin:  # far more than the pipes hold, in both directions
+            process.stdin.write(file.read())
+            process.stdin.close()
+        replies = {reply["id"]: reply for reply in map(json.loads, process.stdout)}
+    assert process.returncode == 0 and sorted(replies) == list(range(1, 20))
+    assert [tool_result(replies[n])["title"] for n in (2, 3)] == ["Tea 2", "Tea 3"]
