@@ -7,12 +7,14 @@ import sqlite3
 import zlib
 from collections import Counter
 from collections.abc import Collection, Iterable
+from itertools import islice
 from typing import NamedTuple, Self
 
 from brain.search import dates
 from brain.search.english import STOP_WORDS, stems
 from brain.search.passages import Passage
 from brain.search.words import inner_words, words
+from brain.store.packing import packed
 
 # Beside its stems, a chunk's row holds marked tokens. No word can start with one of these marks.
 IN_HEAD, STRONG, STRONGER, DAY = "§", "†", "‡", "¶"
@@ -56,7 +58,7 @@ class Chunk(NamedTuple):
     @property
     def body(self) -> bytes:
         # Uncompressed, chunks would be half of the database and of every backup.
-        return zlib.compress(json.dumps(self[3:], ensure_ascii=False, separators=(",", ":")).encode(), 1)
+        return packed(json.dumps(self[3:], ensure_ascii=False, separators=(",", ":")), 1)
 
     def tokens(self) -> str:
         """What FTS5 holds for this chunk. Deleting a row needs exactly the same text again."""
@@ -64,8 +66,9 @@ class Chunk(NamedTuple):
         counts = Counter(text.split())
         damping = 0.4 + 0.6 * counts.total() / _USUAL_LENGTH
         marked = [IN_HEAD + stem for stem in dict.fromkeys(self.head.split())]
+        least = 1.6 * damping
         for stem, count in counts.items():
-            if count >= 1.6 * damping and stem not in STOP_WORDS:
+            if count >= least and stem not in STOP_WORDS:
                 marked.append((STRONGER if count >= 3.5 * damping else STRONG) + stem)
         for _, first, last in self.days:
             if first[:7] == last[:7]:
@@ -99,26 +102,35 @@ def _with_addresses_last(markdown: str) -> str:
 def stemmed(texts: Iterable[str]) -> list[str]:
     plain = (unescaped(_with_addresses_last(text)) for text in texts)
     found = [[*words(text), *inner_words(text)] for text in plain]
-    stems([word for each in found for word in each])  # one trip to the stemmer for all that is new
-    return [f" {' '.join(stems(each))} " if each else "" for each in found]
+    every = iter(stems([word for each in found for word in each]))  # one trip to the stemmer
+    return [f" {' '.join(islice(every, len(each)))} " if each else "" for each in found]
 
 
-def build(key: int, digest: int, names: Names, passages: list[Passage]) -> Chunk:
+def build(key: int, digest: int, names: Names, passages: list[Passage], earlier: Iterable[Chunk]) -> Chunk:
+    """An edit leaves most passages as they were in the note's `earlier` chunks, whose stems are used again."""
+    known: dict[str, str] = {}
+    for chunk in earlier:
+        known.update(zip((passage.text for passage in chunk.passages), chunk.stems, strict=True))
+        known.update(zip(map(_frame, chunk.passages), chunk.frames, strict=True))
+    texts, frames = [passage.text for passage in passages], list(map(_frame, passages))
+    new = [text for text in dict.fromkeys([*names, *texts, *frames]) if text not in known]
+    known.update(zip(new, stemmed(new), strict=True))
     title = names.titles.partition("\n")[0]
-    frames = list(dict.fromkeys((passage.section, passage.lead) for passage in passages))
-    found = stemmed([*(passage.text for passage in passages), *map(" ".join, frames)])
-    framed = dict(zip(frames, found[len(passages) :], strict=True))
     return Chunk(
         0,
         key,
         digest,
         f"{names.thread} {title}".lstrip(),
-        "\n".join(stemmed(names)),
+        "\n".join(known[name] for name in names),
         passages,
-        found[: len(passages)],
-        [framed[passage.section, passage.lead] for passage in passages],
+        [known[text] for text in texts],
+        [known[frame] for frame in frames],
         _days(title, passages),
     )
+
+
+def _frame(passage: Passage) -> str:
+    return f"{passage.section} {passage.lead}"
 
 
 def load(connection: sqlite3.Connection, ids: Collection[int]) -> list[Chunk]:

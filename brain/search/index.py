@@ -84,10 +84,12 @@ class SearchIndex:
         runs, fresh = _divide(note, names, _body(before) if before else "", known)
         wanted = {digest for run in runs for digest in run.digests}
         stored = dict(connection.execute("SELECT digest, id FROM search_chunks WHERE key = ?", (key,)))
-        _delete(connection, [chunk_id for digest, chunk_id in stored.items() if digest not in wanted])
+        gone = _delete(connection, [chunk_id for digest, chunk_id in stored.items() if digest not in wanted])
         for digest, passages in fresh.items():
             if digest not in stored:
-                _insert(connection, chunks.build(key, digest, names, passages))
+                _insert(
+                    connection, chunks.build(key, digest, names, passages, gone if len(fresh) <= 2 else ())
+                )
         connection.execute(
             "INSERT OR REPLACE INTO search_notes VALUES (?, ?, ?)", (key, fingerprint, json.dumps(runs))
         )
@@ -241,10 +243,12 @@ def _insert(connection: sqlite3.Connection, chunk: chunks.Chunk) -> None:
     )
 
 
-def _delete(connection: sqlite3.Connection, ids: list[int]) -> None:
-    for chunk in chunks.load(connection, ids) if ids else ():
+def _delete(connection: sqlite3.Connection, ids: list[int]) -> list[chunks.Chunk]:
+    gone = chunks.load(connection, ids) if ids else []
+    for chunk in gone:
         connection.execute(
             "INSERT INTO search_text (search_text, rowid, tokens) VALUES ('delete', ?, ?)",
             (chunk.id, chunk.tokens()),
         )
         connection.execute("DELETE FROM search_chunks WHERE id = ?", (chunk.id,))
+    return gone

@@ -1,6 +1,5 @@
 """The first stage of ranking: a cheap score for every chunk that holds a word or a day of the query."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable
 
 from brain.clock import add_days, days_between
@@ -19,11 +18,10 @@ def holders(corpus: Corpus, term: Term) -> Collection[int]:
 
 def by_words(corpus: Corpus, query: Query) -> list[int]:
     """Best first, and newest first among equals."""
-    scores: defaultdict[int, float] = defaultdict(float)
+    gains: list[tuple[Collection[int], float]] = []
 
-    def add(ids: Iterable[int], gain: float) -> None:
-        for chunk_id in ids:
-            scores[chunk_id] += gain
+    def add(ids: Collection[int], gain: float) -> None:
+        gains.append((ids, gain))
 
     for term in query.terms:
         found = holders(corpus, term)
@@ -42,6 +40,7 @@ def by_words(corpus: Corpus, query: Query) -> list[int]:
     if query.days:
         dated = on_days(corpus, query)
         add(dated, 1.5 * corpus.rarity(len(dated)))
+    scores = _summed(gains)
     ids: Iterable[int] = scores
     for term in query.terms:
         if term.quoted:
@@ -50,6 +49,17 @@ def by_words(corpus: Corpus, query: Query) -> list[int]:
         titled = (IN_HEAD + stem for term in query.terms for form in term.forms for stem in form.split())
         ids = set(ids).intersection(corpus.holding(*titled))
     return sorted(sorted(ids, reverse=True), key=scores.__getitem__, reverse=True)
+
+
+def _summed(gains: list[tuple[Collection[int], float]]) -> dict[int, float]:
+    # The longest list, which for a common word is most of the brain, is taken in without a loop.
+    gains.sort(key=lambda each: len(each[0]))
+    scores = dict.fromkeys(*gains.pop()) if gains else {}
+    score_of = scores.get
+    for ids, gain in gains:
+        for chunk_id in ids:
+            scores[chunk_id] = score_of(chunk_id, 0.0) + gain
+    return scores
 
 
 def on_days(corpus: Corpus, query: Query) -> set[int]:

@@ -106,7 +106,7 @@ class Database:
         with self.exclusive() as connection:
             _when_free(lambda: connection.execute("BEGIN IMMEDIATE"))
             try:
-                migrations.pending(connection)  # a newer release may have upgraded the file under us
+                migrations.refuse_newer(connection)  # a newer release may have upgraded the file under us
                 yield connection
                 connection.commit()
             finally:

@@ -168,6 +168,12 @@ def pending(connection: sqlite3.Connection) -> tuple[str, ...]:
     return STEPS[version:]
 
 
+def refuse_newer(connection: sqlite3.Connection) -> None:
+    """Quick enough to come before every write."""
+    if connection.execute("PRAGMA user_version").fetchone()[0] != len(STEPS):
+        pending(connection)
+
+
 def migrate(connection: sqlite3.Connection) -> None:
     """Runs inside the caller's write transaction, so that an upgrade happens whole or not at all."""
     for step in pending(connection):

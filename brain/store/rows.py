@@ -2,6 +2,8 @@
 
 import sqlite3
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
+from operator import eq
 from typing import Any
 
 from brain.clock import Clock, is_day
@@ -65,13 +67,15 @@ def store(connection: sqlite3.Connection, clock: Clock, note: Note, before: Note
         connection.execute("INSERT OR REPLACE INTO bodies VALUES (?, ?)", (key, note.content))
     previous = _lists(before) if before else {}
     for table, items in _lists(note).items():
-        if items == previous.get(table, ()):
+        if items == (old := previous.get(table, ())):
             continue
-        connection.execute(f"DELETE FROM {table} WHERE key = ?", (key,))
-        if items:
+        # Most changes are at the end, and each row that is left alone spares a page of an index.
+        kept = sum(1 for _ in takewhile(bool, map(eq, items, old)))
+        connection.execute(f"DELETE FROM {table} WHERE key = ? AND position >= ?", (key, kept))
+        if items[kept:]:
             connection.executemany(
                 f"INSERT INTO {table} VALUES (?, ?{', ?' * len(items[0])})",
-                [(key, position, *item) for position, item in enumerate(items)],
+                [(key, position, *item) for position, item in enumerate(items[kept:], kept)],
             )
     if before is None or _inheritance(before) != _inheritance(note):
         pass_down(connection, note.id)

@@ -44,6 +44,7 @@ class Journal:
     before: dict[str, Note | None] = field(default_factory=dict)  # each changed note, as the call found it
     asked: set[str] = field(default_factory=set)
     change_ids: dict[str, int] = field(default_factory=dict)  # by client id
+    last_loaded: tuple[tuple[str, int], Note | None] | None = None
 
 
 class Transaction(View):
@@ -52,6 +53,13 @@ class Transaction(View):
     ) -> None:
         super().__init__(connection, caller, clock, now, journal.asked)
         self.journal = journal
+
+    def _load(self, note_id: str) -> Note | None:
+        """A write asks for its note several times. Until any row changes, the last answer holds."""
+        asked, journal = (note_id, self.connection.total_changes), self.journal
+        if journal.last_loaded is None or journal.last_loaded[0] != asked:
+            journal.last_loaded = asked, super()._load(note_id)
+        return journal.last_loaded[1]
 
     def acting_as(self, caller: Caller) -> "Transaction":
         """The same transaction under another name and grant."""
@@ -91,7 +99,7 @@ class Transaction(View):
 
         `keep_times` is for notes that come from elsewhere with their own creation and change times.
         """
-        stored = rows.load(self.connection, note.id)
+        stored = self._load(note.id)
         if stored is not None:
             if self.caller.grant.limited and self.entry(note.id) is None:
                 raise not_found(note.id)
@@ -166,6 +174,7 @@ class Transaction(View):
             self.connection.execute("ROLLBACK TO attempt")
             self.connection.execute("RELEASE attempt")
             journal.unlogged, journal.before, journal.change_ids = kept
+            journal.last_loaded = None
             raise
         self.connection.execute("RELEASE attempt")
 

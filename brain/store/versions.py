@@ -12,6 +12,7 @@ import zlib
 from collections.abc import Callable
 
 from brain.store.notes import Attachment, Label, Note, Relation
+from brain.store.packing import packed
 
 _WHOLE_EVERY = 32
 
@@ -43,7 +44,7 @@ def record(
             _digest(note.content),
             start,
             end,
-            zlib.compress(note.content[start : len(note.content) - end].encode(), 3),
+            packed(note.content[start : len(note.content) - end], 3),
             note.id,
         ),
     )
@@ -135,7 +136,7 @@ def _set_content(connection: sqlite3.Connection, note_id: str, version: int, con
     connection.execute(
         "UPDATE versions SET size = ?, digest = ?, keep_start = 0, keep_end = 0, middle = ?"
         " WHERE note_id = ? AND version = ?",
-        (len(content), _digest(content), zlib.compress(content.encode(), 3), note_id, version),
+        (len(content), _digest(content), packed(content, 3), note_id, version),
     )
 
 

@@ -33,8 +33,11 @@ class View:
         self.asked.add(note_id)
         if self.caller.grant.limited and self.entry(note_id) is None:
             return None
-        note = rows.load(self.connection, note_id)
+        note = self._load(note_id)
         return note and visibility.shown(self.connection, self.caller, note)
+
+    def _load(self, note_id: str) -> Note | None:
+        return rows.load(self.connection, note_id)
 
     def require(self, note_id: str) -> Note:
         note = self.get(note_id)
