@@ -219,8 +219,8 @@ def borrowed_trilium() -> Iterator[None]:
                 http.delete(f"notes/{root}").raise_for_status()
 
 
-def resident_megabytes() -> float:
-    """Of the processes that this one has started."""
+def resident_megabytes() -> dict[int, float]:
+    """Of each process that this one has started, by its id."""
     listed = subprocess.run(
         ["ps", "-A", "-o", "pid=,ppid=,rss=,comm="], capture_output=True, text=True, check=True
     )
@@ -228,4 +228,4 @@ def resident_megabytes() -> float:
     family = {str(os.getpid())}
     for _ in range(3):
         family |= {pid for pid, parent, _, _ in rows if parent in family}
-    return sum(int(rss) for _, parent, rss, name in rows if parent in family and name != "ps") / 1024
+    return {int(pid): int(rss) / 1024 for pid, parent, rss, name in rows if parent in family and name != "ps"}

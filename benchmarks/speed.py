@@ -10,12 +10,19 @@ import asyncio
 import compileall
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import (
+    AbstractAsyncContextManager,
+    AsyncExitStack,
+    ExitStack,
+    asynccontextmanager,
+    contextmanager,
+)
 from itertools import islice, product
 from pathlib import Path
 from statistics import median
@@ -23,51 +30,10 @@ from statistics import median
 from benchmarks import chart, corpus, quality, servers
 from benchmarks.report import Figures, table
 from benchmarks.servers import Brain
+from benchmarks.timing import MOST_RUNS, calls, in_turns, steps_of
 from brain.search import DEFAULT_MODEL
 
-IDENTITY = "LLM · benchmark · interactive"
-_MOST_RUNS, _FEWEST_RUNS, _SECONDS = 60, 5, 6.0
-
-
-async def timed(step: Callable[[int], Awaitable[object]], most: int = _MOST_RUNS) -> float:
-    await step(0)
-    times: list[float] = []
-    while len(times) < most and (len(times) < _FEWEST_RUNS or sum(times) < _SECONDS):
-        began = time.perf_counter()
-        await step(len(times) + 1)
-        times.append(time.perf_counter() - began)
-    return 1000 * median(times)
-
-
-async def calls(brain: Brain, skip: int) -> Figures:
-    """`skip` is how many of the corpus's notes the server holds already."""
-    words = corpus.Zipf()
-    queries = [words.words(2) for _ in range(_MOST_RUNS + 1)]
-    fresh, keys = islice(words.notes(), skip, None), []
-    notes = list(islice(fresh, _MOST_RUNS + 1))
-
-    async def remember(run: int) -> None:
-        keys.append(await brain.remember(notes[run]))
-
-    async def closing_calls(run: int) -> None:
-        for tool in ("session", "addendum", "maintain", "remarks"):
-            await brain.call(tool)
-        await brain.call("diary", body=f"Diary {run}: {words.words(20)}", identity=IDENTITY)
-        await brain.call("close", summary=f"Summary {run}: {words.words(20)}", identity=IDENTITY)
-
-    figures = {
-        "recall": await timed(lambda run: brain.recall(queries[run])),
-        "remember": await timed(remember),
-        "read": await timed(lambda run: brain.read(keys[run % len(keys)])),
-        "revise": await timed(lambda run: brain.revise(keys[run % len(keys)], words.words(12))),
-    }
-    if type(brain) is Brain:
-        figures |= {
-            "start": await timed(lambda _: brain.call("start")),
-            "maintain(deep)": await timed(lambda _: brain.call("maintain", deep=True), 9),
-            "six closing calls": await timed(closing_calls, 9),
-        }
-    return figures | {"memory, MB": servers.resident_megabytes()}
+MEMORY = "memory, MB"
 
 
 @contextmanager
@@ -88,7 +54,7 @@ class Run:
     async def floor(self) -> None:
         bare = [sys.executable, str(Path(__file__).with_name("bare_server.py"))]
         async with servers.connected(bare) as client:
-            self.others["An empty tool call"] = await timed(lambda _: client.call_tool("nothing", {}))
+            self.others |= await in_turns({"An empty tool call": lambda _: client.call_tool("nothing", {})})
 
         async def start(command: list[str], **settings: str) -> float:
             began = time.perf_counter()
@@ -105,24 +71,46 @@ class Run:
         self.others["Start of ours"] = median(pair[1] for pair in pairs)
 
     async def embedded(self) -> None:
-        await self._embedded("Embedded", self.notes)
+        if "Embedded" not in self.columns:  # else it was measured beside the original
+            with scratch(self.notes) as folder:
+                await self._side_by_side({"Embedded": (servers.ours(folder), self.notes)})
 
     async def growth(self) -> None:
-        for notes in (self.notes // 10, self.notes * 10):
-            await self._embedded(f"Embedded, {notes:,} notes", notes)
+        with ExitStack() as stack:
+            sizes = (self.notes // 10, self.notes, self.notes * 10)
+            await self._side_by_side(
+                {f"Growth, {n:,} notes": (servers.ours(stack.enter_context(scratch(n))), n) for n in sizes}
+            )
 
-    async def _embedded(self, name: str, notes: int) -> None:
-        with scratch(notes) as folder:
-            async with servers.ours(folder) as brain:
-                self.columns[name] = await calls(brain, notes)
+    async def _side_by_side(self, chosen: dict[str, tuple[AbstractAsyncContextManager[Brain], int]]) -> None:
+        """Each server, with the number of notes that it holds."""
+        processes: dict[str, set[int]] = {}
+        steps = {}
+        async with AsyncExitStack() as stack:
+            for name, (server, held) in chosen.items():
+                before = servers.resident_megabytes().keys()
+                steps[name] = steps_of(await stack.enter_async_context(server), held)
+                processes[name] = servers.resident_megabytes().keys() - before
+            for name, figures in (await calls(steps)).items():
+                memory = sum(
+                    size for pid, size in servers.resident_megabytes().items() if pid in processes[name]
+                )
+                self.columns[name] = figures | {MEMORY: memory}
 
     async def semantic(self) -> None:
-        with scratch(self.notes) as folder:
+        @asynccontextmanager
+        async def with_model(folder: Path) -> AsyncIterator[Brain]:
+            began = time.perf_counter()
             async with servers.ours(folder, DEFAULT_MODEL) as brain:
                 await brain.embedded()
-                self.columns["Embedded, semantic"] = await calls(brain, self.notes)
+                self.others["Embedding the notes"] = 1000 * (time.perf_counter() - began)
+                yield brain
 
-    async def prose(self) -> None:
+        with scratch(self.notes) as folder:
+            await self._side_by_side({"Embedded, semantic": (with_model(folder), self.notes)})
+        await self.prose(DEFAULT_MODEL)
+
+    async def prose(self, model: str = "off") -> None:
         tasks = (
             list(quality.locomo_tasks(self.locomo))
             if self.locomo
@@ -132,17 +120,23 @@ class Run:
             p for task in tasks for note in task.notes for p in servers.text_of(note).split("\n\n") if p
         ]
         questions = [each.text for task in tasks for each in task.questions]
-        questions = questions[:: len(questions) // (_MOST_RUNS + 1)]
+        questions = questions[:: len(questions) // (MOST_RUNS + 1)]
         keywords = [" ".join(sorted(each.strip("?").split(), key=len)[-2:]) for each in questions]
+        label = "Prose" if model == "off" else "Prose, semantic"
         with scratch() as folder:
             servers.fill(folder, islice(corpus.prose(paragraphs), self.notes))
-            async with servers.ours(folder) as brain:
-                self.others["recall on prose, two keywords"] = await timed(
-                    lambda run: brain.recall(keywords[run])
+            async with servers.ours(folder, model) as brain:
+                if model != "off":
+                    began = time.perf_counter()
+                    await brain.embedded()
+                    self.others[f"{label}: embedding the notes"] = 1000 * (time.perf_counter() - began)
+                self.others |= await in_turns(
+                    {
+                        f"{label}: recall of two keywords": lambda run: brain.recall(keywords[run]),
+                        f"{label}: recall of a question": lambda run: brain.recall(questions[run]),
+                    }
                 )
-                self.others["recall on prose, a question"] = await timed(
-                    lambda run: brain.recall(questions[run])
-                )
+                self.others[f"{label}: {MEMORY}"] = _memory()
 
     async def sizes(self) -> None:
         """Ten times the text should take about ten times as long."""
@@ -159,7 +153,7 @@ class Run:
             with scratch() as folder:
                 async with servers.ours(folder) as brain:
                     await brain.call("start")
-                    body, before, began = text(count), servers.resident_megabytes(), time.perf_counter()
+                    body, before, began = text(count), _memory(), time.perf_counter()
                     key = await brain.remember(
                         {"kind": "user", "title": "Large", "body": f"{body}\n\nThe end."}
                     )
@@ -168,7 +162,7 @@ class Run:
                     self.others[f"{count:,} {shape}: write, read, edit"] = 1000 * (
                         time.perf_counter() - began
                     )
-                    self.others[f"{count:,} {shape}: growth, MB"] = servers.resident_megabytes() - before
+                    self.others[f"{count:,} {shape}: growth, MB"] = _memory() - before
 
     async def importing(self) -> None:
         with scratch() as source, scratch() as folder:
@@ -180,14 +174,16 @@ class Run:
     async def trilium(self) -> None:
         if not servers.TRILIUM["TRILIUM_BASE_URL"]:
             return
-        with servers.borrowed_trilium(), scratch(self.notes) as source, scratch() as folder:
+        with servers.borrowed_trilium(), scratch(self.notes) as own, scratch() as source, scratch() as copy:
+            shutil.copytree(own, source, dirs_exist_ok=True)
             self.others["Moving into Trilium"] = _command(source, "sync", "--to-trilium", **servers.TRILIUM)
-            self.others["Adoption from Trilium"] = _command(folder, "sync", **servers.TRILIUM)
-            async with servers.ours(folder, **servers.TRILIUM) as brain:
-                self.columns["On Trilium"] = await calls(brain, self.notes)
+            self.others["Adoption from Trilium"] = _command(copy, "sync", **servers.TRILIUM)
+            await self._side_by_side({"On Trilium": (servers.ours(copy, **servers.TRILIUM), self.notes)})
             if servers.command_of("BENCH_ORIGINAL"):
-                async with servers.original(source) as brain:
-                    self.columns["The original"] = await calls(brain, self.notes + 2 * _MOST_RUNS)
+                held = self.notes + 2 * MOST_RUNS
+                await self._side_by_side(
+                    {"Embedded": (servers.ours(own), held), "The original": (servers.original(source), held)}
+                )
 
     async def peers(self) -> None:
         # basic-memory indexes too slowly for the full size.
@@ -202,8 +198,13 @@ class Run:
         ):
             if servers.command_of(setting):
                 with scratch() as folder:
-                    async with server(folder, islice(corpus.Zipf().notes(), notes)) as brain:
-                        self.columns[name] = await calls(brain, notes)
+                    await self._side_by_side(
+                        {name: (server(folder, islice(corpus.Zipf().notes(), notes)), notes)}
+                    )
+
+
+def _memory() -> float:
+    return sum(servers.resident_megabytes().values())
 
 
 def _command(folder: Path, *arguments: str, **settings: str) -> float:
@@ -213,7 +214,7 @@ def _command(folder: Path, *arguments: str, **settings: str) -> float:
     return 1000 * (time.perf_counter() - began)
 
 
-PARTS = ("floor", "embedded", "trilium", "peers", "prose", "sizes", "importing", "growth", "semantic")
+PARTS = ("floor", "trilium", "embedded", "peers", "prose", "sizes", "importing", "growth", "semantic")
 
 
 def main() -> None:

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from playwright.sync_api import expect
 
-from benchmarks.quality import ordinary_task
+from benchmarks.quality import SHORT_NOTES, ordinary_task
 from brain.caller import OWNER
 from tests.support.browser import check_every_look
 from tests.support.server import post, tool_request
@@ -144,7 +144,7 @@ def test_a_hostile_note_runs_nothing_and_loads_nothing(owner, open_page):
 
 def fill(owner):
     ids = {}
-    for number, note in enumerate(ordinary_task().notes):
+    for number, note in enumerate(ordinary_task(SHORT_NOTES).notes):
         given = {name: value for name, value in note.items() if name not in ("supersedes", "corrects")}
         ids[note["title"]] = owner.agent("remember", by=("Claude", "Claude Code")[number % 2], **given)[
             "noteId"
