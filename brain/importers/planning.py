@@ -13,8 +13,9 @@ from brain.errors import BrainError
 from brain.importers.linking import Names, is_markdown
 from brain.importers.records import Record
 from brain.policy import domains
+from brain.policy.filing import namesakes
 from brain.policy.titles import MAX_TITLE, clean_title
-from brain.store import View, Where
+from brain.store import View
 from brain.store.keys import id_from, new_id, title_key
 
 IMPORTED = "imported"
@@ -112,16 +113,11 @@ class _Planner:
 
     def _twin(self, record: Record, title: str) -> str | None:
         """The note that filing would add to."""
-        choices = [Where(kinds=[record.kind], title=title, unexpired_on=self._view.today)]
-        if record.kind == "thought":
+        in_domain = record.kind == "information"
+        domain = domains.find_domain(self._view, record.domain or "") if in_domain else None
+        if record.kind == "thought" or (in_domain and domain is None):
             return None
-        if record.kind == "information":
-            if (domain := domains.find_domain(self._view, record.domain or "")) is None:
-                return None
-            slug = domain.label("domain")
-            moved = [replace(choices[0], domain=slug)] if slug == domains.subject_slug(domain.title) else []
-            choices = [replace(choices[0], parent=domain.id), *moved]
-        return next((entry.id for where in choices for entry in self._view.find(where, limit=1)), None)
+        return next((entry.id for entry in namesakes(self._view, record.kind, title, domain)), None)
 
 
 def _titles(record: Record) -> Iterator[str]:

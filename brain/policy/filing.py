@@ -1,5 +1,6 @@
 """Where a remembered text goes, kind by kind: into a new note, or into the one that has its title."""
 
+from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass, field, replace
 from difflib import get_close_matches
 
@@ -12,7 +13,7 @@ from brain.policy.reading import preview
 from brain.policy.titles import clean_title
 from brain.policy.values import Receipt, needed
 from brain.search import similar
-from brain.store import Note, Transaction, Where
+from brain.store import Entry, Note, Transaction, View, Where
 from brain.store.notes import is_day_title
 
 _THOUGHT_TITLE = 60
@@ -59,7 +60,7 @@ def file_singleton(tx: Transaction, draft: Draft) -> Filed:
 
 def file_user(tx: Transaction, draft: Draft) -> Filed:
     title = _title(draft)
-    if note := _existing(tx, draft, Where(kinds=["user"], title=title)):
+    if note := _existing(tx, draft, title):
         return _add_to(tx, note, draft)
     html = markup.joined(markup.header("user", draft.day), _first_text(draft))
     return _create(tx, draft, layout.ensure_place(tx, "users"), title, html, _subject(tx, draft))
@@ -70,11 +71,7 @@ def file_information(tx: Transaction, draft: Draft) -> Filed:
     domain, is_new = domains.ensure_domain(tx, needed(draft.domain, "domain", "information"), draft.day)
     facts = {"domainId": domain.id, "createdDomain": domain.title if is_new else None}
     slug = domain.label("domain") or ""
-    here = Where(kinds=["information"], title=title, parent=domain.id)
-    # The owner may have moved it into a folder of their own. Older brains gave many domains one slug.
-    below = replace(here, parent=None, domain=slug)
-    choices = [here, below] if slug == domains.subject_slug(domain.title) else [here]
-    if note := _existing(tx, draft, *choices):
+    if note := _existing(tx, draft, title, domain):
         filed = _add_to(tx, note, draft)
     else:
         heading = markup.header("information", f"domain: {domain.title}", draft.day)
@@ -85,7 +82,7 @@ def file_information(tx: Transaction, draft: Draft) -> Filed:
 
 def file_thread(tx: Transaction, draft: Draft) -> Filed:
     title = _title(draft)
-    if thread := _existing(tx, draft, Where(kinds=["thread"], title=title)):
+    if thread := _existing(tx, draft, title):
         return _continue_thread(tx, thread, draft)
     html = threads.opening_body(draft.goal, draft.html, draft.day)
     labels = [("status", "active"), ("updated", draft.day), *_subject(tx, draft)]
@@ -141,9 +138,20 @@ def _subject(tx: Transaction, draft: Draft) -> list[tuple[str, str]]:
     return [("domain", slug)] if slug else []
 
 
-def _existing(tx: Transaction, draft: Draft, *choices: Where) -> Note | None:
-    """The note that has this title, unless it has expired or is the one being replaced."""
-    found = (entry for where in choices for entry in tx.find(replace(where, unexpired_on=tx.today)))
+def namesakes(view: View, kind: str, title: str, domain: Note | None) -> Iterator[Entry]:
+    """The unexpired notes that a text with this title could be added to, the best first."""
+    choices = [Where(kinds=[kind], title=title, unexpired_on=view.today)]
+    if domain:
+        # The owner may have moved it into a folder of their own. Older brains gave many domains one slug.
+        slug = domain.label("domain")
+        moved = [replace(choices[0], domain=slug)] if slug == domains.subject_slug(domain.title) else []
+        choices = [replace(choices[0], parent=domain.id), *moved]
+    return (entry for where in choices for entry in view.find(where))
+
+
+def _existing(tx: Transaction, draft: Draft, title: str, domain: Note | None = None) -> Note | None:
+    """The note that has this title, unless it is the one being replaced."""
+    found = namesakes(tx, draft.kind, title, domain)
     note = next((tx.require(entry.id) for entry in found if entry.id != draft.supersedes), None)
     if note and draft.must_create:
         raise _already_exists(note)
