@@ -1,5 +1,6 @@
 """A model's files: finding, fetching and opening them. Importing this module needs the `semantic` extra."""
 
+import ctypes
 import hashlib
 import json
 import re
@@ -46,6 +47,8 @@ class Network:
         tokenizer = Tokenizer.from_file(self.folder / TOKENIZER)
         tokenizer.padding, tokenizer.truncation = None, Truncation(_MOST_TOKENS)
         self.tokenizer = tokenizer.compile()
+        del tokenizer
+        release_memory()
 
     def reads(self, query: Query) -> bool:
         """False for a query that a model of one language can only spell out. It finds all such text alike."""
@@ -71,6 +74,12 @@ class Network:
             0
         ][0]
         return output
+
+
+def release_memory() -> None:
+    """glibc keeps what each thread has freed, which comes to tens of megabytes after a model has run."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 def locate(name: str) -> Path:

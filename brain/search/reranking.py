@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 from brain.errors import BrainError
-from brain.search.models import Network
+from brain.search.models import Network, release_memory
 
 _MOST_THREADS = 4
 
@@ -21,7 +21,9 @@ class Reranker:
     def scores(self, query: str, passages: Sequence[str]) -> list[float]:
         """The log of the odds that each passage answers."""
         outputs = self._threads.map(self.network.run, [(query, passage) for passage in passages])
-        return [float(output[0]) for output in outputs]
+        scores = [float(output[0]) for output in outputs]
+        release_memory()
+        return scores
 
     def close(self) -> None:
         self._threads.shutdown()
