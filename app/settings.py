@@ -214,8 +214,11 @@ class Settings(BaseSettings):
 
 _FIELDS = {str(field.validation_alias): field for field in Settings.model_fields.values()}
 NAMES = frozenset({*_FIELDS, "RAILWAY_PUBLIC_DOMAIN"})
-# A line that means to give a setting, in any syntax: `NAME: x`, `- NAME=x`, `set NAME=x`, `$env:NAME=x`.
-_MEANT_SETTING = re.compile(rf"""[^\w#;/]*(?:\w+\s+["']?|env:)?({"|".join(sorted(NAMES))})(?![\w.-])""")
+_SAFEGUARDS = "BRAINLLM_OWNER_TOTP_SECRET|BRAINLLM_OWNER_PASSWORD|MCP_AUTH_TOKEN"
+# A line that means to set one, in any syntax: `NAME: x`, `NAME x`, `- NAME=x`, `set NAME=x`, `$env:NAME=x`.
+_MEANT_SETTING = re.compile(
+    rf"""[^\w#;/]*(?:(?i:export|setx?|env)(?:\s+["']?|:))?({_SAFEGUARDS})(?=["']?\s*[:=]|\s+[^\s#]+\s*$)"""
+)
 
 
 def load_settings(env_file: Path | None = None, environ: Mapping[str, str] = os.environ) -> Settings:
@@ -302,7 +305,7 @@ def _read_file(path: Path, *, optional: bool = False) -> dict[str, str]:
 
 
 def _refuse_lost_settings(path: Path, text: str) -> None:
-    """dotenv skips what it cannot parse, so a typo could turn a safeguard off. Others' lines may be anything."""
+    """dotenv skips what it cannot parse, so a typo could turn a safeguard off. Other lines may be anything."""
     for statement in parse_stream(io.StringIO(text)):
         numbered = enumerate(statement.original.string.split("\n"), statement.original.line)
         lines = [(number, line) for number, line in numbered if line.strip()]
@@ -315,8 +318,7 @@ def _refuse_lost_settings(path: Path, text: str) -> None:
                     f"Line {number} of {path} names {name} but cannot be read.",
                     f"Write it as {name}=value, with any quote closed, or remove the line.",
                 )
-            # Another program's value of several lines may well speak of a PORT.
-            if number != first and (statement.error or name != "PORT"):
+            if number != first:
                 raise SettingsError(
                     f"A quote on line {first} of {path} runs on over {name} on line {number}.",
                     f"Close the quote on line {first}.",

@@ -27,7 +27,12 @@ Progress = Callable[[int, int], None]  # how many are done, and of how many
 
 
 def open_store(data_dir: Path, clock: Clock) -> Store:
-    return Store(data_dir / DATABASE_NAME, clock, SearchIndex(), TraitIndex(traits.traits_of, traits.FORMAT))
+    return Store(
+        data_dir / DATABASE_NAME,
+        clock,
+        SearchIndex(),
+        TraitIndex(traits.traits_of, traits.basis_of, traits.FORMAT),
+    )
 
 
 class Follower(Protocol):
@@ -149,7 +154,13 @@ class Home:
         erased = self.write(OWNER, "erase", lambda tx: erase(tx, note_id))
         with self.store.database.exclusive() as connection:
             erasure.compact(connection)
-        self.meaning.purge()
+        try:
+            self.meaning.purge()
+        except Unavailable as error:
+            detail = f"The note is erased, but its embeddings may remain: {error.detail}"
+            raise Unavailable(
+                error.code, detail, "Delete that file. It is made again without them."
+            ) from error
         return erased
 
     def close(self) -> None:

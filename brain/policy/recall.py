@@ -168,6 +168,7 @@ def _result(view: View, match: Match, verbose: bool) -> dict[str, Any]:
         "status": entry.status if verbose or entry.status not in _USUAL_STATUSES else None,
         "archived": entry.archived,
         "replacedBy": match.replaced_by,
+        "replaces": match.replaces,
         "fuzzy": "fuzzy" in match.matched_by,
     }
     if verbose:

@@ -64,15 +64,16 @@ class Finder:
 
     def in_order(self, where: Where, limit: int, order: Order) -> Found:
         """Sorting needs a plain yes or no for each note, so it takes those that hold the most of the query."""
-        if self._query.is_question or not (rows := self._corpus.ordered(self._ranked, where, order)):
+        rows = self._corpus.ordered(self._ranked, where, order)
+        fullest = shortlist.fullest(self._corpus, self._query, {chunk_id for chunk_id, _ in rows})
+        rows = [row for row in rows if row[0] in fullest]
+        notes = islice(groupby(rows, key=lambda row: row[1]), limit + 1)
+        ids = [chunk_id for _, group in notes for chunk_id, _ in list(group)[-self._per_note :]]
+        is_strict = self._query.titles_only or self._query.is_question
+        found = Found(self._rank(self._load(ids), {}, "strict" if is_strict else "none"))
+        if not found.matches:  # by words, but there may be some by meaning
             found = self.best(where, limit)
             rows = self._corpus.ordered([match.hits[0].chunk for match in found.matches], where, order)
-        else:
-            fullest = shortlist.fullest(self._corpus, self._query, {chunk_id for chunk_id, _ in rows})
-            rows = [row for row in rows if row[0] in fullest]
-            notes = islice(groupby(rows, key=lambda row: row[1]), limit + 1)
-            ids = [chunk_id for _, group in notes for chunk_id, _ in list(group)[-self._per_note :]]
-            found = Found(self._rank(self._load(ids), {}, "strict" if self._query.titles_only else "none"))
         position = {chunk_id: at for at, (chunk_id, _) in enumerate(rows)}
         found.matches.sort(key=lambda match: position[match.hits[0].chunk])
         return found
@@ -81,7 +82,8 @@ class Finder:
         ids = list(self._corpus.first(self._ranked, where, count, per_note=self._per_note))
         if len(ids) >= count and self._corpus.records_among(ids) > len(ids) - _MAINTAINED:
             ids += self._corpus.first(self._ranked, replace(where, records=False), _MAINTAINED)
-        if where.archived is False:  # A question may use the words of a note that has since been replaced.
+        # A question may use the words of a note that has since been replaced.
+        if where.archived is False and not self._query.is_exact:
             ids += self._among_first(replace(where, archived=True, statuses=["superseded"]), _SUPERSEDED)
         return list(dict.fromkeys(ids))
 
@@ -106,8 +108,8 @@ class Finder:
         return is_short and any(match.coverage > 0.99 for match in matches[:1])
 
     def _replacement(self, where: Where, note_id: str) -> Match | None:
-        """With the passages that share words with the query, or else its opening ones."""
-        ids = self._corpus.chosen(replace(where, ids=[note_id]))
+        """With the passages that share words with the query, or else its opening ones. None for an exact query."""
+        ids = [] if self._query.is_exact else self._corpus.chosen(replace(where, ids=[note_id]))
         if not (loaded := self._load(sorted(ids)[: self._per_note])):
             return None
         if matches := self._rank(loaded, {}, "none"):

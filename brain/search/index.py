@@ -56,7 +56,7 @@ class SearchIndex:
     def update(self, connection: sqlite3.Connection, key: int, note: Note, before: Note | None) -> None:
         self._update(connection, key, note, before)
         if "thread" in (note.kind, before and before.kind) and (
-            not before or _heading(before) != _heading(note)
+            not before or (before.kind, before.title) != (note.kind, note.title)
         ):
             for child_key, child in rows.every(connection, parent=note.id):
                 self._update(connection, child_key, child, None)
@@ -137,23 +137,15 @@ def _names(connection: sqlite3.Connection, note: Note) -> Names:
     slugs = " ".join([*note.values("topic"), *note.values("domain")])
     spelled = slugs.replace("-sharp", "#").replace("-plus", "+")
     thread = None
-    if note.kind == "threadEntry":
-        # In another domain than its thread, it may have readers who must not learn the thread's title.
-        thread = connection.execute(
-            "SELECT t.title FROM notes n JOIN notes t ON t.id = n.parent"
-            " WHERE n.id = ? AND t.kind = 'thread' AND t.domain IS n.domain",
-            (note.id,),
-        ).fetchone()
+    # With a domain or a second parent of its own, it may have readers who must not learn the thread's title.
+    if note.kind == "threadEntry" and len(note.parents) == 1 and not note.label("domain"):
+        query = "SELECT title FROM notes WHERE id = ? AND kind = 'thread'"
+        thread = connection.execute(query, note.parents).fetchone()
     return Names(
         "\n".join([note.title, *note.values("alias")]),
         slugs if spelled == slugs else f"{slugs} {spelled}",
         thread[0] if thread else "",
     )
-
-
-def _heading(note: Note) -> tuple[object, ...]:
-    """What a thread's entries are indexed by."""
-    return note.kind, note.title, note.parents, note.values("domain")
 
 
 def _body(note: Note) -> str:

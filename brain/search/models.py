@@ -42,7 +42,12 @@ class Network:
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.enable_cpu_mem_arena = False  # an arena never gives memory back
         options.log_severity_level = 4
-        self._session = onnxruntime.InferenceSession(str(self.weights), options, ["CPUExecutionProvider"])
+        try:
+            self._session = onnxruntime.InferenceSession(str(self.weights), options, ["CPUExecutionProvider"])
+        except Exception:
+            if not self.weights.is_relative_to(self.folder):
+                self.weights.unlink(missing_ok=True)  # our own conversion, which `prepare` then does again
+            raise
         self._inputs = [each.name for each in self._session.get_inputs()]
         tokenizer = Tokenizer.from_file(self.folder / TOKENIZER)
         tokenizer.padding, tokenizer.truncation = None, Truncation(_MOST_TOKENS)

@@ -25,6 +25,7 @@ class Match:
     is_sure: bool = False  # its words or its dates make it an answer, whatever a model thinks
     is_partial: bool = False  # it is so long that only some of it was ranked
     replaced_by: str | None = None
+    replaces: str | None = None  # the match that it takes its place from
 
 
 @dataclass

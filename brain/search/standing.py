@@ -38,5 +38,6 @@ def with_replacements(
                 )
                 newer.coverage = max(newer.coverage, current.coverage)
                 newer.matched_by.add("replacement")
+                newer.replaces = newer.replaces or current.entry.id
                 current = by_id[new_id] = newer
     return sorted(by_id.values(), key=lambda match: -match.score)

@@ -27,15 +27,25 @@ class Damaged(Unavailable):
     """The file has been deleted for it. Open it again."""
 
 
+def _unusable(error: Exception) -> Unavailable:
+    hint = "Check the permissions and free space of the data directory."
+    return Unavailable("storage_unavailable", f"{FILE_NAME} cannot be used ({error}).", hint)
+
+
 class VectorFile:
     """One model's rows, by the digest of their chunk. Its errors are never SQLite's, which would blame the brain."""
 
     def __init__(self, path: Path, model: str) -> None:
         self._path, self._model = path, model
         self._lock = threading.Lock()
-        path.touch(mode=0o600)
-        self._connection = sqlite3.connect(path, timeout=30, isolation_level=None, check_same_thread=False)
-        self._identity = path.stat().st_ino
+        try:
+            path.touch(mode=0o600)
+            self._identity = path.stat().st_ino
+            self._connection = sqlite3.connect(
+                path, timeout=30, isolation_level=None, check_same_thread=False
+            )
+        except (OSError, sqlite3.Error) as error:
+            raise _unusable(error) from error
         try:
             for statement in _SCHEMA:
                 self._run(statement)
@@ -99,10 +109,7 @@ class VectorFile:
                     sqlite3.SQLITE_NOTADB,
                 ):
                     raise self._discarded() from error
-                hint = "Check the permissions and free space of the data directory."
-                raise Unavailable(
-                    "storage_unavailable", f"{FILE_NAME} cannot be used ({error}).", hint
-                ) from error
+                raise _unusable(error) from error
 
     def _discarded(self) -> Damaged:
         self._connection.close()

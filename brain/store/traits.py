@@ -13,8 +13,11 @@ _FORMAT = "traits_format"
 class TraitIndex:
     """`Where(trait=...)` reads it. A change of `format` works out every note's traits again."""
 
-    def __init__(self, traits_of: Callable[[Note], set[str]], format: int) -> None:
+    def __init__(
+        self, traits_of: Callable[[Note], set[str]], basis_of: Callable[[Note], object], format: int
+    ) -> None:
         self._traits_of = traits_of
+        self._basis_of = basis_of
         self._format = json.dumps(format)
 
     def is_current(self, connection: sqlite3.Connection) -> bool:
@@ -27,6 +30,8 @@ class TraitIndex:
         connection.execute("INSERT OR REPLACE INTO state VALUES (?, ?)", (_FORMAT, self._format))
 
     def update(self, connection: sqlite3.Connection, key: int, note: Note, before: Note | None) -> None:
+        if before and self._basis_of(before) == self._basis_of(note):
+            return
         if (traits := self._traits_of(note)) != _stored(connection, key):
             self.remove(connection, key)
             connection.executemany("INSERT INTO traits VALUES (?, ?)", [(key, each) for each in traits])

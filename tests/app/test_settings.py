@@ -129,9 +129,17 @@ def test_a_quote_that_swallows_a_setting_is_an_error(load, tmp_path, opener, clo
     [
         *("other: value", 'OTHER="open', "[a section]", "echo $PORT now", "DB_PORT: 5", "PORT.admin=5"),
         *('OTHER="a:\n  PORT: 5\n"', f'# {TOTP}: "old', f"; {TOTP}=old", "MCP_AUTH_TOKEN", "OTHER=a PORT=5"),
+        *(
+            "export PORT BRAINLLM_MODE",
+            f"unset {TOTP}",
+            f"REM {TOTP}=old",
+            "Default PORT is 3000",
+            "PORT: 3000",
+        ),
+        f'NOTE="see\n{TOTP} for more"',
     ],
 )
-def test_lines_that_set_nothing_of_ours_may_be_anything(load, tmp_path, lines):
+def test_lines_that_set_no_safeguard_may_be_anything(load, tmp_path, lines):
     (tmp_path / ".env").write_text(f"{lines}\nexport {TOTP} = 'SEED' # mine\n", encoding="utf-8")
     settings = load()
     assert (settings.owner_totp_secret, settings.port) == ("SEED", None)

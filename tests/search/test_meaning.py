@@ -5,6 +5,7 @@ from contextlib import closing, contextmanager
 
 import pytest
 
+from brain.errors import Unavailable
 from brain.home import Home
 from brain.search import DEFAULT_MODEL, DEFAULT_RERANKER, Models
 from tests.support import needs
@@ -154,6 +155,25 @@ def test_erasing_reaches_the_embeddings_even_with_the_model_off(tmp_path, model_
         brain.home.erase(note)
         assert vector not in stored(brain, "bytes") != set()
         assert not any(vector in file.read_bytes() for file in tmp_path.glob("embeddings.db*"))
+
+
+def test_erasing_says_so_when_it_cannot_reach_the_embeddings(brain):
+    note = brain.note("Allergies")
+    (brain.data_dir / "embeddings.db").mkdir()
+    with pytest.raises(Unavailable, match="is erased, but"):
+        brain.home.erase(note)
+    assert brain.stored(note) is None
+
+
+def test_a_damaged_conversion_is_done_again(tmp_path, model_folder, monkeypatch):
+    monkeypatch.setattr("huggingface_hub.constants.HF_ASSETS_CACHE", str(tmp_path / "assets"))
+    prepared(DEFAULT_RERANKER)
+    (converted,) = tmp_path.glob("assets/brainllm/*.onnx")
+    converted.write_bytes(converted.read_bytes()[:1000])
+    with opened(tmp_path / "data", DEFAULT_MODEL, DEFAULT_RERANKER) as brain:
+        assert "rerankerReason" in brain.health()["search"]
+        brain.home.meaning.start()
+        wait_until(lambda: "reranker" in brain.health()["search"], "the reranker")
 
 
 def test_without_its_model_keywords_serve_and_health_says_why(tmp_path):

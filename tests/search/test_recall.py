@@ -87,7 +87,8 @@ def test_a_replacement_comes_even_if_only_the_old_note_matches(brain):
     brain.connect(fromNoteId=new, relation="corrects", toNoteId=old)
     first, second = brain.recall(query="Where is my dentist?", verbose=True)["results"]
     assert (first["passages"], first["matchedBy"]) == (["Changed to the York surgery."], ["replacement"])
-    assert second["replacedBy"] == new
+    assert (first["replaces"], second["replacedBy"]) == (old, new)
+    assert titles(brain, "dentist", fastSearch=True) == titles(brain, '"in Leeds"') == ["Dentist"]
 
 
 def test_a_superseded_note_leads_to_the_last_of_its_replacements(brain):
@@ -112,6 +113,21 @@ def test_an_entry_is_found_by_its_thread_under_its_latest_title(brain):
     assert "700" in brain.recall(query="slates quote")["results"][0]["passages"][0]
     assert titles(brain, "roof") == [] and titles(brain, "slates", fastSearch=True) == ["Slates"]
     assert brain.home.disagreements() == []
+
+
+def test_an_entry_does_not_give_away_the_title_of_a_hidden_thread(brain):
+    thread = brain.remember(kind="thread", title="Zebra merger", goal="Settle it.")["noteId"]
+    entry = brain.revise(noteId=thread, body="Apples here.", identity=IDENTITY)["entryId"]
+    brain.outside_edit(entry, lambda note: note.with_labels(domain="work"))
+    colleague = brain.client("colleague", domains=["work"])
+    assert titles(colleague, "apples") and titles(colleague, "zebra") == []
+
+
+def test_a_sorted_question_reaches_past_the_best_matches(brain):
+    for number in range(40):
+        brain.advance(days=1)
+        brain.note(f"Fruit {number}", "We ate mango. " * (5 if number < 30 else 1))
+    assert titles(brain, "When did we eat mango?", orderBy="dateCreated", limit=2) == ["Fruit 39", "Fruit 38"]
 
 
 def test_a_subject_is_found_as_it_was_spelled(brain):

@@ -2,6 +2,7 @@
 
 from brain.kinds import SINGLETONS
 from brain.policy import markup
+from brain.policy.inspection import OVERSIZED
 from brain.policy.upkeep import bodies, titles
 from brain.store import Note
 
@@ -11,7 +12,11 @@ UNMERGED = "unmerged"
 UNCHECKED = "unchecked"  # too long to parse at every edit, so its body is checked when findings are asked for
 
 _MERGED_KINDS = (*SINGLETONS, "user", "information", "sources")
-_LONGEST_CHECKED = 200_000
+
+
+def basis_of(note: Note) -> object:
+    """All that its traits depend on."""
+    return note.content, note.title, note.kind, note.type, note.protected, note.has("register")
 
 
 def traits_of(note: Note) -> set[str]:
@@ -22,4 +27,4 @@ def traits_of(note: Note) -> set[str]:
         traits.add(check)
     if note.kind in _MERGED_KINDS and markup.addenda(note.content):
         traits.add(UNMERGED)
-    return traits | ({UNCHECKED} if len(note.content) > _LONGEST_CHECKED else set(bodies.faults(note)))
+    return traits | ({UNCHECKED} if len(note.content) >= OVERSIZED else set(bodies.faults(note)))
