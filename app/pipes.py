@@ -1,6 +1,6 @@
 """Standard input and output, read and written on the event loop.
 
-The SDK's own streams pass each message through three worker threads, which is a third of the time of a quick call.
+The SDK's own streams pass each message through three worker threads, which is a fifth of the time of a quick call.
 """
 
 import os
@@ -16,6 +16,7 @@ import anyio
 Streams = tuple[anyio.AsyncFile[str] | None, anyio.AsyncFile[str] | None]
 
 _READ_SIZE = 2**16
+_WRITE_SIZE: int = getattr(select, "PIPE_BUF", 512)  # a pipe that has room has this much, so no write blocks
 
 
 class _Input(anyio.AsyncFile[str]):
@@ -42,16 +43,13 @@ class _Output(anyio.AsyncFile[str]):
     def __init__(self, descriptor: int) -> None:
         super().__init__(StringIO())
         self._descriptor = descriptor
-        self._room = select.poll()
-        self._room.register(descriptor, select.POLLOUT)
 
     async def write(self, text: str) -> int:
         rest = memoryview(text.encode())
         while rest:
-            if not self._room.poll(0):
+            if not select.select([], [self._descriptor], [], 0)[1]:
                 await anyio.wait_writable(self._descriptor)
-            # A pipe that has room has this much, so the write cannot block.
-            rest = rest[os.write(self._descriptor, rest[: select.PIPE_BUF]) :]
+            rest = rest[os.write(self._descriptor, rest[:_WRITE_SIZE]) :]
         return len(text)
 
     async def flush(self) -> None:
