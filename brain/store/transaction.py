@@ -17,6 +17,11 @@ from brain.store.keys import blob_digest, new_id
 from brain.store.notes import Label, Note
 from brain.store.view import View, not_found
 
+AMENDED = (
+    "amended"  # state: the ids of notes corrected in place, which the change log cannot tell the vault of
+)
+_MOST_AMENDED = 5000
+
 
 class Index(Protocol):
     """Data derived from notes, kept in the same database and the same transaction."""
@@ -125,6 +130,8 @@ class Transaction(View):
         note = replace(note, version=stored.version)
         rows.store(self.connection, self.clock, note, stored)
         versions.amend(self.connection, note)
+        if (note.content, note.attachments) != (stored.content, stored.attachments):
+            self.set_state(AMENDED, [*(self.state(AMENDED) or []), note.id][-_MOST_AMENDED:])
         self._index(note, stored)
 
     def delete(self, note_id: str) -> None:

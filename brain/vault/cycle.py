@@ -10,6 +10,7 @@ from brain.errors import Unavailable
 from brain.home import Home
 from brain.importers.sources import Files
 from brain.store import Transaction, View
+from brain.store.transaction import AMENDED
 from brain.vault import naming, worktree
 from brain.vault.git import Commits, Entries, Git, Objects, Snapshot
 from brain.vault.intake import Intake
@@ -77,14 +78,20 @@ class Cycle:
         commits, pulled = self._joined(head, files)
         with self._home.store.view(SYSTEM) as view:
             state, change = self._state, view.log.last_change()
+            amended = view.state(AMENDED) or []
             tree = self._tree(dict(commits.entries), state.placed)
             is_alike = (state.private, state.trilium) == (self._private, trilium_root(view))
             resumes = is_alike and (state.change or 0) <= change
             Outward(view, commits, tree, private=self._private, refused=self._refused(tree, files)).run(
-                state.change if resumes else None, state.looked_at + pulled
+                state.change if resumes else None, state.looked_at + pulled + amended
             )
         commit = commits.finish()
-        return commit is None or self._move(head, files, commit, commits.entries, change)
+        is_done = commit is None or self._move(head, files, commit, commits.entries, change)
+        if is_done and amended:
+            with self._home.store.transaction(SYSTEM, TOOL) as tx:
+                if tx.state(AMENDED) == amended:
+                    tx.set_state(AMENDED, None)
+        return is_done
 
     def _save(self, **changes: object) -> None:
         self._state = replace(self._state, **changes)  # type: ignore[arg-type]

@@ -14,6 +14,7 @@ from brain.errors import BrainError, Unavailable
 from brain.home import Home
 from brain.importers.sources import open_source
 from brain.store import During
+from brain.store.transaction import AMENDED
 from brain.vault import naming, worktree
 from brain.vault.cycle import REMOTE_REF, TOOL, Cycle, State, refuse_foreign
 from brain.vault.git import Git
@@ -100,7 +101,7 @@ class Vault:
         with self._lock.acquire(_PATIENCE_SECONDS), self._home.store.view(SYSTEM) as view:
             later = view.log.revisions(During(after_change=State.of(view).change or 0))
             tree, writer = Tree(open_source(self._git.folder)), Writer(view, private=self._settings.private)
-            settled = writer.paths.keys() - {each.note_id for each in later}
+            settled = writer.paths.keys() - {each.note_id for each in later} - set(view.state(AMENDED) or ())
             count = sum(not writer.is_written(view.require(note_id), tree) for note_id in settled)
         return [f"Notes that differ in the vault: {count}."] if count else []
 
@@ -203,6 +204,8 @@ class Vault:
                 "The vault is in a merge, or on another branch.",
                 f"Finish there, and return to {state.branch}.",
             )
+        if self._home.read(SYSTEM, lambda view: view.state(AMENDED)):
+            return True
         if len(about) < len(lines) or state.moving_to or state.looked_at or about["branch.oid"] != state.head:
             return True
         if any(worktree.object_in(git.folder / path) != name for path, name in state.held.items()):

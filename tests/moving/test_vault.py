@@ -470,6 +470,22 @@ def test_two_brains_share_one_tree_and_converge(device, remote, everything, used
     assert git(remote, "rev-parse", "HEAD") == head == git(one.vault, "rev-parse", "HEAD")
 
 
+def test_the_vault_follows_an_attachment_that_trilium_names_late(device, trilium):
+    brain = device(trilium=trilium)
+    note, gone = brain.note("Tea"), brain.note("Gone")
+    brain.attach(noteId=gone, title="old.txt", content="Old.")
+    brain.forget(noteId=gone, hard=True)
+    trilium.fail_from(1)
+    assert brain.attach(noteId=note, title="leaf.txt", content="Green.")["pending"]
+    (vault,) = brain.home.followers
+    vault.synchronise()
+    trilium.heal()
+    brain.sync()
+    (attachment,) = brain.stored(note).attachments
+    assert attachment.id in git(brain.vault, "grep", "--no-color", "attachmentId", "HEAD")
+    assert brain.home.disagreements() == []
+
+
 @pytest.mark.parametrize("kept", ["folder", "remote"])
 def test_a_new_data_directory_writes_nothing_stale_to_trilium(device, remote, trilium, kept):
     remote = remote if kept == "remote" else None
