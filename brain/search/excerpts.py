@@ -9,7 +9,6 @@ from brain.search.results import Hit, Match
 
 _ASSURED = 5  # notes that get their best passage before any note gets a second
 _WEAKEST = 9.0  # points below its note's best passage
-_COSTLINESS = 1.0  # at 1, passages go by their odds for each character
 _CUT = "… [cut: raise maxChars]"
 
 
@@ -26,10 +25,11 @@ def choose(
     matches: Sequence[Match], overheads: Sequence[int], budget: int, sought: Sequence[str], *, evenly: bool
 ) -> Excerpts:
     """What fits. An overhead is what a note's result costs when empty. A cut keeps the first `sought` word."""
+    # After the assured ones, passages go by their odds for each character.
     offers = [
         (
             0 if nth == 0 and (evenly or index < _ASSURED) else 1,
-            _COSTLINESS * math.log(_cost(hit, False) + overheads[index] * (nth == 0)) - hit.score,
+            math.log(_cost(hit, False) + overheads[index] * (nth == 0)) - hit.score,
             index,
             hit,
         )

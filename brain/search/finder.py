@@ -50,8 +50,9 @@ class Finder:
             caveat = "Search by meaning failed, so these are keyword matches only."
         loaded = self._load(ids)
         judge = self._meaning and self._meaning.judge(self._query)
-        matches = self._rank(loaded, likeness)
-        if judge and not self._is_plain_lookup(matches):
+        matches = self._rank(loaded, likeness) if not judge or self._is_short() else []
+        # A word or two that the best note holds leave the reranker nothing to add.
+        if judge and not (matches and matches[0].coverage > 0.99):
             matches = self._rank(loaded, likeness, "lenient")
             matches = second_look.reconsidered(matches, {chunk.id: chunk for chunk in loaded}, judge)
         standing.weigh(self._query, matches)
@@ -102,10 +103,8 @@ class Finder:
     def _among_first(self, where: Where, count: int) -> list[int]:
         return list(self._corpus.first(self._ranked[: 4 * SHORTLIST], where, count))
 
-    def _is_plain_lookup(self, matches: list[Match]) -> bool:
-        """A word or two that the best note holds leave the reranker nothing to add."""
-        is_short = not self._query.is_question and len(self._query.text.split()) <= 2
-        return is_short and any(match.coverage > 0.99 for match in matches[:1])
+    def _is_short(self) -> bool:
+        return not self._query.is_question and len(self._query.text.split()) <= 2
 
     def _replacement(self, where: Where, note_id: str) -> Match | None:
         """With the passages that share words with the query, or else its opening ones. None for an exact query."""
