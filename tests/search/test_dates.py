@@ -4,11 +4,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from tests.support.brain import IDENTITY
-
-
-def titles(brain, query):
-    return [result["title"] for result in brain.recall(query=query)["results"]]
+from tests.support.brain import IDENTITY, titles
 
 
 def dated(brain, query):

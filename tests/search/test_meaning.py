@@ -9,7 +9,7 @@ from brain.errors import Unavailable
 from brain.home import Home
 from brain.search import DEFAULT_MODEL, DEFAULT_RERANKER, Models
 from tests.support import needs
-from tests.support.brain import IDENTITY, Brain
+from tests.support.brain import IDENTITY, Brain, titles
 from tests.support.server import wait_until
 
 PARAPHRASE = "Which antibiotic must I avoid?"
@@ -60,10 +60,6 @@ def settled(brain):
 
 def caught_up(brain):
     wait_until(lambda: brain.health()["search"]["pending"] == 0, "the backlog to clear")
-
-
-def titles(brain, query, **arguments):
-    return [result["title"] for result in brain.recall(query=query, **arguments)["results"]]
 
 
 def stored(brain, column, rest=""):

@@ -4,11 +4,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from tests.support.brain import IDENTITY
-
-
-def titles(brain, query, **arguments):
-    return [result["title"] for result in brain.recall(query=query, **arguments)["results"]]
+from tests.support.brain import IDENTITY, titles
 
 
 @pytest.mark.parametrize(
@@ -128,6 +124,13 @@ def test_a_sorted_question_reaches_past_the_best_matches(brain):
         brain.advance(days=1)
         brain.note(f"Fruit {number}", "We ate mango. " * (5 if number < 30 else 1))
     assert titles(brain, "When did we eat mango?", orderBy="dateCreated", limit=2) == ["Fruit 39", "Fruit 38"]
+
+
+def test_a_note_is_found_by_its_alias(brain):
+    note = brain.note("Kubernetes", "Three nodes.")
+    assert titles(brain, "k8s") == []
+    brain.label(noteId=note, name="alias", value="k8s")
+    assert titles(brain, "k8s") == titles(brain, "k8s", fastSearch=True) == ["Kubernetes"]
 
 
 def test_a_subject_is_found_as_it_was_spelled(brain):

@@ -2,9 +2,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-
-def titles(brain, query, **arguments):
-    return [result["title"] for result in brain.recall(query=query, **arguments)["results"]]
+from tests.support.brain import titles
 
 
 @pytest.mark.parametrize(

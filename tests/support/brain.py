@@ -18,6 +18,11 @@ IDENTITY = "Claude · tests · interactive"
 FIRST_DAY = "2026-03-02"
 
 
+def titles(client, query, **arguments):
+    """Of what `recall` finds, in order."""
+    return [result["title"] for result in client.recall(query=query, **arguments)["results"]]
+
+
 class Connection:
     """One MCP client. `connection.remember(kind=...)` is `connection.call("remember", kind=...)`."""
 

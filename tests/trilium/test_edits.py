@@ -5,12 +5,8 @@ import json
 
 import pytest
 
-from tests.support.brain import IDENTITY
+from tests.support.brain import IDENTITY, titles
 from tests.support.trilium import PROXY_PAGE
-
-
-def titles(brain, query):
-    return [each["title"] for each in brain.recall(query=query)["results"]]
 
 
 def conflicts(brain):
