@@ -45,6 +45,8 @@ class Tool:
     # For a tool that lean mode lists: its everyday arguments, and a description if the full one will not do.
     lean: tuple[str, ...] | None = None
     lean_description: str | None = None
+    # For programs, such as the hooks: it answers in every mode, and no listing has it.
+    hidden: bool = False
     # Passes through to Trilium: only in full mode, and only for an unlimited grant.
     raw: bool = False
     # Whether it takes `requestId`.

@@ -46,7 +46,9 @@ class Toolbox:
         self._opening = threading.Lock()
         self._lean = mode == "lean"
         offered = with_raw_tools() if mode == "full" else TOOLS
-        self.tools = {tool.name: tool for tool in offered if tool.lean is not None or not self._lean}
+        self.tools = {
+            tool.name: tool for tool in offered if tool.lean is not None or tool.hidden or not self._lean
+        }
 
     def home(self) -> Home:
         """Opens the brain on first use. A failure is not kept, so the next call finds a cleared cause."""
@@ -65,7 +67,8 @@ class Toolbox:
         return name in self.tools
 
     def listing(self, caller: Caller) -> list[dict[str, Any]]:
-        return [tool.listing(lean=self._lean) for tool in self.tools.values() if _allows(caller.grant, tool)]
+        listed = (tool for tool in self.tools.values() if not tool.hidden and _allows(caller.grant, tool))
+        return [tool.listing(lean=self._lean) for tool in listed]
 
     def writes(self, name: str, arguments: dict[str, Any]) -> bool:
         """Whether the call belongs in the writers' queue."""
@@ -134,7 +137,7 @@ class Toolbox:
         if any(tool.name == name for tool in with_raw_tools()):
             hint = "This server's BRAINLLM_MODE leaves it out. Use the listed tools."
         else:
-            close = nearest(name, list(self.tools))
+            close = nearest(name, [tool.name for tool in self.tools.values() if not tool.hidden])
             hint = f"Did you mean {close}?" if close else "Use the listed tools."
         raise BrainError("unknown_tool", f"There is no tool {name[:60]!a}.", hint)
 

@@ -180,7 +180,56 @@ UPDATE versions SET domain = renamed.new FROM renamed
 WHERE versions.domain = renamed.old AND versions.change_id < renamed.change_id;
 """
 
-STEPS: tuple[str, ...] = (_FIRST, _OUTBOX, _TRAITS, _UNDOS_AND_RENAMES)
+# `added` and `dropped` hold an import's id, or 0 for a hook. A message with no speaker is only the id of an
+# abandoned one. `erased` holds digests of conversations and of messages.
+_CONVERSATIONS = """
+CREATE TABLE conversations (
+    key INTEGER PRIMARY KEY AUTOINCREMENT,
+    id TEXT NOT NULL UNIQUE,
+    source TEXT NOT NULL,
+    title TEXT NOT NULL,
+    project TEXT,
+    domain TEXT,
+    client_id TEXT NOT NULL,
+    messages INTEGER NOT NULL DEFAULT 0,
+    first_at INTEGER NOT NULL DEFAULT 0,
+    last_at INTEGER NOT NULL DEFAULT 0
+);
+CREATE INDEX conversations_by_time ON conversations (last_at);
+CREATE INDEX conversations_by_domain ON conversations (domain, last_at);
+CREATE TABLE messages (
+    key INTEGER PRIMARY KEY AUTOINCREMENT,
+    conversation INTEGER NOT NULL REFERENCES conversations ON DELETE CASCADE,
+    origin INTEGER NOT NULL,
+    fingerprint INTEGER,
+    added INTEGER NOT NULL,
+    dropped INTEGER,
+    speaker TEXT,
+    at INTEGER,
+    text TEXT
+);
+CREATE INDEX messages_by_conversation ON messages (conversation, key, origin, added, dropped, speaker, at);
+CREATE INDEX messages_by_fingerprint ON messages (fingerprint);
+CREATE TABLE imports (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    change_id INTEGER NOT NULL REFERENCES changes,
+    title TEXT NOT NULL,
+    conversations INTEGER NOT NULL DEFAULT 0,
+    messages INTEGER NOT NULL DEFAULT 0,
+    undone INTEGER NOT NULL DEFAULT 0
+);
+CREATE TABLE erased (digest INTEGER PRIMARY KEY, at INTEGER NOT NULL);
+CREATE TABLE projects (
+    address TEXT NOT NULL,
+    is_remote INTEGER NOT NULL,
+    name TEXT NOT NULL,
+    domain TEXT NOT NULL,
+    PRIMARY KEY (address, is_remote)
+) WITHOUT ROWID;
+CREATE INDEX projects_by_domain ON projects (domain);
+"""
+
+STEPS: tuple[str, ...] = (_FIRST, _OUTBOX, _TRAITS, _UNDOS_AND_RENAMES, _CONVERSATIONS)
 
 
 def pending(connection: sqlite3.Connection) -> tuple[str, ...]:

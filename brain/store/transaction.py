@@ -14,6 +14,8 @@ from brain.errors import BrainError
 from brain.kinds import SHARED_RECORDS
 from brain.store import rows, versions
 from brain.store.access import domain_renames, rights, visibility
+from brain.store.conversations.imports import Imports
+from brain.store.conversations.writer import ConversationWriter
 from brain.store.keys import blob_digest, new_id
 from brain.store.notes import Label, Note
 from brain.store.view import View, not_found
@@ -81,6 +83,19 @@ class Transaction(View):
     def unlimited(self) -> "Transaction":
         """For the part of the caller's own change that falls on hidden notes. Nor must that reach the caller."""
         return self.acting_as(replace(self.caller, grant=Grant(self.caller.grant.access)))
+
+    @property
+    def conversation_writer(self) -> ConversationWriter:
+        return ConversationWriter(self._connection, self.caller)
+
+    @property
+    def imports(self) -> Imports:
+        return Imports(self._connection)
+
+    @property
+    def change_id(self) -> int:
+        """Of this call's entry in the change log, which asking for it makes."""
+        return self._change_id(self.caller)
 
     def create(
         self,

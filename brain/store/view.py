@@ -12,6 +12,8 @@ from brain.errors import BrainError
 from brain.store import rows
 from brain.store.access import domain_renames, visibility
 from brain.store.changelog import ChangeLog
+from brain.store.conversations.projects import Projects
+from brain.store.conversations.reader import ConversationReader
 from brain.store.notes import Edge, Entry, Note
 from brain.store.search.reader import SearchReader, searchable
 from brain.store.successors import Successor, chains
@@ -35,6 +37,14 @@ class View:
     @property
     def search(self) -> SearchReader:
         return SearchReader(self._connection, self.caller.grant)
+
+    @property
+    def conversations(self) -> ConversationReader:
+        return ConversationReader(self._connection, self.caller.grant)
+
+    @property
+    def projects(self) -> Projects:
+        return Projects(self._connection)
 
     def get(self, note_id: str) -> Note | None:
         self.asked.add(note_id)

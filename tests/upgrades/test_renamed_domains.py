@@ -1,8 +1,10 @@
 """Before format 4, a domain's past stayed under the name that it had then."""
 
+import re
 import sqlite3
 from contextlib import closing
 
+from brain.store import migrations
 from tests.support.brain import Brain
 
 AS_FORMAT_3 = """
@@ -24,6 +26,9 @@ def test_a_domain_renamed_before_the_upgrade_keeps_its_past(tmp_path):
         later = brain.note("Pay", kind="information", domain="Work")
         brain.forget(noteId=later, hard=True)
     with closing(sqlite3.connect(tmp_path / "brain.db")) as connection:
+        for later_step in migrations.STEPS[4:]:
+            for table in re.findall(r"CREATE TABLE (\w+)", later_step):
+                connection.execute(f"DROP TABLE {table}")
         connection.executescript(AS_FORMAT_3.format(rename=rename))
     with Brain(tmp_path) as brain:
         job = brain.client("job", domains=["job"])

@@ -22,6 +22,16 @@ _SHAPES = (
 )
 
 
+def redacted(text: str) -> tuple[str, int]:
+    """For text that is kept whatever it holds. Also gives the number of secrets."""
+    total = 0
+    for name, literal, shape in _SHAPES:
+        if literal in text:
+            text, found = re.subn(rf"{shape}[\w-]*", f"[redacted: {name}]", text)
+            total += found
+    return text, total
+
+
 def refuse_secrets(*texts: str | None) -> None:
     for text in filter(None, texts):
         for name, literal, shape in _SHAPES:

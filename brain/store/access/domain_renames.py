@@ -12,6 +12,8 @@ def record(connection: sqlite3.Connection, change_id: int, old: str, new: str) -
     # What once lay under the new name was another domain's, and this one's clients could not see it.
     connection.execute("UPDATE versions SET domain = NULL WHERE domain = ?", (new,))
     connection.execute("UPDATE versions SET domain = ? WHERE domain = ?", (new, old))
+    for table in ("conversations", "projects"):
+        connection.execute(f"UPDATE {table} SET domain = ? WHERE domain = ?", (new, old))
     connection.execute("UPDATE domain_renames SET new = ? WHERE new = ?", (new, old))
     # By the system's clock, which also dates the grants.
     row = (time.time(), change_id, _digest(old), new)

@@ -1,0 +1,1 @@
+"""All SQL for conversations, which have tables of their own and are not notes."""

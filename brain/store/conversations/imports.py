@@ -1,0 +1,40 @@
+"""An import of conversations takes many transactions, and is one change in the log."""
+
+import sqlite3
+from typing import NamedTuple
+
+from brain.store.conversations.writer import refresh
+
+
+class Import(NamedTuple):
+    id: int
+    change_id: int
+    title: str
+    conversations: int  # that it added to
+    messages: int
+    undone: bool
+
+
+class Imports:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._connection = connection
+
+    def begin(self, change_id: int, title: str) -> int:
+        query = "INSERT INTO imports (change_id, title) VALUES (?, ?) RETURNING id"
+        [(import_id,)] = self._connection.execute(query, (change_id, title)).fetchall()
+        return int(import_id)
+
+    def count_in(self, import_id: int, conversations: int, messages: int) -> None:
+        self._connection.execute(
+            "UPDATE imports SET conversations = conversations + ?, messages = messages + ? WHERE id = ?",
+            (conversations, messages, import_id),
+        )
+
+    def move(self, import_id: int, change_id: int) -> None:
+        """Makes it part of a later change, such as the one that files its notes."""
+        self._connection.execute("UPDATE imports SET change_id = ? WHERE id = ?", (change_id, import_id))
+
+    def set_undone(self, import_id: int, undone: bool) -> None:
+        self._connection.execute("UPDATE imports SET undone = ? WHERE id = ?", (undone, import_id))
+        touched = "c.key IN (SELECT conversation FROM messages WHERE ? IN (added, dropped))"
+        refresh(self._connection, touched, import_id)

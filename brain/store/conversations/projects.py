@@ -1,0 +1,34 @@
+"""Which domain each Git remote and each folder stands for."""
+
+import sqlite3
+from typing import NamedTuple
+
+
+class KnownProject(NamedTuple):
+    address: str  # a Git remote or a path
+    is_remote: bool
+    name: str
+    domain: str  # a slug, which follows a rename
+
+
+class Projects:
+    """For the server's own use: it heeds no grant."""
+
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._connection = connection
+
+    def at(self, address: str, *, is_remote: bool) -> KnownProject | None:
+        return next(iter(self._where("address = ? AND is_remote = ?", address, is_remote)), None)
+
+    def of_domain(self, slug: str) -> list[KnownProject]:
+        return self._where("domain = ?", slug)
+
+    def every(self) -> list[KnownProject]:
+        return self._where("1")
+
+    def save(self, project: KnownProject) -> None:
+        self._connection.execute("INSERT OR REPLACE INTO projects VALUES (?, ?, ?, ?)", project)
+
+    def _where(self, clause: str, *values: object) -> list[KnownProject]:
+        found = self._connection.execute(f"SELECT * FROM projects WHERE {clause}", values)
+        return [KnownProject(address, bool(is_remote), *rest) for address, is_remote, *rest in found]

@@ -1,0 +1,126 @@
+"""The conversations that one caller may see."""
+
+import json
+import sqlite3
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from brain.caller import Grant
+from brain.store.where import Condition
+from brain.transcript import Speaker
+
+# SQL over `messages m`. Undoing an import only marks it, so that the undo can be undone too.
+_UNDONE = "(SELECT id FROM imports WHERE undone)"
+IS_ADDED = f"m.added NOT IN {_UNDONE}"
+IS_ON_BRANCH = f"(m.dropped IS NULL OR m.dropped IN {_UNDONE})"
+IS_LIVE = f"{IS_ADDED} AND {IS_ON_BRANCH} AND m.speaker IS NOT NULL"
+
+
+class Conversation(NamedTuple):
+    key: int
+    id: str
+    source: str
+    title: str
+    project: str | None  # its domain's title if there is one, or else the name that it came with
+    domain: str | None  # a slug; the domain itself need not exist
+    client_id: str  # that first stored it
+    messages: int
+    first_at: int
+    last_at: int
+
+
+class StoredMessage(NamedTuple):
+    key: int  # rises through a conversation
+    conversation: int
+    speaker: Speaker
+    at: int
+    text: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Among:
+    """A choice of conversations. Every field that is set must hold."""
+
+    ids: Collection[str] | None = None
+    keys: Collection[int] | None = None
+    source: str | None = None
+    domain: str | None = None
+    ended_before: int | None = None
+
+    def condition(self) -> Condition:
+        """SQL over `conversations c`."""
+        tests: dict[str, object] = {
+            "c.id IN (SELECT value FROM json_each(?))": _array(self.ids),
+            "c.key IN (SELECT value FROM json_each(?))": _array(self.keys),
+            "c.source = ?": self.source,
+            "c.domain = ?": self.domain,
+            "c.last_at < ?": self.ended_before,
+        }
+        chosen = {sql: value for sql, value in tests.items() if value is not None}
+        return " AND ".join(chosen) or "1", list(chosen.values())
+
+
+ALL = Among()
+
+_PROJECT = "coalesce((SELECT title FROM notes WHERE domain = c.domain AND +kind = 'domain'), c.project)"
+COLUMNS = ", ".join(_PROJECT if name == "project" else f"c.{name}" for name in Conversation._fields)
+_MESSAGE = ", ".join(f"m.{name}" for name in StoredMessage._fields)
+
+
+def visible(grant: Grant) -> Condition:
+    """SQL over `conversations c`. All are private, and one with no domain is in no limited grant's."""
+    if not grant.private:
+        return "0", []
+    if grant.domains is None:
+        return "c.messages > 0", []
+    return "c.messages > 0 AND c.domain IN (SELECT value FROM json_each(?))", [_array(grant.domains)]
+
+
+class ConversationReader:
+    def __init__(self, connection: sqlite3.Connection, grant: Grant) -> None:
+        self._connection = connection
+        self._grant = grant
+
+    def get(self, conversation_id: str) -> Conversation | None:
+        return next(iter(self.find(Among(ids=[conversation_id]))), None)
+
+    def find(self, among: Among = ALL, *, limit: int = -1, offset: int = 0) -> list[Conversation]:
+        """The latest first."""
+        clause, values = self._condition(among)
+        found = self._connection.execute(
+            f"SELECT {COLUMNS} FROM conversations c WHERE {clause}"
+            " ORDER BY c.last_at DESC, c.key DESC LIMIT ? OFFSET ?",
+            [*values, limit, offset],
+        )
+        return list(map(Conversation._make, found))
+
+    def count(self, among: Among = ALL) -> int:
+        clause, values = self._condition(among)
+        query = f"SELECT count(*) FROM conversations c WHERE {clause}"
+        return int(self._connection.execute(query, values).fetchone()[0])
+
+    def messages(
+        self, conversation: Conversation, *, limit: int = -1, offset: int = 0
+    ) -> list[StoredMessage]:
+        """In the order said."""
+        clause, values = self._condition(Among(keys=[conversation.key]))
+        found = self._connection.execute(
+            f"SELECT {_MESSAGE} FROM conversations c JOIN messages m ON m.conversation = c.key"
+            f" WHERE {clause} AND {IS_LIVE} ORDER BY m.key LIMIT ? OFFSET ?",
+            [*values, limit, offset],
+        )
+        return list(map(StoredMessage._make, found))
+
+    def offset_of(self, message: StoredMessage) -> int:
+        """How many messages come before it."""
+        query = f"SELECT count(*) FROM messages m WHERE m.conversation = ? AND m.key < ? AND {IS_LIVE}"
+        return int(self._connection.execute(query, (message.conversation, message.key)).fetchone()[0])
+
+    def _condition(self, among: Among) -> Condition:
+        (clause, values), (allowed, limits) = among.condition(), visible(self._grant)
+        return f"{clause} AND {allowed}", [*values, *limits]
+
+
+def _array(values: Collection[object] | None) -> str | None:
+    return None if values is None else json.dumps(list(values))

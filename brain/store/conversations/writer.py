@@ -1,0 +1,166 @@
+"""Adding to conversations. A message is never changed: it is added, left behind by its branch, or erased."""
+
+import hashlib
+import json
+import sqlite3
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from brain.caller import Caller
+from brain.store.access import rights
+from brain.store.conversations.reader import IS_ADDED, IS_LIVE, IS_ON_BRANCH
+from brain.transcript import Speaker
+
+CAPTURE = 0  # in place of an import's id, for what a hook stores
+
+
+class Head(NamedTuple):
+    id: str
+    source: str
+    title: str | None  # None keeps the one that it has
+    fallback_title: str
+    project: str | None
+    domain: str | None
+    is_copied: bool
+
+
+class NewMessage(NamedTuple):
+    origin: int  # a digest of the source's id for it
+    fingerprint: int  # of its id, time and text, which is the same in a copy of the conversation
+    speaker: Speaker
+    at: int
+    is_timed: bool  # false if `at` is a guess
+    text: str
+
+
+class Saved(NamedTuple):
+    is_new: bool  # the conversation
+    added: int
+    dropped: int  # messages that their branch has left behind
+    erased: int  # messages that were left out, since the owner has erased them
+
+
+class _Known(NamedTuple):
+    key: int
+    is_added: bool
+    is_on_branch: bool
+    has_text: bool  # false for one that was abandoned before we ever saw it
+
+
+def digest(*parts: object) -> int:
+    text = json.dumps(parts).encode("ascii")
+    return int.from_bytes(hashlib.blake2b(text, digest_size=8).digest(), "big", signed=True)
+
+
+class ConversationWriter:
+    def __init__(self, connection: sqlite3.Connection, caller: Caller) -> None:
+        self._connection = connection
+        self._caller = caller
+
+    def save(self, head: Head, messages: Sequence[NewMessage], abandoned: Sequence[int], by: int) -> Saved:
+        """Adds what is new. `by` is an import's id, or `CAPTURE`."""
+        grant = self._caller.grant
+        rights.check_writes(grant)
+        key, domain, client_id, count = self._connection.execute(
+            "SELECT key, domain, client_id, messages FROM conversations WHERE id = ?", (head.id,)
+        ).fetchone() or (None, head.domain, self._caller.id, 0)
+        if grant.domains is not None and domain not in grant.domains:
+            raise rights.forbidden("The conversation would lie outside this connection's domains.")
+        known = self._known(key)
+        wanted = [each for each in messages if not ((old := known.get(each.origin)) and old.is_added)]
+        kept = self._not_erased(head, wanted)
+        fresh = [each for each in kept if each.origin in known or not self._is_copy(head, each)]
+        if key is None and not fresh:
+            return Saved(False, 0, 0, len(wanted) - len(kept))
+        # An older export knows nothing new, and so cannot turn back the title or the branch.
+        is_current = bool(fresh) or by == CAPTURE
+        key = self._save_head(head, bool(count) and not is_current)
+        added = dropped = 0
+        new = {each.origin for each in fresh}
+        for message in messages if fresh else ():
+            old = known.get(message.origin)
+            if message.origin in new or (old and old.is_added and not (old.is_on_branch and old.has_text)):
+                self._add(key, message, old, by)
+                added += 1
+        if is_current and (grant.access == "full" or client_id == self._caller.id):
+            dropped = self._drop(key, set(abandoned).difference(each.origin for each in messages), known, by)
+        refresh(self._connection, "c.key = ?", key)
+        return Saved(not count and bool(added), added, dropped, len(wanted) - len(kept))
+
+    def _known(self, key: int | None) -> dict[int, _Known]:
+        found = self._connection.execute(
+            f"SELECT origin, key, {IS_ADDED}, {IS_ON_BRANCH}, speaker IS NOT NULL FROM messages m"
+            " WHERE conversation = ?",
+            (key,),
+        )
+        return {row[0]: _Known._make(row[1:]) for row in found}
+
+    def _not_erased(self, head: Head, messages: list[NewMessage]) -> list[NewMessage]:
+        """Of an erased conversation, only what is said afterwards is kept."""
+        asked = [digest(head.id), *(each.fingerprint for each in messages)]
+        query = "SELECT digest, at FROM erased WHERE digest IN (SELECT value FROM json_each(?))"
+        erased = dict(self._connection.execute(query, (json.dumps(asked),)))
+        until = erased.get(asked[0])
+        return [
+            each
+            for each in messages
+            if not (each.is_timed and each.fingerprint in erased)
+            and (until is None or (each.is_timed and each.at > until))
+        ]
+
+    def _is_copy(self, head: Head, message: NewMessage) -> bool:
+        query = f"SELECT 1 FROM messages m WHERE fingerprint = ? AND {IS_LIVE}"
+        return head.is_copied and bool(self._connection.execute(query, (message.fingerprint,)).fetchone())
+
+    def _save_head(self, head: Head, keeps_title: bool) -> int:
+        [(key,)] = self._connection.execute(
+            "INSERT INTO conversations (id, source, title, project, domain, client_id)"
+            " VALUES (:id, :source, coalesce(:title, :fallback_title), :project, :domain, :client)"
+            " ON CONFLICT (id) DO UPDATE SET title = iif(:keeps_title, title, coalesce(:title, title)),"
+            " project = coalesce(project, :project), domain = coalesce(domain, :domain) RETURNING key",
+            head._asdict() | {"client": self._caller.id, "keeps_title": keeps_title},
+        ).fetchall()
+        return int(key)
+
+    def _add(self, conversation: int, message: NewMessage, old: _Known | None, by: int) -> None:
+        if old and old.has_text:  # it comes back from an undone import, or from another branch
+            query = "UPDATE messages SET dropped = NULL, added = iif(?, added, ?) WHERE key = ?"
+            self._connection.execute(query, (old.is_added, by, old.key))
+            return
+        if old:
+            self._connection.execute("DELETE FROM messages WHERE key = ?", (old.key,))
+        self._connection.execute(
+            "INSERT INTO messages (conversation, origin, fingerprint, added, speaker, at, text)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?)",
+            (
+                conversation,
+                message.origin,
+                message.fingerprint,
+                by,
+                message.speaker,
+                message.at,
+                message.text,
+            ),
+        )
+
+    def _drop(self, conversation: int, origins: set[int], known: dict[int, _Known], by: int) -> int:
+        live = [old for origin in origins if (old := known.get(origin)) and old.is_on_branch and old.has_text]
+        self._connection.executemany(
+            "UPDATE messages SET dropped = ? WHERE key = ?", [(by, old.key) for old in live]
+        )
+        # Only their ids are kept, so that an older export, in which they were live, does not bring them in.
+        self._connection.executemany(
+            "INSERT INTO messages (conversation, origin, added) VALUES (?, ?, ?)",
+            [(conversation, origin, by) for origin in origins - known.keys()],
+        )
+        return sum(old.is_added for old in live)
+
+
+def refresh(connection: sqlite3.Connection, clause: str, *values: object) -> None:
+    """Counts and dates the chosen conversations by their live messages. One with none keeps its dates."""
+    connection.execute(
+        "UPDATE conversations AS c SET (messages, first_at, last_at) ="
+        " (SELECT count(*), coalesce(min(at), c.first_at), coalesce(max(at), c.last_at)"
+        f" FROM messages m WHERE m.conversation = c.key AND {IS_LIVE}) WHERE {clause}",
+        values,
+    )
