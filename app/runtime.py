@@ -41,6 +41,7 @@ def open_toolbox(settings: Settings) -> Toolbox:
 def open_home(settings: Settings) -> Home:
     require_lasting_storage(settings)
     home = open_trilium_home(settings) if settings.trilium_url else Home(*_home_arguments(settings))
+    home.store.conversation_days = settings.conversation_days
     if settings.vault_dir:
         from brain.vault.mirror import Vault, VaultSettings
 

@@ -55,6 +55,12 @@ class Settings(BaseSettings):
     deletion_catchup_days: int | None = _setting(
         "BRAINLLM_DELETION_CATCHUP_DAYS", expects="a number of days from 1 to 36500", ge=1, le=36500
     )
+    conversation_days: int | None = _setting(
+        "BRAINLLM_CONVERSATION_DAYS",
+        expects="a number of days from 1 to 36500, or leave it unset to keep conversations for good",
+        ge=1,
+        le=36500,
+    )
     embedding_model: str | None = _setting("BRAINLLM_EMBEDDING_MODEL")
     reranking_model: str | None = _setting("BRAINLLM_RERANKING_MODEL")
 

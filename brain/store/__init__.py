@@ -39,6 +39,7 @@ class Store:
         self.database = Database(path)
         self.clock = clock
         self.indexes = indexes
+        self.conversation_days: int | None = None
         with self.database.reading() as connection:
             outdated = [index for index in indexes if not index.is_current(connection)]
         for index in outdated:
@@ -61,7 +62,8 @@ class Store:
     def transaction(self, caller: Caller, tool: str) -> Iterator[Transaction]:
         with self.database.writing() as connection, deferral.transaction():
             caller = domain_renames.followed(connection, caller)
-            tx = Transaction(connection, caller, self.clock, self.clock.now(), Journal(tool, self.indexes))
+            journal = Journal(tool, self.indexes, self.conversation_days)
+            tx = Transaction(connection, caller, self.clock, self.clock.now(), journal)
             yield tx
             if tx.journal.discarded:
                 connection.rollback()

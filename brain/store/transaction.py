@@ -47,6 +47,7 @@ class Journal:
 
     tool: str
     indexes: Sequence[Index]
+    conversation_days: int | None = None  # this process's retention
     request_id: str | None = None
     discarded: bool = False
     unlogged: dict[str, tuple[Note | None, Caller]] = field(default_factory=dict)  # state before, author

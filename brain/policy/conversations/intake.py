@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from brain.clock import milliseconds
-from brain.policy.conversations import projects
+from brain.policy.conversations import projects, retention
 from brain.policy.core import domains
 from brain.policy.core.secrets import redacted
 from brain.store import Transaction
@@ -50,6 +50,9 @@ def prepare(transcript: Transcript, now: int) -> Prepared:
 def keep(tx: Transaction, prepared: Prepared, *, by: int = CAPTURE, domain: str | None = None) -> Saved:
     """Safe to repeat. `by` is an import's id, and `domain` takes the place of the transcript's own project."""
     transcript = prepared.transcript
+    last_at = max((each.at for each in prepared.messages), default=None)
+    if last_at and retention.is_past(tx, conversation_id(transcript.source, transcript.id), last_at):
+        return Saved(False, 0, 0, 0, expired=len(prepared.messages))
     name, slug = None, None
     if domain:
         name, slug = domain, domains.slug_of(tx, domain)

@@ -38,6 +38,7 @@ class Saved(NamedTuple):
     added: int
     dropped: int  # messages that their branch has left behind
     erased: int  # messages that were left out, since the owner has erased them
+    expired: int = 0  # messages that were left out, since they are past BRAINLLM_CONVERSATION_DAYS
 
 
 class _Known(NamedTuple):
