@@ -4,6 +4,7 @@ from app.toolkit.registry import Tool
 from app.tools import (
     areas,
     conversation,
+    cues,
     editing,
     history,
     linking,
@@ -17,6 +18,7 @@ from app.tools import (
 
 _MODULES = (
     conversation,
+    cues,
     recall,
     reading,
     writing,

@@ -48,7 +48,9 @@ def test_the_skill_is_small_and_names_only_real_tools():
 
 
 def test_the_original_tools_keep_their_classes():
-    classes = Counter(tool.tool_class for tool in TOOLS if not tool.raw and tool.name not in OUR_OWN)
+    classes = Counter(
+        tool.tool_class for tool in TOOLS if not (tool.raw or tool.hidden or tool.name in OUR_OWN)
+    )
     assert classes == {"read": 23, "write": 17, "destructive": 5}
 
 

@@ -1,0 +1,93 @@
+"""The English by which cues tell a question from an order, and a lasting fact from a passing remark."""
+
+import re
+
+from brain.search.text.english import stems
+
+
+def _stems(text: str) -> frozenset[str]:
+    return frozenset(stems(text.split()))
+
+
+def _any(choices: str) -> str:
+    return rf"\b(?:{'|'.join(each.replace('_', ' ') for each in choices.split())})\b"
+
+
+_ORDERS = """
+    add adjust analyse analyze apply build bump change check clean commit compare connect continue convert copy create
+    debug delete deploy describe disable document draft drop enable ensure explain export extract find finish fix
+    format generate give go handle help implement improve install investigate keep let lint list load log look make
+    merge move open optimise optimize print push put read rebase refactor remove rename replace rerun restart return
+    revert review rewrite run search see send set show simplify sort speed split start stop suggest summarise summarize
+    switch take test tidy translate try turn undo update upgrade use verify wrap write
+"""
+# A small brain cannot show which words are common, so these are known to name no subject by themselves.
+EVERYDAY = _stems(f"""{_ORDERS}
+    app application argument bad best better big branch break bug call case class code command comment component data
+    day default different directory doc empty end error example exception fail failure feature field file first folder
+    function good import input issue item job key last line local long loop main message method missing module name
+    new next null number object old one option output package page parameter part pass pr problem project python
+    question repo request response result right same script second server service slow small step string time today
+    two unit user value variable version week work wrong year
+""")
+# They say nothing of what is sought, so an answer need not hold them.
+FILLER = _stems("""
+    actually ago agree already anyway back btw called currently decide earlier exactly forget hello hey hi id like
+    look maybe named need normally now ok okay pick previously quick quickly really recall remind right settle sorry
+    still suppose sure thank usually want whats wheres yes yesterday choose
+""")
+SYNONYMS = tuple(
+    map(
+        _stems,
+        (
+            "db database", "prod production", "repo repository", "config configuration", "env environment",
+            "k8s kubernetes", "postgres postgresql", "auth authentication", "doc documentation", "dir directory folder",
+            "dep dependency", "deploy deployment", "url address", "own owner", "max maximum", "min minimum",
+        ),
+    )
+)  # fmt: skip
+
+_LEAD = rf"^\W*(?:{_any('ok okay now then next also and so but please just first great thanks good hey yes')}\W*)*"
+_REQUEST = (
+    r"(?:can|could|would|will) (?:you|we)\b|i (?:want|need|would like)\b|i'd like|we (?:need|should|want)\b"
+)
+_I = re.IGNORECASE
+
+ORDER = re.compile(rf"{_LEAD}(?:{_REQUEST}|{_any(_ORDERS)}(?! (?:is|are|was|has)\b))", _I)
+QUESTION = re.compile(
+    rf"(?:{_LEAD}|[,:] ){_any('what whats which where who whose why how')}|{_LEAD}when (?:is|are|do|does|did|was)\b"
+    rf"|{_any('remind_me tell_me do_you_(?:remember|know|recall) i_forg[eo]t t_remember')}",
+    _I,
+)
+# Of what is on the screen, which no memory knows better.
+PRESENT = re.compile(
+    _any("this(?!_(?:project|repo|app|team|week|month|year)) these here above below following"), _I
+)
+PAST = re.compile(
+    _any(
+        "did we our again earlier ago yesterday last_(?:time|week|month|session) remind remember recall was were"
+    ),
+    _I,
+)
+PERSONAL = re.compile(_any("my"), _I)
+RULE = re.compile(
+    _any(
+        "always never must from_now_on remember keep_in_mind fyi for_the_record note_that heads_up convention policy"
+    ),
+    _I,
+)
+LASTING = re.compile(_any("our we is_called is_named lives? belongs? owns? owned"), _I)
+CHANGE = re.compile(
+    _any(
+        "now no_longer any_?more moved changed renamed switched replaced migrated instead retired actually correction"
+    ),
+    _I,
+)
+RETRACTION = re.compile(
+    rf"^\W*{_any('actually sorry oops wait no correction')}|{_any('i_meant scratch_that typo i_was_wrong make_that')}",
+    _I,
+)
+PRONOUN = re.compile(rf"^\W*{_any('it its that they their he she his her')}", _I)
+VERB = re.compile(
+    _any("is are lives? runs? uses? needs? requires? has have goes go must listens? takes? belongs?"), _I
+)
