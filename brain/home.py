@@ -14,6 +14,7 @@ from brain.policy.core import layout
 from brain.policy.history.erase import erase
 from brain.policy.upkeep import traits
 from brain.search import Meaning, Models, Provenance, SearchIndex
+from brain.search.conversations.index import MessageIndex
 from brain.status import BackupStatus, FollowerStatus, HomeStatus, SearchStatus
 from brain.store import Store, Transaction, View, erasure, integrity, snapshots
 from brain.store.keys import new_id
@@ -38,6 +39,7 @@ def open_store(data_dir: Path, clock: Clock) -> Store:
         data_dir / DATABASE_NAME,
         clock,
         SearchIndex(),
+        MessageIndex(),
         Provenance(),
         TraitIndex(traits.traits_of, traits.basis_of, traits.FORMAT),
     )

@@ -8,6 +8,7 @@ from brain.clock import milliseconds
 from brain.policy.conversations import projects, retention
 from brain.policy.core import domains
 from brain.policy.core.secrets import redacted
+from brain.search.conversations.tokens import chunks_of, tokens_of
 from brain.store import Transaction
 from brain.store.conversations.writer import CAPTURE, Head, NewMessage, Saved, digest
 from brain.store.keys import id_from
@@ -42,7 +43,9 @@ def prepare(transcript: Transcript, now: int) -> Prepared:
         if text.strip():
             secrets += found
             origin, fingerprint = digest(message.id), digest(transcript.source, message.id, message.at, text)
-            messages[origin] = NewMessage(origin, fingerprint, message.speaker, last, is_timed, text)
+            messages[origin] = NewMessage(
+                origin, fingerprint, message.speaker, last, is_timed, text, chunks_of(text)
+            )
     title = _line(redacted(_storable(transcript.title or ""))[0], _LONGEST_TITLE)
     return Prepared(transcript._replace(messages=()), title or None, list(messages.values()), secrets)
 
@@ -59,14 +62,16 @@ def keep(tx: Transaction, prepared: Prepared, *, by: int = CAPTURE, domain: str 
     elif transcript.project and prepared.messages:
         name, slug = projects.register(tx, transcript.project)
     opening = next((each.text for each in prepared.messages if each.speaker == "user"), "")
+    fallback = _line(opening, _OPENING_WORDS) or "Untitled"
     head = Head(
         conversation_id(transcript.source, transcript.id),
         transcript.source,
         prepared.title,
-        _line(opening, _OPENING_WORDS) or "Untitled",
+        fallback,
         name,
         slug,
         transcript.is_copied,
+        tokens_of(prepared.title or fallback),
     )
     saved = tx.conversation_writer.save(head, prepared.messages, list(map(digest, transcript.abandoned)), by)
     if by != CAPTURE:

@@ -3,11 +3,12 @@
 import hashlib
 import json
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from brain.caller import Caller
 from brain.store.access import rights
+from brain.store.conversations import word_index
 from brain.store.conversations.reader import IS_ADDED, IS_LIVE, IS_ON_BRANCH
 from brain.transcript import Speaker
 
@@ -22,6 +23,7 @@ class Head(NamedTuple):
     project: str | None
     domain: str | None
     is_copied: bool
+    tokens: str  # of the title, or else of the fallback
 
 
 class NewMessage(NamedTuple):
@@ -31,6 +33,7 @@ class NewMessage(NamedTuple):
     at: int
     is_timed: bool  # false if `at` is a guess
     text: str
+    chunks: Sequence[word_index.NewChunk]
 
 
 class Saved(NamedTuple):
@@ -88,6 +91,9 @@ class ConversationWriter:
         refresh(self._connection, "c.key = ?", key)
         return Saved(not count and bool(added), added, dropped, len(wanted) - len(kept))
 
+    def unindex(self, conversations: Collection[int], tokens_of: Callable[[str], str]) -> None:
+        word_index.remove(self._connection, conversations, tokens_of)
+
     def _known(self, key: int | None) -> dict[int, _Known]:
         found = self._connection.execute(
             f"SELECT origin, key, {IS_ADDED}, {IS_ON_BRANCH}, speaker IS NOT NULL FROM messages m"
@@ -114,13 +120,15 @@ class ConversationWriter:
         return head.is_copied and bool(self._connection.execute(query, (message.fingerprint,)).fetchone())
 
     def _save_head(self, head: Head, keeps_title: bool) -> int:
-        [(key,)] = self._connection.execute(
+        [(key, title)] = self._connection.execute(
             "INSERT INTO conversations (id, source, title, project, domain, client_id)"
             " VALUES (:id, :source, coalesce(:title, :fallback_title), :project, :domain, :client)"
             " ON CONFLICT (id) DO UPDATE SET title = iif(:keeps_title, title, coalesce(:title, title)),"
-            " project = coalesce(project, :project), domain = coalesce(domain, :domain) RETURNING key",
+            " project = coalesce(project, :project), domain = coalesce(domain, :domain) RETURNING key, title",
             head._asdict() | {"client": self._caller.id, "keeps_title": keeps_title},
         ).fetchall()
+        if title == (head.title or head.fallback_title):
+            word_index.set_title(self._connection, key, head.tokens)
         return int(key)
 
     def _add(self, conversation: int, message: NewMessage, old: _Known | None, by: int) -> None:
@@ -130,7 +138,7 @@ class ConversationWriter:
             return
         if old:
             self._connection.execute("DELETE FROM messages WHERE key = ?", (old.key,))
-        self._connection.execute(
+        made = self._connection.execute(
             "INSERT INTO messages (conversation, origin, fingerprint, added, speaker, at, text)"
             " VALUES (?, ?, ?, ?, ?, ?, ?)",
             (
@@ -143,6 +151,8 @@ class ConversationWriter:
                 message.text,
             ),
         )
+        assert made.lastrowid
+        word_index.add(self._connection, conversation, made.lastrowid, message.speaker, message.chunks)
 
     def _drop(self, conversation: int, origins: set[int], known: dict[int, _Known], by: int) -> int:
         live = [old for origin in origins if (old := known.get(origin)) and old.is_on_branch and old.has_text]
