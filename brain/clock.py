@@ -20,6 +20,9 @@ class Clock:
     def day(self, moment: int) -> str:
         return self.local(moment).date().isoformat()
 
+    def start_of(self, day: str) -> int:
+        return milliseconds(datetime.fromisoformat(day).replace(tzinfo=self.zone))
+
     def stamp(self, moment: int) -> str:
         return self.local(moment).strftime("%Y-%m-%d %H:%M")
 

@@ -4,6 +4,7 @@ import json
 import sqlite3
 from collections.abc import Collection, Iterator
 from datetime import datetime
+from functools import cached_property
 from typing import Any
 
 from brain.caller import Caller
@@ -14,6 +15,7 @@ from brain.store.access import domain_renames, visibility
 from brain.store.changelog import ChangeLog
 from brain.store.conversations.projects import Projects
 from brain.store.conversations.reader import ConversationReader
+from brain.store.conversations.search import MessageSearch
 from brain.store.notes import Edge, Entry, Note
 from brain.store.search.reader import SearchReader, searchable
 from brain.store.successors import Successor, chains
@@ -41,6 +43,10 @@ class View:
     @property
     def conversations(self) -> ConversationReader:
         return ConversationReader(self._connection, self.caller.grant)
+
+    @cached_property
+    def said(self) -> MessageSearch:
+        return MessageSearch(self._connection, self.caller.grant)
 
     @property
     def projects(self) -> Projects:
