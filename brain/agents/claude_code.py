@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from brain.agents.folders import project_of
-from brain.agents.records import MessageIds, Record, moment, record, spoken, string, texts
+from brain.agents.records import Record, moment, record, spoken, string, texts
 from brain.transcript import Message, Transcript
 
 SOURCE = "claude-code"
@@ -31,7 +31,6 @@ _BOOKKEEPING = ("summary", "file-history-snapshot")
 class _Turn:
     parent: "_Turn | None"
     first: int  # the position of its prompt
-    prompt: Message | None = None  # the latest, which may be one typed while the turn ran
     last: int = -1  # the position of the last message in it, and then in any turn that follows from it
     children: "list[_Turn]" = field(default_factory=list)
     is_abandoned: bool = False
@@ -81,7 +80,6 @@ class _Tree:
         self._latest = self._turns[0]
         self._said: list[tuple[_Turn, Message]] = []
         self._first_telling: dict[Message, _Turn] = {}
-        self._ids = MessageIds()
 
     def add(self, line: Record) -> None:
         if line["uuid"] in self.turn_of:
@@ -98,10 +96,7 @@ class _Tree:
                 turn = _Turn(turn, len(self._said), is_command=bool(_command(_parts(line))))
                 self._turns.append(turn)
             self._first_telling[message._replace(id="")] = turn
-            if message.speaker == "user":
-                turn.prompt = message
-            else:
-                message, turn.is_answered = self._ids.message(turn.prompt, message), True
+            turn.is_answered |= message.speaker == "assistant"
             turn.last = len(self._said)
             self._said.append((turn, message))
         self.turn_of[line["uuid"]] = self._latest = turn
@@ -140,7 +135,7 @@ def _message(line: Record) -> Message | None:
     at = moment(line.get("timestamp"))
     if kind == "assistant":
         text = "" if record(line.get("message")).get("model") == "<synthetic>" else spoken(_parts(line))
-        return Message("", "assistant", text, at) if text else None
+        return Message(line["uuid"], "assistant", text, at) if text else None
     if kind == "user" and "toolUseResult" not in line:
         parts = _parts(line)
     elif attachment.get("type") == "queued_command" and attachment.get("commandMode") in (None, "prompt"):

@@ -55,9 +55,8 @@ def parse(lines: Iterable[Record], path: Path) -> Transcript | None:
 
 
 def _branches(steps: list[tuple[str, Message] | int]) -> tuple[list[Message], list[str]]:
-    told = {(step[0] == _MODEL, step[1].speaker) for step in steps if not isinstance(step, int)}
-    # Only events tell what was typed from what Codex added, and only the model's items hold every reply.
-    from_model = {"user": (False, "user") not in told, "assistant": (True, "assistant") in told}
+    # The model's items also hold what Codex added, and the summaries of compactions. They serve only without events.
+    shown = {step[1].speaker for step in steps if not isinstance(step, int) and step[0] != _MODEL}
     live: list[Message] = []
     abandoned: list[str] = []
     prompts: list[int] = []
@@ -72,7 +71,7 @@ def _branches(steps: list[tuple[str, Message] | int]) -> tuple[list[Message], li
         is_echo = (
             form != last[0] and draft.text == last[1] and bool(live) and live[-1].speaker == draft.speaker
         )
-        if (form == _MODEL) != from_model[draft.speaker] or is_echo:
+        if (form == _MODEL and draft.speaker in shown) or is_echo:
             continue
         last = form, draft.text
         if draft.speaker == "user":

@@ -15,7 +15,7 @@ _TEXT_BLOCKS = (None, "text", "Text", "input_text", "output_text")
 
 
 class MessageIds:
-    """Names messages by their text, so that a reply has its id before the transcript has the reply."""
+    """Names messages by their text, where the agent gives them no lasting id."""
 
     def __init__(self) -> None:
         self._counts: Counter[str] = Counter()
@@ -65,8 +65,8 @@ def moment(value: object) -> int | None:
 
 
 def _without(text: str, tags: str) -> str:
-    """Programs begin such an element on a line of its own. One within a sentence is a person's mention of it."""
-    opening = re.compile(rf"(?m)(?:^[ \t]*|(?=<{MEMORY_TAG}>\n))<({tags})(?: [^<>\n]*)?>")
+    """Programs begin such an element on a new line, or after another. One within a sentence is a mention."""
+    opening = re.compile(rf"(?m)(?:^[ \t]*|(?<=>)|(?=<{MEMORY_TAG}>\n))<({tags})(?: [^<>\n]*)?>")
     kept, start, unclosed = [], 0, set()
     for found in opening.finditer(text):
         closing = f"</{found[1]}>"

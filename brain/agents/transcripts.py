@@ -48,7 +48,7 @@ def read(path: Path, on_damage: Callable[[int], None] | None = None) -> Transcri
 
 
 def missing_reply(transcript: Transcript, reply: str, at: int) -> Message | None:
-    """The assistant's last words, if the transcript lags behind them, with the id that they will have there."""
+    """The assistant's last words, if the transcript lags behind them. They may get another id there."""
     text, messages = spoken([reply]), transcript.messages
     start = max((index + 1 for index, each in enumerate(messages) if each.speaker == "user"), default=0)
     # An agent may join several parts of a reply in its own way.
@@ -82,3 +82,8 @@ def _records(lines: Iterable[bytes], on_damage: Callable[[int], None]) -> Iterat
             continue
         if value and isinstance(value, dict):
             yield value
+
+
+def typed(prompt: str) -> str:
+    """A hook's `prompt`, into which Gemini CLI puts what earlier hooks have added."""
+    return spoken([prompt], "hook_context")

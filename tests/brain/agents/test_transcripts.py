@@ -34,6 +34,7 @@ def test_only_what_was_typed_and_said(session):
     session.user("Caveat: local commands", isMeta=True)
     session.user("<command-name>/model</command-name>\n <command-args>opus</command-args>")
     session.user("<local-command-stdout>Set</local-command-stdout>")
+    session.user("<bash-stdout>a.py</bash-stdout><bash-stderr>Denied</bash-stderr>")
     blocks = [
         "<ide_opened_file>a.py</ide_opened_file>",
         f"Why a <system-reminder>x</system-reminder>?\n{MEMORY}",
@@ -88,12 +89,12 @@ def test_two_terminals_on_one_session_both_count(session):
     assert said(session.path) == ["One", "1", "Left", "L", "Right", "R", "Left again", "L2"]
 
 
-def test_a_late_reply_has_the_id_that_it_will_get(session):
+def test_a_late_reply_is_noticed(session):
     session.turn("One", "Done.")
     session.user("Two")
     late = missing_reply(read(session.path), "Done.\n", 5)
     session.assistant("Done.")
-    assert read(session.path).messages[-1].id == late.id
+    assert late[1:] == ("assistant", "Done.", 5)
     assert missing_reply(read(session.path), "Done.", 5) is None
 
 
@@ -137,6 +138,7 @@ def test_codex(tmp_path, events):
         *told("user", "<environment_context>\n<cwd>/</cwd>\n</environment_context>", False),
         *told("user", "# Context from my IDE setup:\na.py\n## My request for Codex:\nGo"),
         *told("assistant", "Gone"),
+        *(() if events == "none" else told("assistant", "A compaction's summary", False)),
         *told("user", "Wrong"),
         *told("assistant", "Oh"),
         {"type": "event_msg", "payload": {"type": "thread_rolled_back", "num_turns": 1}},
