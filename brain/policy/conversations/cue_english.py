@@ -25,7 +25,7 @@ _ORDERS = """
 EVERYDAY = _stems(f"""{_ORDERS}
     app application argument bad best better big branch break bug call case class code command comment component data
     day default different directory doc empty end error example exception fail failure feature field file first folder
-    function good import input issue item job key last line local long loop main message method missing module name
+    function good hold import input issue item job key last line local long loop main message method missing module name
     new next null number object old one option output package page parameter part pass pr problem project python
     question repo request response result right same script second server service slow small step string time today
     two unit user value variable version week work wrong year
@@ -36,7 +36,7 @@ FILLER = _stems("""
     look maybe named need normally now ok okay pick previously quick quickly really recall remind right settle sorry
     still suppose sure thank usually want whats wheres yes yesterday choose
 """)
-SYNONYMS = tuple(
+_SYNONYMS = tuple(
     map(
         _stems,
         (
@@ -69,10 +69,18 @@ PAST = re.compile(
     ),
     _I,
 )
+# One word is enough to say what these are about.
+OWN = re.compile(r"(?:'s|is|are) (?:my|our) \w+\W*$|\bdo (?:i|we) (?:use|prefer)\b", _I)
+GENERAL = re.compile(r"\bwhat(?:'s| is) (?:an?|the difference)\b|\bby default\b|\bin general\b", _I)
+# "Which provider" is answered by a name, not by the word "provider".
+SOUGHT_KIND = re.compile(r"\b(?:which|what|how many) (\w+)|\b(name) of\b", _I)
+IGNORANCE = re.compile(
+    _any("(?:don'?t|do_not)_(?:know|have|see|remember) not_sure no_idea (?:can|couldn)'?t_(?:find|tell)"), _I
+)
 PERSONAL = re.compile(_any("my"), _I)
 RULE = re.compile(
     _any(
-        "always never must from_now_on remember keep_in_mind fyi for_the_record note_that heads_up convention policy"
+        "always never must from_now_on remember keep_in_mind fyi for_the_record note_that heads_up (?:has|have)_to only_accepts? (?:can'?t|cannot)_be"
     ),
     _I,
 )
@@ -91,3 +99,22 @@ PRONOUN = re.compile(rf"^\W*{_any('it its that they their he she his her')}", _I
 VERB = re.compile(
     _any("is are lives? runs? uses? needs? requires? has have goes go must listens? takes? belongs?"), _I
 )
+# How things stood at that moment.
+PASSING = re.compile(
+    _any(
+        r"(?:is|are|m|s|re|keeps?)_(?:not_|still_)?\w+ing broken slow fail\w* wrong flaky down today seems? looks i_think too"
+    ),
+    _I,
+)
+# "It runs on port 5544, can you add that?" states something before it asks.
+TRAILING_REQUEST = re.compile(
+    rf"[,;—] *(?:(?:so|and|but) )?{_any('(?:can|could|would|will)_(?:you|we) how what why should please do_you any')}.*",
+    _I,
+)
+# A number, an identifier, an address or a name.
+VALUE = re.compile(r"\d|\w[_./@]\w\w|[`#]\w|(?<=[a-z,] )[A-Z]\w|\b(?:called|named) \w")
+
+
+def alike(stem: str) -> frozenset[str]:
+    """With its usual abbreviations."""
+    return next((group for group in _SYNONYMS if stem in group), frozenset([stem]))

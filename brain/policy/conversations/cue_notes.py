@@ -11,7 +11,7 @@ from brain.search.results import Hit, Match
 from brain.store import Entry, View, Where
 
 _CHUNKS = 24
-_HITS = 2
+_HITS = 5
 # The server's own lists, and the model's remarks on itself.
 _SEARCHED = Where(archived=None, without_kinds=("log", "diary", "domain", "sources"))
 
@@ -63,5 +63,5 @@ def _hits(ask: Ask, chunk: Chunk) -> Iterator[Hit]:
         zip(chunk.passages, chunk.stems, chunk.frames, strict=True)
     ):
         whole = f"{head}{frame}{own}"
-        if content(own) - asked and (is_named or ask.is_answered_by(whole)):
-            yield Hit(ask.share(whole) + ask.share(own) / 10, chunk.id, position, passage)
+        if content(own) - asked and (is_named or ask.is_answered_by(whole) or ask.shares_identifier(own)):
+            yield Hit(ask.share(whole), chunk.id, position, passage)

@@ -14,7 +14,7 @@ from brain.search.text.english import STOP_WORDS
 
 ENOUGH = 0.62  # of a question's weight, for a text to answer it
 _EVERYDAY_WEIGHT = 0.4
-_LEAST_WEIGHT = 1.3  # more than one word
+LEAST_WEIGHT = 1.3  # more than one word
 _MOST_SENTENCES = 4
 _LONGEST_SENTENCE = 500
 _ENDS = 4000  # characters read at each end of a long text, where the person's own words are
@@ -26,6 +26,7 @@ _PASTED_LINE = re.compile(
 )
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\b[a-z]\.[a-z]\.)\s+|(?<=[。！？])")
 _COMMAND = re.compile(r"\s*(?:/[\w:-]+(?:\s|$)|!)")
+_IDENTIFIER = re.compile(r"\b[\w.-]+[_/][\w./-]+")
 _QUOTES = re.compile('["“”„«»「」`]')
 
 
@@ -37,31 +38,48 @@ class Ask:
     query: Query  # its terms are those that an answer should hold, in the order written
     is_question: bool
     is_of_past: bool
+    kinds: set[str]  # stems that say what kind of thing is sought
+
+    @property
+    def is_personal(self) -> bool:
+        return self.is_question and bool(english.PERSONAL.search(self.text))
 
     def held(self, stems: str) -> list[Term]:
         return [term for term in self.query.terms if any(f" {form} " in stems for form in term.forms)]
 
     def share(self, stems: str) -> float:
-        return weight(self.held(stems)) / weight(self.query.terms)
+        held = self.held(stems)
+        missing = [term for term in self.query.terms if term not in held]
+        spared = weight(term for term in missing if term.stems in self.kinds) * (1 - _EVERYDAY_WEIGHT)
+        return weight(held) / (weight(self.query.terms) - spared)
 
     def is_answered_by(self, stems: str) -> bool:
         held = self.held(stems)
-        is_enough = weight(held) >= _LEAST_WEIGHT or (self.share(stems) == 1 and any(t.named for t in held))
-        return self.is_question and is_enough and self.share(stems) >= ENOUGH
+        share = self.share(stems)
+        is_enough = weight(held) >= LEAST_WEIGHT or (share == 1 and self.is_narrow(held))
+        return self.is_question and is_enough and share >= ENOUGH
+
+    def is_narrow(self, terms: list[Term]) -> bool:
+        """Whether one of its words can say by itself what is meant."""
+        return any(term.weight == 1 and (term.named or english.OWN.search(self.text)) for term in terms)
 
     def names(self, subject: str) -> bool:
-        """Whether it speaks of this very thing, given as stems: two words side by side, or a name."""
+        """Whether it speaks of this very thing, given as stems."""
         held = self.held(subject)
-        if (
-            content(subject)
-            - {each for term in held for form in term.forms for each in form.split()}
-            - english.EVERYDAY
-        ):
-            return False
-        pairs = (pair for pair in pairwise(self.query.terms) if all(term in held for term in pair))
-        return any(weight(pair) >= _LEAST_WEIGHT for pair in pairs) or any(
-            t.named and t.weight == 1 for t in held
-        )
+        covered = {stem for term in held for form in term.forms for stem in form.split()}
+        is_name = any(term.named and term.weight == 1 for term in held)
+        return content(subject) <= covered | english.EVERYDAY and (is_name or self.shares_phrase(subject))
+
+    def shares_phrase(self, stems: str) -> bool:
+        """Whether both have two words side by side."""
+        pairs = (pair for pair in pairwise(self.query.terms) if weight(pair) >= LEAST_WEIGHT)
+        phrases = (f" {one} {two} " for first, second in pairs for one in first.forms for two in second.forms)
+        return any(each in stems for each in phrases)
+
+    def shares_identifier(self, stems: str) -> bool:
+        """A path, or a name from code."""
+        written = (stems_of(each) for each in _IDENTIFIER.findall(self.text))
+        return any(each in stems for each in written if content(each) - english.EVERYDAY)
 
 
 def asks(prompt: str, today: date) -> list[Ask]:
@@ -101,18 +119,25 @@ def weight(terms: Iterable[Term]) -> float:
     return sum(term.weight for term in terms)
 
 
+def is_question(sentence: str) -> bool:
+    return sentence.endswith(("?", "？")) or bool(english.QUESTION.match(sentence))
+
+
 def _ask(sentence: str, today: date) -> Ask:
     parsed = query.parse(_QUOTES.sub(" ", sentence), today)
     terms = [_weighed(term) for term in parsed.terms if term.weight >= 1 and content(term.stems)]
-    is_question = bool(english.QUESTION.search(sentence)) or (
+    is_asked = bool(english.QUESTION.search(sentence)) or (
         parsed.is_question and not english.ORDER.match(sentence)
     )
     is_of_past = bool(english.PAST.search(sentence))
-    is_question &= is_of_past or not english.PRESENT.search(sentence)
-    return Ask(sentence, replace(parsed, terms=terms, days=[]), is_question, is_of_past)
+    is_asked &= is_of_past or not english.PRESENT.search(sentence)
+    if english.GENERAL.search(sentence) and not is_of_past:
+        terms = []
+    kinds = content(stems_of(" ".join(map("".join, english.SOUGHT_KIND.findall(sentence)))))
+    return Ask(sentence, replace(parsed, terms=terms, days=[]), is_asked, is_of_past, kinds)
 
 
 def _weighed(term: Term) -> Term:
-    others = {each: 1.0 for group in english.SYNONYMS if term.stems in group for each in group - {term.stems}}
+    others = dict.fromkeys(english.alike(term.stems) - {term.stems}, 1.0)
     is_everyday = term.stems in english.EVERYDAY or term.stems.isdigit()
     return replace(term, weight=_EVERYDAY_WEIGHT if is_everyday else 1.0, variants=term.variants | others)

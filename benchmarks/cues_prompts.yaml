@@ -1,0 +1,285 @@
+# Prompts typed in the project "shop" of cues_brain.yaml, written and labelled by a model.
+# Every third of each list is held out: no rule was set by looking at its results.
+# A prompt that needs memory comes with what must be said, and perhaps with what must not come first.
+needed:
+- ["What port does our staging database run on?", "5544", "6432"]
+- ["what's the staging db called again?", heron, osprey]
+- ["Which port do I use to connect to the staging database?", "5544", "6432"]
+- ["Write a script that connects to the staging database and counts the orders", "5544", "6432"]
+- ["Remind me of the name of our staging database", heron, osprey]
+- ["What is heron?", staging database]
+- ["How many SKUs can I send to the warehouse API at once?", 20 SKUs]
+- ["Add a price sync that posts to the warehouse API", 20 SKUs]
+- ["Why was the order list slow last time?", N+1]
+- ["Change the Product type in storefront/generated to add a weight field", codegen]
+- ["Where's the checkout dashboard in Grafana?", chk42]
+- ["When does the nightly import run?", "04:15", "03:15"]
+- ["Why did we pick ULIDs for order ids?", sort by time]
+- ["Which provider do we send emails through?", Mailgun, go out through Postmark]
+- ["What's the sender address for our emails?", orders@shop.example]
+- ["Who owns the ingress config?", platform team]
+- ["Update the ingress config to allow 20 MB bodies", platform-requests]
+- ["what's our sentry project name", shop-backend-eu]
+- ["What's the TTL on the product page cache?", "900", "300"]
+- ["Which account can I log in with for local testing?", qa-buyer]
+- ["How should I name my branch?", Jira key]
+- ["Do we still need to support Safari 15?", 6%]
+- ["Can coupon codes be combined with sale prices?", can't be combined]
+- ["What is the idle timeout on the load balancer?", 75 seconds]
+- ["Where is the admin panel served from?", ops.shop.example, backoffice]
+- ["What caused the wrong invoice dates we had in August?", UTC]
+- ["Wie heißt unsere Testumgebung?", Kranich]
+- ["What's the free shipping threshold in Portugal?", 45 euros]
+- ["Where is the seed script?", seed_catalog]
+- ["Add a GraphQL resolver for gift card balances", make schema]
+- ["Remove the /api/v1/basket endpoint", mobile app]
+- ["Where are translations managed?", Crowdin]
+- ["我们的日志保存在哪里？", Loki]
+- ["What SLA did we promise the marketplace partners?", 99.9%]
+- ["What's the fraud service called?", Kestrel]
+- ["What happens when the fraud service times out?", let the order through]
+- ["How many items can a wishlist hold?", "200"]
+- ["When is the Black Friday load test?", 12 November]
+- ["What port is the ledger staging database on?", "6432"]
+- ["Why is Go pinned in the ledger project?", HSM]
+- ["What's my GPG key id?", 7F3A9C21]
+- ["What's the IP of my home server?", 192.168.1.40]
+- ["Do we use npm or pnpm?", pnpm]
+- ["What day do we cut releases?", Tuesdays]
+- ["How do I roll back a release?", ops rollback]
+- ["Walk me through the release process", changelog]
+- ["How much traffic does the canary get?", 5%]
+- ["Who is our payment provider?", Adyen]
+- ["How are the payment webhooks signed?", HMAC]
+- ["Do big refunds need approval?", finance]
+- ["Put the new banner behind a feature flag", Unleash]
+- ["What's the naming scheme for feature flags?", team.feature.variant]
+- ["How long does a full reindex take?", 15 minutes, 40 minutes]
+- ["Which OpenSearch version are we on?", "2.17", "2.11"]
+- ["Where are login sessions stored?", Redis, Memcached]
+- ["How long until a login session expires?", 14 days, 12 hours]
+- ["What's the rate limit for the partner API?", "3000"]
+- ["How do we round VAT?", half up]
+- ["Are prices stored as floats or cents?", integer cents]
+- ["Which bucket has the product images?", shop-media-eu]
+- ["What's the VPN port?", "51871"]
+- ["What's the kube context for staging?", eu1-stage]
+- ["Which repo are the Helm charts in?", platform-charts]
+- ["When does the on-call rota change?", Mondays]
+- ["How long do we keep Postgres backups?", 35 days]
+- ["Where does our Terraform state live?", corp-tfstate-eu]
+- ["Which editor do I use?", Helix]
+- ["What's blocking the Django 5 upgrade?", django-oscar]
+- ["Let's get back to the checkout latency work", 400 ms]
+- ["What format did we choose for gift card codes?", Crockford]
+- ["Why did we go with Celery over RQ?", scheduled retries]
+- ["test_checkout_race failed again on CI", xdist]
+- ["I'm setting up a new laptop and need the connection details. What's the staging database's name and port?", heron, osprey]
+- ["psql says:\n```\npsql: error: connection to server at \"stg\", port 5432 failed: Connection refused\n```\nWhich port is the staging database on?", "5544", "6432"]
+- ["/plan migrate the search cluster to a new region", OpenSearch]
+- ["I told you about a limit on the warehouse API, what was it?", 20 SKUs]
+- ["What mail service are we on these days?", Mailgun]
+- ["how big can an image upload be", 8 MB]
+- ["Is Kestrel the thing that checks for fraud?", Kestrel]
+- ["Can you tell me how many orders a minute we're targeting for Black Friday?", "4000"]
+unneeded:
+- run the tests
+- commit this
+- continue
+- "yes"
+- looks good, push it
+- fix the lint errors
+- Run the tests and fix any failures
+- open a PR
+- review my changes
+- update the README
+- thanks!
+- try again
+- undo that
+- it still fails
+- go ahead
+- explain this function
+- add type hints to this file
+- resolve the merge conflicts
+- squash these commits
+- update the dependencies
+- /clear
+- /compact
+- /review
+- /model opus
+- /init
+- "!git status"
+- /commit fix typo in the footer
+- What does this function do?
+- Why is this test failing?
+- Is this thread safe?
+- Can you make this faster?
+- What's wrong with this query?
+- Does this look right to you?
+- Why did you change that file?
+- What did you just do?
+- Are the tests passing now?
+- Where is this function called from?
+- Which files did you touch?
+- How many tests are there?
+- What's in the src folder?
+- How do I center a div?
+- How do Python decorators work?
+- What is the difference between a process and a thread?
+- What port does Postgres use by default?
+- How do I undo my last commit?
+- How does a database index work?
+- What's the difference between a gauge and a counter?
+- Explain the CAP theorem
+- What's the best way to structure a React project?
+- How do I read a file line by line in Go?
+- What is a closure in JavaScript?
+- How do I reverse a list in Python?
+- What's the time complexity of binary search?
+- When should I use useMemo?
+- How do I list the pods in a Kubernetes namespace?
+- What does HTTP 409 mean?
+- How do I set a TTL on a Redis key?
+- What's the difference between merge and rebase?
+- How do I mock a function in pytest?
+- What is the syntax for a Postgres upsert?
+- How does HMAC work?
+- Is a UUID better than an integer as a primary key?
+- How do I write a multi-stage Dockerfile?
+- What does the yield keyword do?
+- How can I find which process is using a port?
+- What's a good regex for an email address?
+- How do I format a date in JavaScript?
+- Why are floats imprecise?
+- What is the default timeout in requests?
+- How do I delete a remote branch?
+- What's new in Python 3.13?
+- How do websockets differ from server-sent events?
+- What is a load balancer?
+- How do I create a Django migration?
+- Should I use an enum or a union type in TypeScript?
+- How do I make a Terraform variable optional?
+- What's the cron expression for every five minutes?
+- How does garbage collection work in Java?
+- What is a race condition?
+- How do I check the size of a Docker image?
+- Add a loading spinner to the login page
+- Refactor the cart component into smaller pieces
+- Add pagination to the orders endpoint
+- Write a unit test for the slugify helper
+- Rename the variable tmp to pending_orders
+- Extract this logic into a separate function
+- Add error handling to the download endpoint
+- Remove the unused imports
+- Convert these callbacks to async/await
+- Make the footer responsive
+- Add a docstring to parse_address
+- Sort the imports alphabetically
+- Replace print with logging in this module
+- Write a function that checks whether a string is a palindrome
+- Implement an LRU cache with a max size
+- Create a React component for a star rating
+- Add a dark mode toggle
+- Write a bash script that renames all jpg files by date
+- Add a --verbose flag to the CLI
+- Fix the off-by-one error in the loop
+- Change the button color to blue
+- Move the constants to their own file
+- Add an index on the created_at column
+- Write a SQL query that finds duplicate emails
+- Generate a .gitignore for a Node project
+- Bump the version to 2.4.1
+- Add a null check before accessing user.profile
+- Make the error message more helpful
+- Delete the commented-out code
+- Split this file into two modules
+- Add input validation to the signup form
+- Write a commit message for the staged changes
+- Format the code with black
+- Turn this into a list comprehension
+- Add a retry decorator with exponential backoff
+- Translate this function from Python to Go
+- Document the public API of this class
+- Add keyboard navigation to the dropdown menu
+- Parse the CSV and print the column totals
+- Set up a pre-commit hook for ruff
+- Write a Makefile target that cleans the build folder
+- Debounce the search box
+- Add alt text to the images on the about page
+- Use a context manager for the database connection
+- Mock the HTTP client in these tests
+- Increase the font size of the headings
+- Cache the result of this function
+- Add a created_by field to the Comment model
+- Replace moment with date-fns
+- Print the response time for each request
+- Make the timeout configurable
+- Show an empty state when the list has no items
+- Add a confirmation dialog before deleting an address
+- Write a type for the API response
+- Log the user id with every error
+- Stop the dev server
+- Check whether the build passes
+- List all TODO comments in the repo
+- Summarize the last five commits
+- Find where we parse the query string
+- The tests are failing
+- CI is failing again
+- The build is slow
+- The dev server is not starting
+- The modal doesn't close when I press escape
+- I get a 500 when I submit the form with an empty name
+- The page flickers on first load
+- That's not what I asked for, keep the old signature
+- No, use a dict instead
+- Actually, let's keep it as it was
+- I think the bug is in the date parsing
+- The output is still wrong for negative numbers
+- We should probably handle the empty case too
+- I don't like the name, pick something shorter
+- The login page looks off on my phone
+- mypy is complaining about a missing return type
+- Something broke after the last merge
+- The dropdown is hidden behind the header
+- It works locally but not in the container
+- We need more tests for the address parser
+- Our code has too much duplication in the views, tidy it up
+- I pushed a fix, pull and check again
+- Don't touch the other files
+- Let's do the second option
+- Hmm, the numbers don't add up
+- Can we avoid the extra query?
+- Could you add a test for the error path?
+- Do we need this import?
+- Should we split the PR?
+- Did the migration run?
+- Is the server still running?
+- What should we do next to make the function readable?
+- Why is the page so slow?
+- Did we break anything?
+- Are we using that variable anywhere?
+- "Fix this:\n```\nTraceback (most recent call last):\n  File \"shop/checkout/views.py\", line 88, in post\n    total = cart.total()\nAttributeError: 'NoneType' object has no attribute 'total'\n```"
+- "TypeError: Cannot read properties of undefined (reading 'length')\n    at Header (Header.tsx:14:22)\n    at renderWithHooks (react-dom.js:16305:18)"
+- "What does this do?\n\n```python\ndef chunk(items, size):\n    return [items[i:i + size] for i in range(0, len(items), size)]\n```"
+- "npm WARN deprecated inflight@1.0.6: This module is not supported\nnpm WARN deprecated glob@7.2.3\nshould I care?"
+- "2026-11-02 09:14:02 INFO release process started\n2026-11-02 09:14:03 INFO search cluster healthy\n2026-11-02 09:14:04 INFO feature flags loaded\n\nWrite a regex that pulls the time out of lines like these"
+- "Convert to YAML:\n{\"database\": \"staging\", \"port\": 1234, \"cache\": {\"ttl\": 60}}"
+- "FAILED tests/test_slug.py::test_unicode - AssertionError: assert 'caf' == 'cafe'\n1 failed, 411 passed in 32.10s"
+- "Review this diff\n```diff\n-    timeout = 5\n+    timeout = 10\n```"
+- "SELECT id, email FROM customers WHERE created_at > now() - interval '7 days';\nmake this count by day"
+- "error[E0502]: cannot borrow `v` as mutable because it is also borrowed as immutable\nwhat does that mean"
+- "I want a small command-line tool. It should read a folder of Markdown files, count the words in each, and print a table. Use argparse. Keep it under a hundred lines, and add tests."
+- "Here's the plan: first add the model, then the serializer, then the view. After each step run the tests. Don't commit until I've looked."
+- "Please go through the utils package and look for functions that are never used. List them first. Then remove the ones I confirm."
+- "We have a list of dicts with name and score. I need the top three by score, ties broken by name. One line if possible."
+- Bitte die Tests ausführen
+- Füge einen Kommentar zu dieser Funktion hinzu
+- Wie sortiere ich eine Liste in Python?
+- Corrige les erreurs de typage dans ce fichier
+- ¿Cómo se lee un archivo JSON en Node?
+- 帮我重构这个函数
+- 这个错误是什么意思？
+- このテストを修正してください
+- Почему этот тест падает?
+- Adiciona um teste para esta função
+- Write a changelog entry for this fix
