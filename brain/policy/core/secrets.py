@@ -22,12 +22,41 @@ _SHAPES = (
 )
 
 
+_KEY_LINE = r"(?:\s|\\[rn]|[\"'>+,])++(?:[A-Za-z0-9+/=]{16,}+|[\w-]++: [^\n\\]{1,80}+)"
+_KEY_BODY = rf"(?:(?!-----BEGIN )[\s\S]){{0,16000}}?-----END [A-Z ]{{1,40}}-----|(?:{_KEY_LINE})*+"
+_LITERAL = r"(?![$<{%*])[^\s\"'`\\,;()\[\]]{6,}+(?![(\[])"  # not a variable, a placeholder or a call
+_RANDOM = rf"(?=[^\s\"'`]{{8}})(?=[^\s\"'`]{{0,80}}?\d){_LITERAL}"
+_SETS = r"\\?[\"']?[ \t]{0,8}[=:][ \t]{0,8}\\?[\"']?"
+_NAMES = ("password", "passwd", "passphrase", "secret", "token")
+_SIGNS = {"IA": "a[ks]ia", "gh": "gh._"}  # where the literal is in most texts once it is in lower case
+_KEY_NAMES = "(?:api|access|secret|private)[_-]?key"
+
+# Chats hold pasted logs and settings, and nobody is there to be asked, so more is redacted than a note is refused
+# for. A pattern that the text must hold in lower case, for speed; then the shape, whose first group is kept.
+_REDACTED = (
+    ("a private key", "private key", rf"(){_SHAPES[0][2]}(?:{_KEY_BODY})"),
+    *(
+        (name, _SIGNS.get(literal, literal.lower()), rf"(){shape}[\w-]*")
+        for name, literal, shape in _SHAPES[1:]
+    ),
+    ("a BrainLLM token", "brainllm_", r"()\bbrainllm_[\w-]{43}(?![\w-])"),
+    ("a password", "://", r"(://[^\s/:@]{0,100}:)(?![$<{\[*])[^\s/]{3,200}(?=@[\w\[])"),
+    ("a credential", "authorization", r"(?i)(authorization\W{1,6}(?:bearer|basic|token) )[\w.~+/=-]{12,}"),
+    ("a credential", "bearer ", rf"(Bearer )(?=\S{{20}}){_RANDOM}"),
+    ("a webhook's key", "hooks.slack", r"(hooks\.slack\.com/services/)[\w/]{20,}"),
+    ("a password", "password ", rf"([Pp]assword (?:for [^\n.]{{1,40}}? )?is:? [\"'`]?){_RANDOM}"),
+    ("a secret", f"key{_SETS}", rf"(?i)({_KEY_NAMES}{_SETS}){_RANDOM}"),
+    *(("a secret", name + _SETS, rf"(?i)({name}{_SETS}){_RANDOM}") for name in _NAMES),
+    *(("a secret", f"{name}=", rf"({name.upper()}=[\"']?){_LITERAL}") for name in (*_NAMES, "secret_key")),
+)
+
+
 def redacted(text: str) -> tuple[str, int]:
     """For text that is kept whatever it holds. Also gives the number of secrets."""
-    total = 0
-    for name, literal, shape in _SHAPES:
-        if literal in text:
-            text, found = re.subn(rf"{shape}[\w-]*", f"[redacted: {name}]", text)
+    total, lowered = 0, text.lower()
+    for name, sign, shape in _REDACTED:
+        if re.search(sign, lowered):
+            text, found = re.subn(shape, rf"\1[redacted: {name}]", text)
             total += found
     return text, total
 
