@@ -9,7 +9,7 @@ from starlette.responses import Response
 from app.pages.visit import Page, Visit
 from brain.caller import OWNER, SYSTEM
 from brain.policy.core.moments import moment
-from brain.policy.history.timeline import Change, change_row
+from brain.policy.history.timeline import Change, change_rows
 from brain.store import During, View
 
 _A_PAGE = 100
@@ -19,8 +19,8 @@ _SPANS = {"1h": "the last hour", "today": "today", "7d": "the last 7 days", "30d
 
 def changes(view: View, during: During, offset: int, limit: int) -> tuple[list[list[Change]], int]:
     """The notes of each change, and how many there are in all."""
-    rows = (change_row(view, each) for each in view.log.revisions(during, limit=limit, offset=offset))
-    return [list(group) for _, group in groupby(rows, lambda row: row["changeId"])], view.log.count(during)
+    rows, total = change_rows(view, during, offset, limit)
+    return [list(group) for _, group in groupby(rows, lambda row: row["changeId"])], total
 
 
 def _activity(visit: Visit) -> Response:

@@ -37,6 +37,20 @@ class Revision(NamedTuple):
     confined: bool  # its author was limited to some domains
 
 
+class ImportStep(NamedTuple):
+    """An import of conversations, or an undo that took one back or brought it back."""
+
+    change_id: int
+    at: int
+    client: str
+    tool: str
+    import_id: int
+    removes: bool
+    title: str
+    conversations: int
+    messages: int
+
+
 Brief = tuple[str, str, str, str | None]  # a revision's note id, action, title and kind
 
 
@@ -83,6 +97,21 @@ class ChangeLog:
             [*values, limit, offset],
         )
         return list(map(Revision._make, found))
+
+    def import_steps(self, during: During) -> list[ImportStep]:
+        """Newest first. Only the fields of `during` that are about changes count. An import spans domains."""
+        if self._caller.grant.limited or during.note_id:
+            return []
+        clauses, values = _chosen(_change_tests(during, "c.id"))
+        found = self._connection.execute(
+            "WITH RECURSIVE steps (change_id, import_id, removes) AS (SELECT change_id, id, 0 FROM imports"
+            " UNION SELECT undone_by, import_id, NOT removes FROM steps JOIN undos USING (change_id))"
+            " SELECT c.id, c.at, c.client, c.tool, i.id, removes, i.title, i.conversations, i.messages FROM steps"
+            " JOIN changes c ON c.id = steps.change_id JOIN imports i ON i.id = import_id"
+            f" WHERE {' AND '.join(clauses) or 1} ORDER BY c.id DESC, i.id DESC",
+            values,
+        )
+        return list(map(ImportStep._make, found))
 
     def brief(self, during: During) -> list[Brief]:
         """Oldest first. For thousands of revisions it is several times quicker than `revisions`."""
@@ -145,26 +174,18 @@ class ChangeLog:
 
     def _source(self, during: During) -> Condition:
         without_kinds = None if during.without_kinds is None else dumps(list(during.without_kinds))
-        tests: list[tuple[str, object]] = [
-            ("v.note_id = ?", during.note_id),
-            ("v.change_id = ?", during.change_id),
-            ("v.change_id > ?", during.after_change),
-            ("v.change_id <= ?", during.through_change),
-            ("v.title = ?", during.title),
-            ("c.client_id = ?", during.client_id),
-            ("? IN (c.client_id, c.client)", during.client),
-            ("v.version = ?", during.version),
-            ("c.client_id != ?", during.without_client_id),
-            ("c.at >= ?", during.since),
-            ("c.at <= ?", during.until),
-            ("c.day = ?", during.day),
-            ("v.action = ?", during.action),
-            ("v.edited = ?", during.edited),
-            ("v.private = ?", during.private),
-            ("coalesce(v.kind, '') NOT IN (SELECT value FROM json_each(?))", without_kinds),
-        ]
-        clauses = [sql for sql, value in tests if value is not None]
-        values = [value for _, value in tests if value is not None]
+        clauses, values = _chosen(
+            [
+                ("v.note_id = ?", during.note_id),
+                *_change_tests(during, "v.change_id"),
+                ("v.title = ?", during.title),
+                ("v.version = ?", during.version),
+                ("v.action = ?", during.action),
+                ("v.edited = ?", during.edited),
+                ("v.private = ?", during.private),
+                ("coalesce(v.kind, '') NOT IN (SELECT value FROM json_each(?))", without_kinds),
+            ]
+        )
         if during.action == "deleted":  # spelled out, so that SQLite takes the partial index
             clauses.append("v.id IN (SELECT id FROM versions WHERE action = 'deleted')")
         if self._caller.grant.limited:
@@ -179,3 +200,22 @@ class ChangeLog:
             f"FROM changes c JOIN versions v ON v.change_id = c.id WHERE {' AND '.join(clauses) or 1}",
             values,
         )
+
+
+def _change_tests(during: During, change_id: str) -> list[tuple[str, object]]:
+    return [
+        (f"{change_id} = ?", during.change_id),
+        (f"{change_id} > ?", during.after_change),
+        (f"{change_id} <= ?", during.through_change),
+        ("c.client_id = ?", during.client_id),
+        ("? IN (c.client_id, c.client)", during.client),
+        ("c.client_id != ?", during.without_client_id),
+        ("c.at >= ?", during.since),
+        ("c.at <= ?", during.until),
+        ("c.day = ?", during.day),
+    ]
+
+
+def _chosen(tests: list[tuple[str, object]]) -> tuple[list[str], list[object]]:
+    given = [test for test in tests if test[1] is not None]
+    return [sql for sql, _ in given], [value for _, value in given]

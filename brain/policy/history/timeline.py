@@ -13,6 +13,7 @@ from brain.policy.core.moments import moment
 from brain.policy.core.values import Count, Positive, needed
 from brain.policy.read import reader
 from brain.store import During, Revision, View
+from brain.store.changelog import ImportStep
 from brain.store.view import not_found
 
 
@@ -22,7 +23,9 @@ class Change(TypedDict):
     client: str
     tool: str
     action: Literal["created", "updated", "deleted", "relabelled"]
-    noteId: str
+    noteId: str  # empty for an import of conversations, which has the next two
+    conversations: NotRequired[int]
+    messages: NotRequired[int]
     title: str
     version: int
     undoneBy: NotRequired[int | None]
@@ -69,12 +72,39 @@ def history(
         since=moment(view, since, "since") if since else None,
         until=moment(view, until, "until", end=True) if until else None,
     )
-    total = view.log.count(during)
-    rows = paging.fitting(
-        change_row(view, each) for each in view.log.revisions(during, limit=limit, offset=offset)
-    )
+    found, total = change_rows(view, during, offset, limit)
+    rows = paging.fitting(found)
     listed: History = {"total": total, "changes": rows}
     return {**listed, **paging.more(total, offset, len(rows))}
+
+
+def change_rows(view: View, during: During, offset: int, limit: int) -> tuple[list[Change], int]:
+    """A page of the log, with the imports of conversations in their places, and the number of rows in all."""
+    steps = view.log.import_steps(during)
+    skipped = 0 if steps else offset
+    revisions = view.log.revisions(during, limit=offset - skipped + limit, offset=skipped)
+    merged: list[ImportStep | Revision] = [*steps, *revisions]
+    page = sorted(merged, key=lambda each: -each.change_id)[offset - skipped :][:limit]
+    rows = [
+        change_row(view, each) if isinstance(each, Revision) else _import_row(view, each) for each in page
+    ]
+    return rows, view.log.count(during) + len(steps)
+
+
+def _import_row(view: View, step: ImportStep) -> Change:
+    return {
+        "changeId": step.change_id,
+        "at": view.clock.stamp(step.at),
+        "client": step.client,
+        "tool": step.tool,
+        "action": "deleted" if step.removes else "created",
+        "noteId": "",
+        "conversations": step.conversations,
+        "messages": step.messages,
+        "title": step.title,
+        "version": 0,
+        "undoneBy": view.log.undone_by(step.change_id),
+    }
 
 
 def change_row(view: View, revision: Revision) -> Change:

@@ -41,6 +41,8 @@ class Undone(TypedDict):
     undone: int
     notes: list[Effect]
     moreNotes: NotRequired[int | None]
+    messagesRemoved: NotRequired[int | None]  # of imported conversations
+    messagesRestored: NotRequired[int | None]
     alreadyUndone: NotRequired[int | None]
     conflicts: NotRequired[list[ConflictRow] | None]
     moreConflicts: NotRequired[int | None]
@@ -77,8 +79,7 @@ def undo(
     ):
         preview = None
     start = preview["start"] if preview else moment(tx, since, "since") if since else None
-    revisions = tx.log.revisions(During(change_id=change_id, client=client, since=start))
-    changes = {number: list(group) for number, group in groupby(revisions, lambda each: each.change_id)}
+    changes = _changes(tx, During(change_id=change_id, client=client, since=start))
     through = preview["through"] if preview else through
     chosen = {number: each for number, each in changes.items() if through is None or number <= through}
     if not chosen:
@@ -118,11 +119,19 @@ def undo(
     }
 
 
+def _changes(tx: Transaction, during: During) -> Changes:
+    changes: Changes = {step.change_id: [] for step in tx.log.import_steps(during)}
+    for number, revisions in groupby(tx.log.revisions(during), lambda each: each.change_id):
+        changes[number] = list(revisions)
+    return dict(sorted(changes.items(), reverse=True))
+
+
 def _take_back(tx: Transaction, changes: Changes, held_back: list[int]) -> tuple[Undone, list[int]]:
     """The receipt, and the changes that had a conflict."""
     undone = already = 0
     conflicts: list[ConflictRow] = []
     touched: dict[str, None] = {}
+    messages = tx.conversations.message_count()
     for number, revisions in changes.items():
         targets = tx.log.targets(number)
         if tx.log.undone_by(number):
@@ -132,30 +141,48 @@ def _take_back(tx: Transaction, changes: Changes, held_back: list[int]) -> tuple
                 with tx.attempt():
                     if number in held_back:
                         raise BrainError("undo_conflict", "the preview showed a conflict", "Preview again.")
-                    changed = roll_back(tx, revisions)
+                    changed = roll_back(tx, revisions) if revisions else []
+                    had_imports = _reverse_imports(tx, number)
                     tx.mark_undone(number)
             except Unavailable:
                 raise
             except BrainError as error:
-                about = {"noteId": revisions[0].note_id, "title": revisions[0].title}
+                first = revisions[0] if revisions else None
+                about = {
+                    "noteId": first.note_id if first else "",
+                    "title": first.title if first else "Import",
+                }
                 about = error.facts if error.code == "undo_conflict" and error.facts else about
                 why = error.detail.removesuffix(" Nothing was changed.").rstrip(".")
                 conflicts.append(
                     {"changeId": number, "noteId": about["noteId"], "title": about["title"], "why": why}
                 )
             else:
-                undone += bool(changed)
+                undone += bool(changed) or had_imports
                 touched |= dict.fromkeys(changed)
     effects = list(filter(None, (_effect(tx, note_id) for note_id in touched)))
     listed = paging.fitting(effects[:_LISTED])
+    gained = tx.conversations.message_count() - messages
     return {
         "undone": undone,
         "notes": listed,
         "moreNotes": len(effects) - len(listed) or None,
+        "messagesRemoved": max(-gained, 0) or None,
+        "messagesRestored": max(gained, 0) or None,
         "alreadyUndone": already or None,
         "conflicts": conflicts[:_LISTED] or None,
         "moreConflicts": max(len(conflicts) - _LISTED, 0) or None,
     }, [each["changeId"] for each in conflicts]
+
+
+def _reverse_imports(tx: Transaction, change_id: int) -> bool:
+    # Only the system can tell that a change has parts which the caller cannot see.
+    steps = tx.system.log.import_steps(During(change_id=change_id))
+    if steps and tx.caller.grant.limited:
+        raise BrainError("undo_conflict", "this connection cannot undo all of that change", "Ask the owner.")
+    for step in steps:
+        tx.imports.set_undone(step.import_id, not step.removes)
+    return bool(steps)
 
 
 def _effect(tx: Transaction, note_id: str) -> Effect | None:

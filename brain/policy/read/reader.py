@@ -8,6 +8,7 @@ from typing_extensions import TypedDict
 from brain.document import blocks, headings, match_section, to_markdown, to_text
 from brain.errors import BrainError
 from brain.hints import joined
+from brain.policy.conversations import transcripts
 from brain.policy.core import layout, paging, relations
 from brain.policy.core.markup import split_header
 from brain.policy.core.relations import Named
@@ -59,6 +60,10 @@ class Shown(relations.Relations, notices.Notices, Available, total=False):
     nextOffset: int
     remainingChars: int
     headings: list[Size]
+    source: str  # this and the rest are of a conversation
+    project: str | None
+    messages: int
+    offset: int | None
 
 
 class Notes(TypedDict):
@@ -92,10 +97,21 @@ def read(
     row: Shown
     for note_id in ids:
         note = view.get(note_id)
-        if note is None:
-            row = {"id": note_id[:80], "missing": True}
-        elif notes and room < _LEAST_PART:
+        conversation = None if note else view.conversations.get(note_id)
+        if (note or conversation) and notes and room < _LEAST_PART:
             break
+        if conversation:
+            if section or sizes or format == "html":
+                raise BrainError(
+                    "conflicting_params",
+                    f"{note_id} is a conversation, which has no sections and no HTML.",
+                    "Read it with ids and offset alone.",
+                )
+            row = transcripts.page(view, conversation, offset, room, measure)
+            if notes and "nextOffset" in row:
+                break
+        elif note is None:
+            row = {"id": note_id[:80], "missing": True}
         elif sizes:
             row = _sizes(view, note)
             if notes and measure(row) > room:

@@ -1,18 +1,8 @@
 """An import of conversations takes many transactions, and is one change in the log."""
 
 import sqlite3
-from typing import NamedTuple
 
 from brain.store.conversations.writer import refresh
-
-
-class Import(NamedTuple):
-    id: int
-    change_id: int
-    title: str
-    conversations: int  # that it added to
-    messages: int
-    undone: bool
 
 
 class Imports:
@@ -32,7 +22,9 @@ class Imports:
 
     def move(self, import_id: int, change_id: int) -> None:
         """Makes it part of a later change, such as the one that files its notes."""
-        self._connection.execute("UPDATE imports SET change_id = ? WHERE id = ?", (change_id, import_id))
+        # One that was undone while it ran stays with its undo.
+        query = "UPDATE imports SET change_id = ? WHERE id = ? AND NOT undone"
+        self._connection.execute(query, (change_id, import_id))
 
     def set_undone(self, import_id: int, undone: bool) -> None:
         self._connection.execute("UPDATE imports SET undone = ? WHERE id = ?", (undone, import_id))

@@ -100,6 +100,11 @@ class ConversationReader:
         query = f"SELECT count(*) FROM conversations c WHERE {clause}"
         return int(self._connection.execute(query, values).fetchone()[0])
 
+    def message_count(self, among: Among = ALL) -> int:
+        clause, values = self._condition(among)
+        query = f"SELECT total(messages) FROM conversations c WHERE {clause}"
+        return int(self._connection.execute(query, values).fetchone()[0])
+
     def messages(
         self, conversation: Conversation, *, limit: int = -1, offset: int = 0
     ) -> list[StoredMessage]:
