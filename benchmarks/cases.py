@@ -15,7 +15,7 @@ A note that shares its title with another result counts only if it has its `doma
 refused, if its absent text is shown, or, in the boilerplate case, if a note that only the server wrote is among
 the first five. The order within a list is not scored. "Empty" is the share of unrelated questions with no result.
 
-To fit weights, enter `built` once for each language, then call `ask` and `summary` after each change.
+To fit weights, call `silence_calls`, enter `built` for each language, then `ask` and `summary` after each change.
 """
 
 import argparse
@@ -32,9 +32,11 @@ from pathlib import Path
 from statistics import mean
 from typing import Any
 
+import structlog
 from mcp import Client
 from mcp.types import TextContent
 from ruamel.yaml import YAML
+from structlog.typing import EventDict
 
 from app.mcp.runner import ToolRunner
 from app.mcp.server import build_mcp_server
@@ -98,6 +100,17 @@ def configured_models() -> Models:
     return Models.chosen(
         os.environ.get("BRAINLLM_EMBEDDING_MODEL"), os.environ.get("BRAINLLM_RERANKING_MODEL")
     )
+
+
+def silence_calls() -> None:
+    """Keeps the server's log to its faults, since it has a line for every call."""
+
+    def drop_calls(_logger: object, _method: str, event: EventDict) -> EventDict:
+        if event["event"] == "tool":
+            raise structlog.DropEvent
+        return event
+
+    structlog.configure(processors=[drop_calls, structlog.processors.KeyValueRenderer()])
 
 
 def _address(note: str) -> dict[str, str]:
@@ -241,6 +254,7 @@ def main() -> None:
     parser.add_argument("--misses", action="store_true", help="print each miss, with what was returned")
     parser.add_argument("--language", action="append", choices=LANGUAGES, help="default: all")
     options = parser.parse_args()
+    silence_calls()
     models = configured_models()
     outcomes = asyncio.run(measure(models, options.language or LANGUAGES, unseen=options.unseen))
     if options.misses:
