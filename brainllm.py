@@ -10,6 +10,12 @@ def main() -> None:
     sys.path.insert(0, str(Path(__file__).resolve().parent))
     # At the default of 700, a tenth of the start goes on collecting while the libraries load.
     gc.set_threshold(50_000)
+    from app.hooks import is_hook
+
+    if is_hook(sys.argv[1:]):  # typer is slow to load, and its status 2 for bad usage would erase the prompt
+        from app.hooks.command import run_hook
+
+        run_hook(sys.argv[1:])
     from app.cli import run
 
     run()

@@ -1,6 +1,5 @@
 """Every setting, read once at the entry point. docs/configuration.md is the reference."""
 
-import io
 import os
 import re
 from collections.abc import Mapping
@@ -10,27 +9,18 @@ from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-import platformdirs
-import tzlocal
-from dotenv import dotenv_values
-from dotenv.parser import parse_stream
 from pydantic import Field, ValidationError, field_validator
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
 
-from app.about import NAME
+from app.environment import SettingsError as SettingsError
+from app.environment import absolute, layered, machine_zone
 from app.origins import parse_origin
 from auth.credentials import FILE_NAME, CredentialsError, read_credentials
-from brain.errors import BrainError
 
 Mode = Literal["core", "lean", "full"]
 
 DEFAULT_HOST = "127.0.0.1"
 DEFAULT_PORT = 8000
-
-
-class SettingsError(BrainError):
-    def __init__(self, detail: str, hint: str) -> None:
-        super().__init__("invalid_setting", detail, hint)
 
 
 def _setting(
@@ -198,15 +188,7 @@ class Settings(BaseSettings):
     @property
     def zone(self) -> tzinfo:
         """The time zone that dates follow."""
-        if self.timezone is not None:
-            return self.timezone
-        try:
-            return tzlocal.get_localzone()
-        except (ZoneInfoNotFoundError, ValueError, OSError) as error:
-            raise SettingsError(
-                "This machine's time zone cannot be determined.",
-                "Set BRAINLLM_TZ to an IANA time zone, such as Europe/Berlin.",
-            ) from error
+        return self.timezone or machine_zone()
 
     @property
     def serve_address(self) -> tuple[str, int]:
@@ -220,11 +202,6 @@ class Settings(BaseSettings):
 
 _FIELDS = {str(field.validation_alias): field for field in Settings.model_fields.values()}
 NAMES = frozenset({*_FIELDS, "RAILWAY_PUBLIC_DOMAIN"})
-_SAFEGUARDS = "BRAINLLM_OWNER_TOTP_SECRET|BRAINLLM_OWNER_PASSWORD|MCP_AUTH_TOKEN"
-# A line that means to set one, in any syntax: `NAME: x`, `NAME x`, `- NAME=x`, `set NAME=x`, `$env:NAME=x`.
-_MEANT_SETTING = re.compile(
-    rf"""[^\w#;/]*(?:(?i:export|setx?|env)(?:\s+["']?|:))?({_SAFEGUARDS})(?=["']?\s*[:=]|\s+[^\s#]+\s*$)"""
-)
 
 
 def load_settings(env_file: Path | None = None, environ: Mapping[str, str] = os.environ) -> Settings:
@@ -234,15 +211,14 @@ def load_settings(env_file: Path | None = None, environ: Mapping[str, str] = os.
 
 def given_values(env_file: Path | None = None, environ: Mapping[str, str] = os.environ) -> dict[str, str]:
     """The environment over `env_file` over `.env` in the data directory. Misspelt names are kept."""
-    values = (_read_file(env_file) if env_file else {}) | _given(environ)
-    data_dir = _data_dir(values)
-    return _read_file(data_dir / ".env", optional=True) | values | {"BRAINLLM_DATA_DIR": str(data_dir)}
+    values = layered(env_file, environ)
+    return {name: value for name, value in values.items() if name in NAMES or name.startswith("BRAINLLM_")}
 
 
 def read_settings(env_file: Path | None = None, environ: Mapping[str, str] = os.environ) -> Settings:
     values = given_values(env_file, environ)
     for name in values.keys() & {"BRAINLLM_CONFIG", "BRAINLLM_VAULT_DIR"}:
-        values[name] = str(_absolute(values[name]))
+        values[name] = str(absolute(values[name]))
     if domain := values.get("RAILWAY_PUBLIC_DOMAIN"):
         values.setdefault("BRAINLLM_PUBLIC_URL", f"https://{domain}")
     try:
@@ -287,65 +263,6 @@ def with_stored_credentials(settings: Settings) -> Settings:
             "owner_password": settings.owner_password or stored.owner_password,
         }
     )
-
-
-def _given(source: Mapping[str, str | None]) -> dict[str, str]:
-    ours = (name for name in source if name in NAMES or name.startswith("BRAINLLM_"))
-    return {name: value for name in ours if (value := (source[name] or "").strip())}
-
-
-def _read_file(path: Path, *, optional: bool = False) -> dict[str, str]:
-    try:
-        text = path.read_text(encoding="utf-8-sig")  # The -sig codec drops the mark that Notepad writes.
-    except OSError as error:
-        if optional and isinstance(error, FileNotFoundError | NotADirectoryError):
-            return {}
-        raise SettingsError(
-            f"The settings file {path} cannot be read: {error.strerror}.", "Check its path and permissions."
-        ) from error
-    except UnicodeDecodeError as error:
-        raise SettingsError(f"The settings file {path} is not UTF-8 text.", "Save it as UTF-8.") from error
-    _refuse_lost_settings(path, text)
-    # No interpolation: a password may hold `${`.
-    return _given(dotenv_values(stream=io.StringIO(text), interpolate=False))
-
-
-def _refuse_lost_settings(path: Path, text: str) -> None:
-    """dotenv skips what it cannot parse, so a typo could turn a safeguard off. Other lines may be anything."""
-    for statement in parse_stream(io.StringIO(text)):
-        numbered = enumerate(statement.original.string.split("\n"), statement.original.line)
-        lines = [(number, line) for number, line in numbered if line.strip()]
-        for number, line in lines:
-            if not (meant := _MEANT_SETTING.match(line)):
-                continue
-            name, first = meant[1], lines[0][0]
-            if number == first and statement.key != name:
-                raise SettingsError(
-                    f"Line {number} of {path} names {name} but cannot be read.",
-                    f"Write it as {name}=value, with any quote closed, or remove the line.",
-                )
-            if number != first:
-                raise SettingsError(
-                    f"A quote on line {first} of {path} runs on over {name} on line {number}.",
-                    f"Close the quote on line {first}.",
-                )
-
-
-def _data_dir(values: Mapping[str, str]) -> Path:
-    if chosen := values.get("BRAINLLM_DATA_DIR"):
-        return _absolute(chosen)
-    if config := values.get("BRAINLLM_CONFIG"):
-        return _absolute(config).parent
-    if volume := values.get("RAILWAY_VOLUME_MOUNT_PATH"):
-        return _absolute(volume)
-    return platformdirs.user_data_path(NAME, appauthor=False)
-
-
-def _absolute(path: str) -> Path:
-    try:
-        return Path(path).expanduser().absolute()
-    except RuntimeError as error:
-        raise SettingsError(f"The home directory in {path} is unknown.", "Give the full path.") from error
 
 
 def _explain(name: str, values: Mapping[str, str]) -> SettingsError:

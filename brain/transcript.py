@@ -31,3 +31,8 @@ class Transcript(NamedTuple):
     abandoned: Sequence[str] = ()  # ids of the messages that an edit, a retry or a rewind has replaced
     at: int | None = None  # when it began, for messages that have no time
     is_copied: bool = False  # whether resuming it copies its messages, ids and all, to a new conversation
+
+
+def storable(text: str) -> str:
+    """JSON can hold half a surrogate pair and a NUL, and SQLite's text cannot."""
+    return text.encode("utf-8", "replace").decode().replace("\0", "\ufffd")

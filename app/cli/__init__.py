@@ -14,6 +14,7 @@ from app.cli.backup import backup, restore
 from app.cli.call import call
 from app.cli.default import default
 from app.cli.doctor import doctor
+from app.cli.hook import hook
 from app.cli.init import init
 from app.cli.moving import export, import_
 from app.cli.paste import context, save
@@ -44,6 +45,7 @@ cli.command()(context)
 cli.command()(save)
 cli.command()(sync)
 cli.command()(setup)
+cli.add_typer(hook)
 
 
 def run() -> None:

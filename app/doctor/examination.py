@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from app.doctor.findings import Findings, failure, until_failure
+from app.doctor.hooks import check_hooks
 from app.doctor.local import check_machine, check_names
 from app.doctor.remote import check_server
 from app.doctor.target import Target
@@ -25,6 +26,7 @@ def examine(url: str | None, env_file: Path | None) -> Iterator[tuple[str, Findi
         def local() -> Findings:
             yield from check_names(given_values(env_file))
             yield from until_failure(check_machine(settings, brain_expected=url is None))
+            yield from check_hooks(settings.data_dir)
 
         yield "This machine", local()
         if target is None and settings.public_url:

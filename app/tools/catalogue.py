@@ -7,6 +7,7 @@ from app.tools import (
     cues,
     editing,
     history,
+    hooks,
     linking,
     projects,
     reading,
@@ -19,6 +20,7 @@ from app.tools import (
 _MODULES = (
     conversation,
     cues,
+    hooks,
     recall,
     reading,
     writing,

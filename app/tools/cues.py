@@ -3,22 +3,32 @@
 from collections.abc import Sequence
 
 from app.toolkit.registry import Tool
+from app.tools.hooks import Address, Id, Source
+from brain.caller import Caller
+from brain.home import Home
 from brain.policy.conversations.cues import Cues, cues
-from brain.store import View
+from brain.store.keys import conversation_id
 from brain.transcript import Project
 
 
 def _hook_prompt(
-    view: View,
+    home: Home,
+    caller: Caller,
     *,
     prompt: str,
-    path: str | None = None,
-    remote: str | None = None,
-    session: str = "",
-    shown: Sequence[str] = (),
+    path: Address | None = None,
+    remote: Address | None = None,
+    source: Source = "claude-code",
+    session: Id = "",
+    shown: Sequence[Id] = (),
 ) -> Cues:
     project = Project(path, remote) if path else None
-    return cues(view, prompt=prompt, project=project, session=session, shown=shown)
+    if not home.is_whole():
+        return {"text": "", "shown": []}
+    with home.store.view(caller) as view:  # not `home.read`, which would wait for Trilium
+        return cues(
+            view, prompt=prompt, project=project, session=conversation_id(source, session), shown=shown
+        )
 
 
 TOOLS = (

@@ -24,6 +24,10 @@ def id_from(*parts: str) -> str:
     return "".join(_ID_ALPHABET[byte % len(_ID_ALPHABET)] for byte in digest[:12])
 
 
+def conversation_id(source: str, source_id: str) -> str:
+    return id_from("conversation", source, source_id)
+
+
 def title_key(title: str) -> str:
     """Blind to case, spacing and Latin accents. Symbols, numbers and other scripts' marks count."""
     words = _fold(title).split()

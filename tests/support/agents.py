@@ -2,7 +2,8 @@
 
 import json
 import subprocess
-from datetime import UTC, datetime, timedelta
+import time
+from datetime import UTC, datetime
 from uuid import uuid4
 
 
@@ -33,7 +34,8 @@ class ClaudeSession:
         self.path = folder / f"{self.id}.jsonl"
 
     def line(self, kind, **fields):
-        self.at = max(datetime.now(UTC), self.at + timedelta(milliseconds=1))
+        time.sleep(0.001)  # no two lines share a time
+        self.at = datetime.now(UTC)
         line = {"type": kind, "uuid": str(uuid4()), "parentUuid": self.last, "sessionId": self.id}
         line |= {"cwd": self.cwd, "timestamp": self.at.isoformat(timespec="milliseconds"), **fields}
         write_lines(self.path, line)

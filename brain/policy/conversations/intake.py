@@ -11,8 +11,8 @@ from brain.policy.core.secrets import redacted
 from brain.search.conversations.tokens import chunks_of, tokens_of
 from brain.store import Transaction
 from brain.store.conversations.writer import CAPTURE, Head, NewMessage, Saved, digest
-from brain.store.keys import id_from
-from brain.transcript import Transcript
+from brain.store.keys import conversation_id as conversation_id
+from brain.transcript import Transcript, storable
 
 _LONGEST_TITLE = 200
 _OPENING_WORDS = 70  # characters of the first message, for a conversation with no title
@@ -26,10 +26,6 @@ class Prepared(NamedTuple):
     secrets: int  # that were redacted
 
 
-def conversation_id(source: str, source_id: str) -> str:
-    return id_from("conversation", source, source_id)
-
-
 def prepare(transcript: Transcript, now: int) -> Prepared:
     """The slow part, which needs no transaction. A message with no time takes its neighbour's."""
     times = (transcript.at, *(each.at for each in transcript.messages))
@@ -37,7 +33,7 @@ def prepare(transcript: Transcript, now: int) -> Prepared:
     messages: dict[int, NewMessage] = {}
     secrets = 0
     for message in transcript.messages:
-        text, found = redacted(_storable(message.text))
+        text, found = redacted(storable(message.text))
         is_timed = _is_moment(message.at)
         last = (is_timed and message.at) or last
         if text.strip():
@@ -46,7 +42,7 @@ def prepare(transcript: Transcript, now: int) -> Prepared:
             messages[origin] = NewMessage(
                 origin, fingerprint, message.speaker, last, is_timed, text, chunks_of(text)
             )
-    title = _line(redacted(_storable(transcript.title or ""))[0], _LONGEST_TITLE)
+    title = _line(redacted(storable(transcript.title or ""))[0], _LONGEST_TITLE)
     return Prepared(transcript._replace(messages=()), title or None, list(messages.values()), secrets)
 
 
@@ -85,11 +81,6 @@ def prepare_and_keep(tx: Transaction, transcript: Transcript) -> Saved:
 
 def _is_moment(at: int | None) -> bool:
     return at is not None and 0 < at < _LAST_MOMENT
-
-
-def _storable(text: str) -> str:
-    """JSON can hold half a surrogate pair and a NUL, and SQLite's text cannot."""
-    return text.encode("utf-8", "replace").decode().replace("\0", "\ufffd")
 
 
 def _line(text: str, most: int) -> str:

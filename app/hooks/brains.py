@@ -1,0 +1,150 @@
+"""The three things that hooks ask of a brain, on this machine or at a URL."""
+
+import json
+from collections.abc import Mapping
+from contextlib import closing
+from datetime import tzinfo
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from app.environment import SettingsError, data_dir, machine_zone
+from brain.caller import Caller
+from brain.clock import Clock
+from brain.errors import BrainError, Unavailable
+from brain.transcript import Project, Transcript, storable
+
+if TYPE_CHECKING:
+    from app.mcp.hosted import HostedTools
+    from brain.home import Home
+
+HOOKS = Caller("cli", "hooks")
+_OF_ONE_CALL = (
+    "forbidden",
+    "invalid_value",
+    "too_large",
+    "internal_error",
+)  # others would meet the next call too
+_WITHOUT_RIGHTS = "Give the token more rights under Connections, or turn capture off."
+
+
+class LocalBrain:
+    """Works on the database alone: it starts no model, and waits for neither Trilium nor the vault."""
+
+    name = "local"
+
+    def __init__(self, values: Mapping[str, str]) -> None:
+        self._values = values
+
+    def briefing(self, project: Project, agent: str, session: str) -> str:
+        from app.tools.hooks import brief
+
+        return brief(self._home, HOOKS, project, agent, session)
+
+    def cues(
+        self, prompt: str, project: Project, agent: str, session: str, shown: list[str]
+    ) -> tuple[str, list[str]]:
+        from brain.home import DATABASE_NAME, TRILIUM_STATE, open_store
+        from brain.policy.conversations.cues import cues
+        from brain.store.keys import conversation_id
+
+        folder, clock = data_dir(self._values), Clock(self._zone())
+        if not (folder / DATABASE_NAME).exists():
+            return "", []
+        with closing(open_store(folder, clock)) as store, store.view(HOOKS) as view:
+            if (bound := view.state(TRILIUM_STATE)) and not bound["copied"]:
+                return "", []  # half a brain may hold a fact without its correction
+            found = cues(
+                view, prompt=prompt, project=project, session=conversation_id(agent, session), shown=shown
+            )
+        return found["text"], found["shown"]
+
+    def keep(self, transcript: Transcript) -> None:
+        from app.tools.hooks import keep
+
+        keep(self._home, HOOKS, transcript)
+
+    @cached_property
+    def _home(self) -> "Home":
+        """It is never started, and so has nothing to finish when the process ends."""
+        from app.runtime import open_home
+        from app.settings import read_settings
+
+        return open_home(read_settings(None, self._values).model_copy(update={"vault_dir": None}))
+
+    def _zone(self) -> tzinfo:
+        name = self._values.get("BRAINLLM_TZ")
+        try:
+            return ZoneInfo(name) if name else machine_zone()
+        except (ZoneInfoNotFoundError, OSError, ValueError) as error:
+            hint = "Set it to an IANA time zone, such as Europe/Berlin."
+            raise SettingsError(f"BRAINLLM_TZ is not valid ({name!r}).", hint) from error
+
+
+class HostedBrain:
+    def __init__(self, url: str, token: str | None) -> None:
+        from app.mcp.hosted import hosted_origin
+
+        self.name, self._token = hosted_origin(url), token
+
+    def briefing(self, project: Project, agent: str, session: str) -> str:
+        found = self._call("hook_session_start", **project._asdict(), source=agent, session=session)
+        return str(found.get("text", ""))
+
+    def cues(
+        self, prompt: str, project: Project, agent: str, session: str, shown: list[str]
+    ) -> tuple[str, list[str]]:
+        found = self._call(
+            "hook_prompt",
+            prompt=storable(prompt),
+            **project._asdict(),
+            source=agent,
+            session=session,
+            shown=shown,
+        )
+        return found.get("text", ""), found.get("shown", [])
+
+    def keep(self, transcript: Transcript) -> None:
+        messages = [
+            {
+                "id": each.id,
+                "speaker": each.speaker,
+                "text": storable(each.text),
+                "at": each.at and str(each.at),
+            }
+            for each in transcript.messages
+        ]
+        self._call(
+            "hook_stop",
+            source=transcript.source,
+            session=transcript.id,
+            messages=messages,
+            abandoned=list(transcript.abandoned),
+            title=transcript.title and storable(transcript.title)[:2000],
+            isCopied=transcript.is_copied,
+            **(transcript.project._asdict() if transcript.project else {}),
+        )
+
+    def _call(self, tool: str, **arguments: object) -> dict[str, Any]:
+        reply = self._tools.call(HOOKS, tool, arguments)
+        found: dict[str, Any] = json.loads(reply.text)
+        if reply.error == "unknown_tool":
+            raise Unavailable("old_server", f"{self.name} does not know the hooks.", "Upgrade that server.")
+        if reply.error:
+            kind = BrainError if reply.error in _OF_ONE_CALL else Unavailable
+            hint = _WITHOUT_RIGHTS if reply.error == "forbidden" else found["hint"]
+            raise kind(reply.error, found["detail"], hint)
+        return found
+
+    @cached_property
+    def _tools(self) -> "HostedTools":
+        from app.mcp.hosted import HostedTools
+
+        if self._token and not (self._token.isascii() and self._token.isprintable()):
+            raise SettingsError(
+                "The token is not valid.", "Set it to printable ASCII, which a header can carry."
+            )
+        return HostedTools(self.name, self._token)
+
+
+Brain = LocalBrain | HostedBrain
