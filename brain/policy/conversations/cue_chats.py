@@ -2,17 +2,25 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
 from brain.policy.conversations import cue_english as english
-from brain.policy.conversations.cue_prompt import LEAST_WEIGHT, Ask, content, is_question, sentences, stems_of
+from brain.policy.conversations.cue_prompt import (
+    LEAST_WEIGHT,
+    Ask,
+    content,
+    is_question,
+    sentences,
+    stems_of,
+    weight,
+)
 from brain.search.query import Term
 from brain.store import View
 from brain.store.conversations.reader import Among, Conversation
-from brain.store.conversations.search import Chunk, Scope
+from brain.store.conversations.search import ANY, Chunk, Scope
 from brain.transcript import Speaker
 
 _LISTED = 2000  # chunks whose project is looked up
@@ -21,6 +29,8 @@ _LONGEST = 300  # characters, up to which a sentence brings the next with it
 _LONGEST_SUBJECT = 9  # words
 _NEXT_MESSAGES = 4  # in which "Sorry, I meant…" is about this one
 _RARE = 12  # chunks
+_OVERLAP = 0.3
+_NEARLY_ALL = 0.8
 _SUBJECT_OPENING = re.compile(r".*(?:[,:;]|\bthat\b|\bFYI\b)", re.IGNORECASE)
 
 
@@ -79,32 +89,23 @@ class Chats:
     def changes(self, stems: str, since: int, speaker: Speaker = "user") -> list[Statement]:
         """What was said from this moment on that may have outdated a text, in whatever words it was asked about."""
         told = content(stems) - english.EVERYDAY
-        holders = {
-            stem: self._search.holding(speaker, [english.alike(stem)], Scope(since=since)) for stem in told
-        }
-        names = {
-            stem
-            for stem in self.news(stems) & told
-            if len(self._search.holding(speaker, [[stem]], most=_RARE)) < _RARE
-        }
-        scores = Counter(
-            chunk_id for stem, ids in holders.items() for chunk_id in ids * (1 + (stem in names))
-        )
+        holders = {stem: self._search.holding(speaker, [english.alike(stem)]) for stem in told}
+        names = {stem for stem in self.news(stems) & told if len(holders[stem]) <= _RARE}
+        scores = Counter(key for stem, keys in holders.items() for key in keys * (1 + (stem in names)))
 
         def is_change(later: Statement) -> bool:
             held = content(later.stems)
             shared = {stem for stem in told if held & english.alike(stem)}
             if not held - content(stems) or (later.is_order and not english.VALUE.search(later.text)):
                 return False
+            # Any two long sentences share a word or two.
+            if len(shared) < _OVERLAP * min(len(told), len(held - english.EVERYDAY)):
+                return False
             if english.CHANGE.search(later.text) and not later.is_order:
-                return (
-                    bool(shared & names)
-                    or len(shared) >= 2
-                    or (bool(shared) and self._ask.share(later.stems) >= 0.5)
-                )
+                return len(shared) >= 2 or bool(shared & names) or self._ask.share(later.stems) >= 0.5
             return len(shared) >= 2 and later.firmness >= 0 and _has_other_number(later.stems, stems)
 
-        return [each for each in self._read(scores) if is_change(each)]
+        return [each for each in self._read(scores, Scope(since=since)) if is_change(each)]
 
     def retractions(self, statement: Statement) -> list[Statement]:
         """What the user said next, if it begins as a correction does: it need share no word."""
@@ -114,12 +115,14 @@ class Chats:
             each for each in said if each.order > statement.order and english.RETRACTION.search(each.text)
         ]
 
-    def _read(self, scores: "dict[int, float] | Counter[int]") -> Iterator[Statement]:
+    def _read(self, scores: Mapping[int, float], scope: Scope = ANY) -> Iterator[Statement]:
         """Of the best chunks: among equals the short ones, which state where the long ones paste, and then the new."""
-        chunks = self._search.chunks(sorted(scores, key=lambda key: (-scores[key], -key))[:_LISTED])
+        chunks = self._search.chunks(sorted(scores, key=lambda key: (-scores[key], -key))[:_LISTED], scope)
         self._load({chunk.conversation for chunk in chunks})
         allowed = [
-            each for each in chunks if self._is_in_scope(self._conversations[each.conversation].domain)
+            each
+            for each in chunks
+            if self._ask.is_personal or self._is_in_scope(self._conversations[each.conversation].domain)
         ]
         allowed.sort(key=lambda chunk: (-scores[chunk.id], chunk.size > _LONGEST, -chunk.at))
         texts: set[str] = set()
@@ -128,7 +131,13 @@ class Chats:
             if room > 0 and (text := self._search.text(chunk)[0]) not in texts:
                 texts.add(text)
                 room -= chunk.size
-                yield from self._statements(chunk, text)
+                yield from filter(self._applies, self._statements(chunk, text))
+
+    def _applies(self, statement: Statement) -> bool:
+        """Another project's "staging database" is not this one's, but "my key" is the same in all."""
+        return self._is_in_scope(statement.conversation.domain) or bool(
+            english.PERSONAL.search(statement.text)
+        )
 
     def _load(self, keys: Collection[int]) -> None:
         found = self._view.conversations.find(Among(keys=set(keys).difference(self._conversations)))
@@ -154,10 +163,20 @@ class Chats:
 
 
 def _answers(ask: Ask, statement: Statement) -> bool:
-    """A question takes any statement that holds most of it. Other prompts take only firm ones about what they name."""
-    text = statement.text
+    """A question takes a statement that holds most of it. Any prompt takes a firm one about a thing that it names."""
+    text, stems = statement.text, statement.stems
+    # Outside a project, years of chats touch on every subject.
+    is_near = ask.is_own or statement.conversation.domain is not None
     if statement.firmness >= 0 and ask.is_answered_by(statement.context):
-        return True
+        held = ask.held(stems)
+        is_close = (
+            ask.shares_phrase(stems) or len(held) >= _OVERLAP * len(content(stems)) or ask.is_narrow(held)
+        )
+        is_ample = weight(held) > 2 and ask.share(statement.context) >= _NEARLY_ALL
+        if statement.chunk.speaker == "assistant":
+            return weight(held) >= 2 and (is_close or is_ample) and bool(english.REPORT.search(text))
+        is_plain = statement.firmness > 0 and ask.share(stems) == 1 and ask.shares_phrase(stems)
+        return (is_near and is_close) or is_ample or is_plain
     if (
         statement.firmness < 1
         or statement.is_order
@@ -165,9 +184,9 @@ def _answers(ask: Ask, statement: Statement) -> bool:
         or statement.chunk.speaker != "user"
     ):
         return False
-    if ask.shares_identifier(statement.stems) or (
-        english.RULE.search(text) and ask.shares_phrase(statement.stems)
-    ):
+    if not (is_near or english.LASTING.search(text)):
+        return False
+    if ask.shares_identifier(stems) or (english.RULE.search(text) and ask.shares_phrase(stems)):
         return True
     verb = english.VERB.search(text)
     subject = _SUBJECT_OPENING.sub("", text[: verb.start()]) if verb else ""

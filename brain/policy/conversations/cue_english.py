@@ -10,6 +10,7 @@ def _stems(text: str) -> frozenset[str]:
 
 
 def _any(choices: str) -> str:
+    """A pattern for any of these words. An underscore stands for a space."""
     return rf"\b(?:{'|'.join(each.replace('_', ' ') for each in choices.split())})\b"
 
 
@@ -47,74 +48,82 @@ _SYNONYMS = tuple(
     )
 )  # fmt: skip
 
-_LEAD = rf"^\W*(?:{_any('ok okay now then next also and so but please just first great thanks good hey yes')}\W*)*"
-_REQUEST = (
-    r"(?:can|could|would|will) (?:you|we)\b|i (?:want|need|would like)\b|i'd like|we (?:need|should|want)\b"
-)
-_I = re.IGNORECASE
-
-ORDER = re.compile(rf"{_LEAD}(?:{_REQUEST}|{_any(_ORDERS)}(?! (?:is|are|was|has)\b))", _I)
-QUESTION = re.compile(
-    rf"(?:{_LEAD}|[,:] ){_any('what whats which where who whose why how')}|{_LEAD}when (?:is|are|do|does|did|was)\b"
-    rf"|{_any('remind_me tell_me do_you_(?:remember|know|recall) i_forg[eo]t t_remember')}",
-    _I,
-)
-# Of what is on the screen, which no memory knows better.
-PRESENT = re.compile(
-    _any("this(?!_(?:project|repo|app|team|week|month|year)) these here above below following"), _I
-)
-PAST = re.compile(
-    _any(
-        "did we our again earlier ago yesterday last_(?:time|week|month|session) remind remember recall was were"
-    ),
-    _I,
-)
-# One word is enough to say what these are about.
-OWN = re.compile(r"(?:'s|is|are) (?:my|our) \w+\W*$|\bdo (?:i|we) (?:use|prefer)\b", _I)
-GENERAL = re.compile(r"\bwhat(?:'s| is) (?:an?|the difference)\b|\bby default\b|\bin general\b", _I)
-# "Which provider" is answered by a name, not by the word "provider".
-SOUGHT_KIND = re.compile(r"\b(?:which|what|how many) (\w+)|\b(name) of\b", _I)
-IGNORANCE = re.compile(
-    _any("(?:don'?t|do_not)_(?:know|have|see|remember) not_sure no_idea (?:can|couldn)'?t_(?:find|tell)"), _I
-)
-PERSONAL = re.compile(_any("my"), _I)
-RULE = re.compile(
-    _any(
-        "always never must from_now_on remember keep_in_mind fyi for_the_record note_that heads_up (?:has|have)_to only_accepts? (?:can'?t|cannot)_be"
-    ),
-    _I,
-)
-LASTING = re.compile(_any("our we is_called is_named lives? belongs? owns? owned"), _I)
-CHANGE = re.compile(
-    _any(
-        "now no_longer any_?more moved changed renamed switched replaced migrated instead retired actually correction"
-    ),
-    _I,
-)
-RETRACTION = re.compile(
-    rf"^\W*{_any('actually sorry oops wait no correction')}|{_any('i_meant scratch_that typo i_was_wrong make_that')}",
-    _I,
-)
-PRONOUN = re.compile(rf"^\W*{_any('it its that they their he she his her')}", _I)
-VERB = re.compile(
-    _any("is are lives? runs? uses? needs? requires? has have goes go must listens? takes? belongs?"), _I
-)
-# How things stood at that moment.
-PASSING = re.compile(
-    _any(
-        r"(?:is|are|m|s|re|keeps?)_(?:not_|still_)?\w+ing broken slow fail\w* wrong flaky down today seems? looks i_think too"
-    ),
-    _I,
-)
-# "It runs on port 5544, can you add that?" states something before it asks.
-TRAILING_REQUEST = re.compile(
-    rf"[,;—] *(?:(?:so|and|but) )?{_any('(?:can|could|would|will)_(?:you|we) how what why should please do_you any')}.*",
-    _I,
-)
-# A number, an identifier, an address or a name.
-VALUE = re.compile(r"\d|\w[_./@]\w\w|[`#]\w|(?<=[a-z,] )[A-Z]\w|\b(?:called|named) \w")
-
 
 def alike(stem: str) -> frozenset[str]:
     """With its usual abbreviations."""
     return next((group for group in _SYNONYMS if stem in group), frozenset([stem]))
+
+
+def _sign(*patterns: str) -> re.Pattern[str]:
+    return re.compile("|".join(patterns), re.IGNORECASE)
+
+
+# Signs in a prompt.
+
+_LEAD = rf"^\W*(?:{_any('ok okay now then next also and so but please just first great thanks good hey yes')}\W+)*"
+ORDER = _sign(
+    _LEAD
+    + _any("(?:can|could|would|will)_(?:you|we) i_(?:want|need|would_like) i'd_like we_(?:need|should|want)"),
+    _LEAD + _any(_ORDERS) + r"(?! (?:is|are|was|has)\b)",
+)
+QUESTION = _sign(
+    rf"(?:{_LEAD}|[,:] ){_any('what whats which where who whose why how')}",
+    _LEAD + _any("when_(?:is|are|do|does|did|was)"),
+    _any("remind_me tell_me do_you_(?:remember|know|recall) i_forg[eo]t t_remember"),
+)
+GENERAL = _sign(_any("what(?:'s|_is)_(?:an?|the_difference) by_default in_general"))
+# About what is on the screen, which no memory knows better.
+PRESENT = _sign(
+    _any(
+        "this(?!_(?:project|repo|app|team|week|month|year)) these here above below anywhere (?:did|are|have)_you"
+    )
+)
+PAST = _sign(
+    _any(
+        "did_(?:we|i) again earlier ago yesterday last_(?:time|week|month|session) remind remember recall was were"
+    ),
+    _any("we_had you_(?:said|told|found|suggested|recommended)"),
+)
+OWN = _sign(_any("my our we i(?<!how_do_i)(?<!how_can_i)(?<!should_i)"))
+PERSONAL = _sign(_any("my"))
+# One word is enough to say what these are about.
+NARROW = _sign(r"(?:'s|is|are) (?:my|our) \w+\W*$", _any("do_(?:i|we)_(?:use|prefer)"))
+# "Which provider" is answered by a name, not by the word "provider".
+SOUGHT_KIND = _sign(r"\b(?:which|what|how many) (\w+)", r"\b(name) of\b")
+
+# Signs in what was said.
+
+RULE = _sign(
+    _any("always never must from_now_on remember keep_in_mind fyi for_the_record note_that heads_up"),
+    _any("(?:has|have)_to only_accepts? (?:can'?t|cannot)_be"),
+)
+LASTING = _sign(_any("our we is_called is_named lives? belongs? owns? owned"))
+# A number, an identifier, an address or a name.
+VALUE = re.compile(r"\d|\w[_./@]\w\w|[`#]\w|(?<=[a-z,] )[A-Z]\w|\b(?:called|named) \w")
+# How things stood at that moment.
+PASSING = _sign(
+    _any(r"(?:is|are|m|s|re|keeps?)_(?:not_|still_)?\w+ing"),
+    _any(r"broken slow fail\w* wrong flaky down today seems? looks i_think too"),
+)
+# An assistant's account of what it found or did, as against its advice.
+REPORT = _sign(_any(r"because was were caused? (?:i|we)_\w+ed we(?!') our noted"))
+IGNORANCE = _sign(
+    _any("(?:don'?t|do_not)_(?:know|have|see|remember) not_sure no_idea (?:can|couldn)'?t_(?:find|tell)")
+)
+CHANGE = _sign(
+    _any("now no_longer any_?more moved changed renamed switched replaced migrated instead retired actually")
+)
+RETRACTION = _sign(
+    r"^\W*" + _any("actually sorry oops wait no correction"),
+    _any("i_meant scratch_that i_was_wrong make_that"),
+)
+PRONOUN = _sign(r"^\W*" + _any("it its that they their he she his her"))
+VERB = _sign(
+    _any("is are lives? runs? uses? needs? requires? has have goes go must listens? takes? belongs?")
+)
+# "It runs on port 5544, can you add that?" states something before it asks.
+TRAILING_REQUEST = _sign(
+    r"[,;—] *(?:(?:so|and|but) )?"
+    + _any("(?:can|could|would|will)_(?:you|we) how what why should please do_you")
+    + ".*"
+)

@@ -44,6 +44,11 @@ class Ask:
     def is_personal(self) -> bool:
         return self.is_question and bool(english.PERSONAL.search(self.text))
 
+    @property
+    def is_own(self) -> bool:
+        """Whether it speaks of the user's affairs, and not of a subject at large."""
+        return self.is_of_past or bool(english.OWN.search(self.text))
+
     def held(self, stems: str) -> list[Term]:
         return [term for term in self.query.terms if any(f" {form} " in stems for form in term.forms)]
 
@@ -61,7 +66,7 @@ class Ask:
 
     def is_narrow(self, terms: list[Term]) -> bool:
         """Whether one of its words can say by itself what is meant."""
-        return any(term.weight == 1 and (term.named or english.OWN.search(self.text)) for term in terms)
+        return any(term.weight == 1 and (term.named or english.NARROW.search(self.text)) for term in terms)
 
     def names(self, subject: str) -> bool:
         """Whether it speaks of this very thing, given as stems."""
@@ -89,9 +94,8 @@ def asks(prompt: str, today: date) -> list[Ask]:
     said = sentences(prompt)
     chosen = said if len(said) <= 2 * _MOST_SENTENCES else [*said[:_MOST_SENTENCES], *said[-_MOST_SENTENCES:]]
     found = (_ask(sentence, today) for sentence in chosen)
-    return sorted((ask for ask in found if ask.query.terms), key=lambda ask: not ask.is_question)[
-        :_MOST_SENTENCES
-    ]
+    ordered = sorted((ask for ask in found if ask.query.terms), key=lambda ask: not ask.is_question)
+    return ordered[:_MOST_SENTENCES]
 
 
 def sentences(text: str) -> list[str]:
@@ -131,7 +135,7 @@ def _ask(sentence: str, today: date) -> Ask:
     )
     is_of_past = bool(english.PAST.search(sentence))
     is_asked &= is_of_past or not english.PRESENT.search(sentence)
-    if english.GENERAL.search(sentence) and not is_of_past:
+    if english.GENERAL.search(sentence) and not (is_of_past or english.OWN.search(sentence)):
         terms = []
     kinds = content(stems_of(" ".join(map("".join, english.SOUGHT_KIND.findall(sentence)))))
     return Ask(sentence, replace(parsed, terms=terms, days=[]), is_asked, is_of_past, kinds)

@@ -78,7 +78,7 @@ class _Answers:
             if match.score >= notes[0].score - _MARGIN and (group := self._note(match)):
                 yield group
         stated = self._chats.answers("user")
-        if not (stated or notes) and self._ask.is_question and self._ask.is_of_past:
+        if not (stated or notes) and self._ask.is_question and self._ask.is_own:
             stated = self._chats.answers("assistant")
         stated = [
             each
@@ -94,10 +94,10 @@ class _Answers:
                 yield group
 
     def _is_in_scope_of(self, domain: str | None) -> bool:
-        """Another project's "staging database" is not this one's, but "my key" is the same in all."""
+        """Another project is, only if the prompt names it."""
         if not self._here or not domain or domain == self._here or not self._view.projects.of_domain(domain):
             return True
-        return stems_of(domain) in stems_of(self._ask.text) or self._ask.is_personal
+        return stems_of(domain) in stems_of(self._ask.text)
 
     def _share(self, statement: Statement) -> float:
         return self._ask.share(statement.context)
