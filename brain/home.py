@@ -10,6 +10,8 @@ from brain.caller import OWNER, SYSTEM, Caller
 from brain.clock import Clock
 from brain.config import read_ageing
 from brain.errors import BrainError, Unavailable
+from brain.glance import DATABASE_NAME as DATABASE_NAME
+from brain.glance import TRILIUM_STATE as TRILIUM_STATE
 from brain.policy.core import layout
 from brain.policy.history.erase import erase
 from brain.policy.upkeep import traits
@@ -21,10 +23,8 @@ from brain.store.keys import new_id
 from brain.store.traits import TraitIndex
 from brain.worker import Worker
 
-DATABASE_NAME = "brain.db"
 CONFIG_NAME = "brainllm.json"
 BACKUP_FAILURE = "backup_failure"
-TRILIUM_STATE = "trilium"
 UNFINISHED_ERASURE = "unfinished_erasure"  # state: erased text may still lie in the files
 
 T = TypeVar("T")

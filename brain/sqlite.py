@@ -4,12 +4,13 @@ import os
 import sqlite3
 from collections.abc import Iterable, Sequence
 from pathlib import Path, PurePath
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 from urllib.parse import quote
 
-from filelock import FileLock
-
 from brain.errors import Unavailable
+
+if TYPE_CHECKING:
+    from filelock import FileLock
 
 SQLITE_VERSION = sqlite3.sqlite_version
 OLDEST_VERSION = (3, 35)  # for RETURNING
@@ -62,11 +63,13 @@ def file_uri(absolute: PurePath, mode: str) -> str:
     return f"file://{'' if path.startswith('/') else '/'}{quote(os.fsencode(path), safe='/:')}?mode={mode}"
 
 
-def write_lock(database: Path) -> FileLock:
+def write_lock(database: Path) -> "FileLock":
     """To be held for every write and checkpoint of a file in WAL mode.
 
     Most versions before 3.51.3 can lose a commit that races another connection's checkpoint
     (https://sqlite.org/wal.html#walresetbug), and SQLite lets go of its own write lock before the checkpoint that
     follows a commit. The checkpoint at closing needs no lock: it runs only when no other connection is open.
     """
+    from filelock import FileLock  # a process that only reads need not load it
+
     return FileLock(f"{database.resolve()}-lock", mode=0o600, thread_local=False, poll_interval=0.002)

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from rapidfuzz.distance import Indel, Levenshtein
-
 from brain.deferral import deferrable
 from brain.document.markdown.render import to_markdown
 
@@ -23,6 +21,8 @@ class Change(NamedTuple):
 
 
 def changes(old: Sequence[str], new: Sequence[str]) -> list[Change]:
+    from rapidfuzz.distance import Indel, Levenshtein  # slow to load, and a hook needs none of it
+
     numbers: dict[str, int] = {}
     left, right = ([numbers.setdefault(text, len(numbers)) for text in side] for side in (old, new))
     if len(left) * len(right) <= _MOST_PAIRS:

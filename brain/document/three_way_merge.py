@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from rapidfuzz.distance import Indel
-
 from brain.document.diffs import Change, changes
 from brain.document.html import tags
 from brain.document.html.tree import Node, grouped, parse
@@ -49,6 +47,8 @@ def _units(html: str, nodes: list[Node]) -> list[_Unit]:
 
 
 def _alike(old: _Unit, new: _Unit) -> bool:
+    from rapidfuzz.distance import Indel  # slow to load, and a hook needs none of it
+
     if old.node.tag != new.node.tag:
         return False
     similarity = Indel.normalized_similarity(old.key[:_COMPARED_LENGTH], new.key[:_COMPARED_LENGTH])

@@ -9,7 +9,7 @@ from brain.caller import Caller
 from brain.clock import Clock
 from brain.store.access import domain_renames
 from brain.store.changelog import During, Revision
-from brain.store.database import Database
+from brain.store.database import Database, awaits_upgrade
 from brain.store.notes import Attachment, Edge, Entry, Label, Note, Relation
 from brain.store.transaction import Index, Journal, Transaction
 from brain.store.view import View
@@ -35,13 +35,16 @@ __all__ = [
 
 
 class Store:
-    def __init__(self, path: Path, clock: Clock, *indexes: Index) -> None:
-        self.database = Database(path)
+    def __init__(self, path: Path, clock: Clock, *indexes: Index, upgrade: bool = True) -> None:
+        self.database = Database(path, upgrade=upgrade)
         self.clock = clock
         self.indexes = indexes
         self.conversation_days: int | None = None
         with self.database.reading() as connection:
             outdated = [index for index in indexes if not index.is_current(connection)]
+        if outdated and not upgrade:
+            self.close()
+            raise awaits_upgrade(path)
         for index in outdated:
             with self.database.writing() as connection:
                 if not index.is_current(connection):  # another process may have come first

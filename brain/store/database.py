@@ -7,13 +7,16 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
-
-from filelock import Timeout
+from typing import TYPE_CHECKING
 
 from brain.errors import Unavailable
 from brain.sqlite import check_version, connect, primary_code, write_lock
 from brain.store import migrations
+
+if TYPE_CHECKING:
+    from filelock import FileLock
 
 Connection = sqlite3.Connection  # outside the store, only a handle to pass back to the store's functions
 
@@ -63,11 +66,10 @@ class FairLock:
 
 
 class Database:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, upgrade: bool = True) -> None:
         check_version()
         self.path = path
         self._queue = FairLock()
-        self._write_lock = write_lock(path)
         self._writer: sqlite3.Connection | None = None
         self._readers: deque[sqlite3.Connection] = deque()
         try:
@@ -79,6 +81,8 @@ class Database:
         try:
             with self.reading() as connection:
                 behind = migrations.pending(connection)
+            if behind and not upgrade:
+                raise awaits_upgrade(path)
             if behind:
                 with self.writing() as connection:
                     migrations.migrate(connection)
@@ -145,12 +149,16 @@ class Database:
                 self._readers.pop().close()
             self._close_writer()
 
+    @cached_property
+    def _write_lock(self) -> "FileLock":
+        return write_lock(self.path)
+
     @contextmanager
     def _alone(self) -> Iterator[None]:
         """No other process writes or checkpoints meanwhile."""
         try:
             self._write_lock.acquire(LOCK_PATIENCE_SECONDS)
-        except Timeout as error:
+        except TimeoutError as error:
             raise self._unavailable(_BUSY, "its lock was not released") from error
         except OSError as error:
             raise self._unavailable(_UNWRITABLE, error.strerror or type(error).__name__) from error
@@ -186,6 +194,14 @@ class Database:
     def _unavailable(self, trouble: tuple[str, str, str], cause: str) -> Unavailable:
         code, state, hint = trouble
         return Unavailable(code, f"The brain at {self.path} {state} ({cause}). Nothing was changed.", hint)
+
+
+def awaits_upgrade(path: Path) -> Unavailable:
+    return Unavailable(
+        "upgrade_pending",
+        f"The brain at {path} has yet to be upgraded to this release. Nothing was changed.",
+        "Start the server, or run `brainllm call health`.",
+    )
 
 
 def _when_free(attempt: Callable[[], object]) -> None:
