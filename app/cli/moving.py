@@ -1,6 +1,8 @@
 """`brainllm import` and `brainllm export`."""
 
-from contextlib import closing
+import re
+from collections.abc import Mapping
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Annotated
 
@@ -11,6 +13,10 @@ from app.cli.progress import progress_bar
 from brain.caller import CLI
 from brain.errors import BrainError
 from brain.formats.encoding import checked_encoding
+
+_PLURAL = re.compile(
+    r"^(conversation|message|note|secret|chat|session|attached file|example project)s|^memories"
+)
 
 
 def import_(
@@ -29,7 +35,7 @@ def import_(
     encoding: Encoding = None,
     env_file: EnvFile = None,
 ) -> None:
-    """Bring in an export, a Markdown folder, or another tool's memories.
+    """Bring in past chats, an export, a Markdown folder, or another tool's memories.
 
     A second run adds nothing. The exit status is 1 if anything could not be imported.
     """
@@ -38,6 +44,8 @@ def import_(
     from app.toolkit.arguments import validated
     from app.tools.catalogue import TOOLS
     from brain.formats.sources import open_source
+    from brain.importers.chats.detection import find
+    from brain.importers.chats.run import import_chats
     from brain.importers.run import Options, import_records
     from brain.policy.core.titles import clean_title
     from brain.vault.export import is_export, restore
@@ -51,11 +59,14 @@ def import_(
     with (
         closing(open_source(path, checked_encoding(encoding))) as source,
         closing(open_home(settings)) as home,
-        progress_bar("Importing") as progress,
+        ExitStack() as stack,
     ):
+        is_brain = is_export(source) and not format
+        chats = None if is_brain else find(source, format, stack)
+        progress = stack.enter_context(progress_bar("Importing (MB)" if chats else "Importing"))
         if not home.is_whole():
             home.synchronise(progress)
-        if is_export(source) and not format:
+        if is_brain:
             if domain:
                 raise BrainError(
                     "invalid_value",
@@ -63,22 +74,39 @@ def import_(
                     "Leave out --domain, or add --format markdown.",
                 )
             report = restore(home, CLI, source, progress, dry_run=dry_run)
+        elif chats:
+            report = import_chats(home, CLI, source, chats, options, progress)
         else:
             report = import_records(home, CLI, source, options, progress)
         trilium = home.status(CLI).get("trilium")
     for problem in report.problems:
         typer.echo(printable(str(problem)), err=True)
     report.counts["not imported"] = sum(problem.is_loss for problem in report.problems)
-    counts = (
-        ", ".join(f"{number:,} {what}" for what, number in report.counts.items() if number) or "nothing in it"
-    )
     typer.echo(
-        f"Read as {report.format}: {counts}."
+        f"Read as {report.format}: {_counted(report.counts) or 'nothing in it'}."
         + (" This was a dry run: nothing was changed." if dry_run else "")
     )
+    if report.left_out:
+        typer.echo(f"Left out: {_counted(report.left_out)}.")
+    for remark in report.remarks:
+        typer.echo(remark)
+    if report.change_id:
+        typer.echo(f"""To take it back: brainllm call undo '{{"changeId": {report.change_id}}}'""")
     if trilium and (waiting := trilium["pending"]):
         typer.echo(f"{waiting:,} notes have yet to reach Trilium. `brainllm sync` sends them.", err=True)
     raise typer.Exit(1 if report.counts["not imported"] else 0)
+
+
+def _counted(counts: Mapping[str, int]) -> str:
+    return ", ".join(
+        f"{number:,} {_PLURAL.sub(_singular, what, count=1) if number == 1 else what}"
+        for what, number in counts.items()
+        if number
+    )
+
+
+def _singular(found: re.Match[str]) -> str:
+    return found[1] or "memory"
 
 
 def export(

@@ -20,14 +20,21 @@ _OPENING_BYTES = 4_000_000
 
 def is_transcript(path: Path) -> bool:
     """Reads only the start of the file. A subagent's transcript is one too."""
+    return source_of(path) is not None
+
+
+def source_of(path: Path) -> str | None:
+    """The agent whose transcript it is, if it is one."""
     with path.open("rb") as file:
         start = file.read(200)
         if not start.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{"):
-            return False
+            return None
         if _is_document(start):
-            return b'"sessionId"' in start and (b'"projectHash"' in start or b'"startTime"' in start)
+            is_session = b'"sessionId"' in start and (b'"projectHash"' in start or b'"startTime"' in start)
+            return gemini_cli.SOURCE if is_session else None
         lines = (start + file.read(_OPENING_BYTES)).split(b"\n", _OPENING_LINES)[:_OPENING_LINES]
-    return _agent(_records(lines, lambda number: None)) is not None
+    agent = _agent(_records(lines, lambda number: None))
+    return agent.SOURCE if agent else None
 
 
 def read(path: Path, on_damage: Callable[[int], None] | None = None) -> Transcript | None:

@@ -73,6 +73,11 @@ class Source:
             self.problems.append(Problem(path, None, remark, is_loss=False))
         return text
 
+    @property
+    def given(self) -> Path:
+        is_one_file = not self.archive and self.chosen is not self.paths
+        return self.root / self.chosen[0] if is_one_file else self.root
+
     def modified(self, path: str) -> float | None:
         return None if self.archive else (self.root / path).stat().st_mtime
 
@@ -96,9 +101,10 @@ def open_source(given: Path, encoding: str | None = None) -> Source:
         return Source(path.parent.name, beside, [path.name], problems, path.parent, encoding=encoding)
     except (OSError, RuntimeError, zipfile.BadZipFile) as error:
         cause = getattr(error, "strerror", None) or error
-        raise BrainError(
-            "unreadable", f"{given} cannot be read ({cause}).", "Give a folder, a file or a zip."
-        ) from error
+        hint = "Give a folder, a file or a zip."
+        if isinstance(error, zipfile.BadZipFile):
+            hint += " If its download was cut short, download it again."
+        raise BrainError("unreadable", f"{given} cannot be read ({cause}).", hint) from error
 
 
 def _walk(root: Path, problems: list[Problem]) -> Iterator[str]:

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
 
 from brain.errors import BrainError
 from brain.formats import frontmatter
@@ -36,15 +37,29 @@ _FILES: dict[str, Callable[[Reading, str], Iterator[Record]]] = {
     "mem0": mem0.read,
 }
 FORMATS = (*_FOLDERS, *_FILES)
+CHAT_FORMATS = ("claude.ai", "chatgpt", "claude-code-sessions", "codex", "gemini-cli")  # read by `chats`
+_EVERY_FORMAT = (*FORMATS, *CHAT_FORMATS)
 _DATA_FILES = (".json", ".jsonl", ".ndjson", ".yaml", ".yml", ".jsonl.gz")
+
+
+def check_format(chosen: str | None) -> None:
+    if chosen and chosen not in _EVERY_FORMAT:
+        raise BrainError(
+            "invalid_value", f"There is no format {chosen!r}.", f"Choose one of: {', '.join(_EVERY_FORMAT)}."
+        )
+
+
+def holds_notes(source: Source) -> bool:
+    """Whether `read` would find any, but for a README."""
+    if claude_code.paths_in(source) or not all(map(_is_readme, markdown.paths_in(source))):
+        return True
+    data = [path for path in source.chosen if path.lower().endswith(_DATA_FILES)]
+    return bool(data) and _holds_data(replace(source, chosen=data, problems=[]))
 
 
 def read(reading: Reading, chosen: str | None) -> tuple[str, list[Record]]:
     """The format's name, and the records. A file that cannot be read at all is reported like any record."""
-    if chosen and chosen not in FORMATS:
-        raise BrainError(
-            "invalid_value", f"There is no format {chosen!r}.", f"Choose one of: {', '.join(FORMATS)}."
-        )
+    check_format(chosen)
     source = reading.source
     if (name := chosen or _folder_format(source)) in _FOLDERS:
         notes = list(_FOLDERS[name](reading))
@@ -60,7 +75,7 @@ def read(reading: Reading, chosen: str | None) -> tuple[str, list[Record]]:
                     *map(str, source.problems[:3]),
                 ]
             ),
-            f"These can be: an export of this brain, {', '.join(FORMATS)}. Name one with --format.",
+            f"These can be: an export of this brain, {', '.join(_EVERY_FORMAT)}. Name one with --format.",
         )
 
     def one(path: str, _line: int, name: str) -> Iterator[Record]:

@@ -9,9 +9,10 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
+from brain.clock import milliseconds
 from brain.errors import BrainError
 from brain.importers.linking import Names, is_markdown
-from brain.importers.records import Record
+from brain.importers.records import AccountRecord, Record
 from brain.policy.core.namesakes import namesakes
 from brain.policy.core.titles import MAX_TITLE, clean_title
 from brain.store import View
@@ -26,7 +27,7 @@ class Mark(NamedTuple):
 
     key: str
     digest: str  # of what the record said
-    origin: str  # of where its file was, since two sources may use one key
+    origin: str  # of where its file was, since two sources may use one key; for an account's record, its time
     role: str  # whether the record made the note, or joined one that was there
 
     @classmethod
@@ -44,6 +45,7 @@ class Planned:
     mark: Mark
     earlier: Mark | None  # from the last run on this source
     is_unchanged: bool
+    is_erased: bool = False
 
 
 def plan(view: View, records: list[Record], names: Names, root: Path) -> list[Planned]:
@@ -52,17 +54,21 @@ def plan(view: View, records: list[Record], names: Names, root: Path) -> list[Pl
     note_ids: dict[tuple[str, str], str] = {}
     keys: set[str] = set()
     for record in records:
-        said = astuple(replace(record, file="", line=0, file_time=None))
-        key = id_from(record.domain or "", record.key)
+        if isinstance(record, AccountRecord):
+            planned.append(planner.place_own(record))
+            continue
+        path = f"{root.as_posix()}/{record.file}"
+        is_page = is_markdown(record.file) and record.key == record.file
+        name = planner.earlier_name(record, path) if is_page else record.key
+        said = astuple(replace(record, key=name, file="", line=0, file_time=None))
+        key = id_from(record.domain or "", name)
         digest = hashlib.sha256(ascii(said).encode()).hexdigest()[:12]
         if (key, digest) not in note_ids:
             own_key = id_from(key, digest) if key in keys else key  # two records under one id are still two
             keys.add(key)
             called = [record.title, *record.names]
-            origin = id_from(f"{root.as_posix()}/{record.file}")
-            planned.append(planner.place(record, Mark(own_key, digest, origin, JOINED)))
+            planned.append(planner.place(record, Mark(own_key, digest, id_from(path), JOINED)))
             note_ids[key, digest] = planned[-1].note_id
-            is_page = is_markdown(record.file) and record.key == record.file
             names.add(planned[-1].note_id, record.file if is_page else None, called)
         if not is_markdown(record.file):
             names.add_key(note_ids[key, digest], record.file, record.key)
@@ -73,11 +79,22 @@ class _Planner:
     def __init__(self, view: View) -> None:
         self._view = view
         self._marked = view.label_values(IMPORTED)
+        self._erased = set(view.state("erased") or ())
         self._taken: set[tuple[str, str, str]] = set()
         self._known: dict[str, list[tuple[str, Mark]]] = {}
         for note_id, values in self._marked.items():
             for mark in map(Mark.parse, values):
                 self._known.setdefault(mark.key, []).append((note_id, mark))
+
+    def earlier_name(self, record: Record, path: str) -> str:
+        """A page's key is its path in the source, which may have begun elsewhere: at ~/.claude, then at its projects."""
+        parts, origin = path.split("/"), id_from(path)
+        tails = ("/".join(parts[start:]) for start in range(len(parts)))
+        for name in (record.key, *tails) if self._known else ():
+            known = self._known.get(id_from(record.domain or "", name), [])
+            if any(name == record.key or mark.origin == origin for _, mark in known):
+                return name
+        return record.key
 
     def place(self, record: Record, mark: Mark) -> Planned:
         known = self._known.get(mark.key, [])
@@ -89,6 +106,23 @@ class _Planner:
                 return Planned(record, note_id, mark._replace(role=earlier.role), earlier, is_unchanged=False)
         shared = next((note_id for note_id, _ in known if self._lasts_as_long(note_id, record)), None)
         return Planned(record, shared or self._by_title(record), mark, None, is_unchanged=False)
+
+    def place_own(self, record: AccountRecord) -> Planned:
+        """It joins no other note, which it would make private. Its note's id is fixed, so an erasure holds."""
+        note_id, when = id_from(IMPORTED, record.key), record.updated or record.file_time
+        digest = hashlib.sha256(ascii(record.body).encode()).hexdigest()[:12]
+        mark = Mark(note_id, digest, str(max(milliseconds(when), 0)) if when else "", MADE)
+        if note_id in self._erased:
+            return Planned(record, note_id, mark, None, is_unchanged=True, is_erased=True)
+        for known_id, earlier in self._known.get(mark.key, []):
+            is_older = (
+                mark.origin.isdigit() and earlier.origin.isdigit() and int(mark.origin) < int(earlier.origin)
+            )
+            return Planned(record, known_id, mark, earlier, is_unchanged=is_older or earlier.digest == digest)
+        if self._view.entry(note_id):  # the owner took its mark off
+            return Planned(record, note_id, mark, None, is_unchanged=True)
+        self._by_title(record)
+        return Planned(record, note_id, mark, None, is_unchanged=False)
 
     def _lasts_as_long(self, note_id: str, record: Record) -> bool:
         """One source's text must not vanish with a note that another has archived or let expire."""
@@ -106,7 +140,8 @@ class _Planner:
             if entry in self._taken:
                 continue
             self._taken.add(entry)
-            if (twin := self._twin(record, title)) not in self._marked:
+            twin = self._twin(record, title)
+            if twin is None or not (twin in self._marked or isinstance(record, AccountRecord)):
                 record.title = title
                 return twin or new_id()
 
@@ -125,7 +160,8 @@ def _titles(record: Record) -> Iterator[str]:
     except BrainError:
         title = "Untitled"
     yield title
-    if folder := posixpath.basename(posixpath.dirname(record.file))[:60]:
+    folder = posixpath.basename(posixpath.dirname(record.file))[:60]
+    if folder and not isinstance(record, AccountRecord):
         yield f"{title} ({folder})"
     for number in count(2):
         yield f"{title} ({number if number < 100 else id_from(record.key, str(number))})"

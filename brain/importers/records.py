@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 from brain.errors import BrainError
 from brain.formats.dates import moment_in
@@ -54,6 +54,16 @@ class Record:
     private: bool = False
     archived: bool = False
     handoff: dict[str, Any] | None = None  # a project's state, instead of a body
+
+
+class AccountRecord(Record):
+    """What a chat service keeps for an account. Its key names it in every export, wherever that lies."""
+
+    @classmethod
+    def of(cls, service: str, file: str, key: str, title: str, body: str, domain: str | None = None) -> Self:
+        kind, labels = "information" if domain else "user", [Label("importedFrom", service)]
+        # Private, like the conversations that it was drawn from.
+        return cls(file, 1, f"{service}:{key}", title, body, kind, domain, labels=labels, private=True)
 
 
 @dataclass

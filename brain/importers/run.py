@@ -11,7 +11,7 @@ from brain.formats.sources import Problem, Source
 from brain.home import Home, Progress
 from brain.importers import detection, filing, planning
 from brain.importers.linking import Linker, is_markdown
-from brain.importers.records import Reading
+from brain.importers.records import Reading, Record
 from brain.store import Transaction
 
 T = TypeVar("T")
@@ -24,6 +24,9 @@ class Report:
     format: str
     counts: Counter[str] = field(default_factory=Counter)
     problems: list[Problem] = field(default_factory=list)
+    left_out: Counter[str] = field(default_factory=Counter)  # on purpose
+    remarks: list[str] = field(default_factory=list)  # on the import as a whole
+    change_id: int | None = None  # if one change holds all of it
 
 
 @dataclass(frozen=True)
@@ -48,14 +51,7 @@ def import_records(
 
     reading = Reading(source, home.clock.now(), home.clock.zone, options.checked_state)
     name, records = detection.read(reading, options.format)
-    for record in records:
-        if options.domain:
-            record.domain, record.kind = (
-                options.domain,
-                "thought" if record.kind == "thought" else "information",
-            )
-        elif record.domain is not None:
-            record.domain = record.domain.strip(". ") or "Imported"
+    choose_domains(records, options.domain)
     report, linker = Report(name, problems=source.problems), Linker(source, source.problems)
     planned = home.read(caller, lambda view: planning.plan(view, records, linker.notes, source.root))
     waiting = [each for each in planned if not each.is_unchanged]
@@ -83,3 +79,11 @@ def import_records(
         )
         report.counts["other files that no note links to, left out"] = len(set(others) - linker.used)
     return report
+
+
+def choose_domains(records: list[Record], chosen: str | None) -> None:
+    for record in records:
+        if chosen:
+            record.domain, record.kind = chosen, "thought" if record.kind == "thought" else "information"
+        elif record.domain is not None:
+            record.domain = record.domain.strip(". ") or "Imported"

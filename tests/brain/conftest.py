@@ -6,6 +6,8 @@ import pytest
 from app.toolkit.arguments import validated
 from brain.caller import CLI, SYSTEM
 from brain.formats.sources import open_source
+from brain.importers.chats.detection import find
+from brain.importers.chats.run import import_chats
 from brain.importers.run import Options, import_records
 from brain.store import EVERYTHING, Where
 from brain.vault.export import is_export, restore
@@ -16,10 +18,12 @@ from tests.support.vault import git
 
 def _import(brain, path, *, dry_run=False, encoding=None, **options):
     parameters = brain.toolbox.tools["handoff"].parameters
-    with closing(open_source(path, encoding)) as source:
+    with closing(open_source(path, encoding)) as source, ExitStack() as stack:
         if is_export(source):
             return restore(brain.home, CLI, source, lambda *_: None, dry_run=dry_run)
         chosen = Options(lambda state: validated(parameters, state), dry_run=dry_run, **options)
+        if chats := find(source, chosen.format, stack):
+            return import_chats(brain.home, CLI, source, chats, chosen, lambda *_: None)
         return import_records(brain.home, CLI, source, chosen, lambda *_: None)
 
 

@@ -68,7 +68,8 @@ class ConversationWriter:
         key, domain, client_id, count = self._connection.execute(
             "SELECT key, domain, client_id, messages FROM conversations WHERE id = ?", (head.id,)
         ).fetchone() or (None, head.domain, self._caller.id, 0)
-        if grant.domains is not None and domain not in grant.domains:
+        # One whose import was undone is filed anew.
+        if grant.domains is not None and (domain if count else head.domain) not in grant.domains:
             raise rights.forbidden("The conversation would lie outside this connection's domains.")
         known = self._known(key)
         wanted = [each for each in messages if not ((old := known.get(each.origin)) and old.is_added)]
@@ -124,7 +125,8 @@ class ConversationWriter:
             "INSERT INTO conversations (id, source, title, project, domain, client_id)"
             " VALUES (:id, :source, coalesce(:title, :fallback_title), :project, :domain, :client)"
             " ON CONFLICT (id) DO UPDATE SET title = iif(:keeps_title, title, coalesce(:title, title)),"
-            " project = coalesce(project, :project), domain = coalesce(domain, :domain) RETURNING key, title",
+            " project = iif(messages, coalesce(project, :project), :project),"
+            " domain = iif(messages, coalesce(domain, :domain), :domain) RETURNING key, title",
             head._asdict() | {"client": self._caller.id, "keeps_title": keeps_title},
         ).fetchall()
         if title == (head.title or head.fallback_title):

@@ -1,0 +1,1 @@
+"""Past conversations, streamed from chat services' exports and from agents' transcripts."""

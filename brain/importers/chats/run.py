@@ -1,0 +1,272 @@
+"""An import of chats, from start to report. It takes many short transactions, and is one change in the log."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
+from typing import Any, NamedTuple
+
+from brain.agents import transcripts
+from brain.agents.folders import allows_capture
+from brain.caller import Caller
+from brain.clock import milliseconds
+from brain.errors import BrainError
+from brain.formats import json_stream
+from brain.formats.sources import Problem, Source
+from brain.formats.text import Unreadable, as_text
+from brain.home import Home, Progress
+from brain.importers import detection, filing, planning
+from brain.importers.chats import chatgpt, claude_ai
+from brain.importers.chats.detection import EXPORTS, ChatFile, Chats
+from brain.importers.chats.harvest import Harvest, mapping
+from brain.importers.linking import Linker
+from brain.importers.records import Reading, Record
+from brain.importers.run import Options, Report, choose_domains
+from brain.policy.conversations import intake
+from brain.policy.core import domains
+from brain.policy.core.secrets import redacted
+from brain.store import Transaction
+from brain.transcript import Transcript
+
+_BATCH = 250_000  # characters; other writers wait no longer than one batch takes
+_PER_MESSAGE = 500  # what a row costs, as characters
+_MEGABYTE = 10**6
+# The report's order.
+_COUNTS = (
+    *("conversations added", "conversations continued", "messages added", "conversations already there"),
+    *("conversations erased before", "conversations past the retention", "conversations with no text"),
+    *("notes added", "notes updated", "notes already there", "notes erased before", "secrets redacted"),
+)
+_ELSEWHERE = "elsewhere"
+
+
+class _Logged(NamedTuple):
+    import_id: int
+    change_id: int
+
+
+_Step = tuple[_Logged | None, filing.Outcome]
+
+
+def import_chats(
+    home: Home, caller: Caller, source: Source, chats: Chats, options: Options, progress: Progress
+) -> Report:
+    """`progress` counts megabytes."""
+    formats = dict.fromkeys(each.format for each in chats.files)
+    report = Report(", ".join(formats), Counter(dict.fromkeys(_COUNTS, 0)), source.problems)
+    report.problems += chats.problems
+    harvest = Harvest(home.clock.zone)
+    run = _Import(home, caller, options, report, f"{report.format}: {as_text(source.given.name)}")
+    run.keep(_transcripts(source, chats.files, harvest, report.problems, progress))
+    reading = Reading(chats.memory or source, home.clock.now(), home.clock.zone, options.checked_state)
+    records = [run.without_secrets(each) for each in harvest.records.values()]
+    if chats.memory:
+        name, notes = detection.read(reading, None)
+        report.format += f", {name}"
+        records += notes
+    # A link in a project's document must not attach the export's own files.
+    run.file(records, chats.memory or replace(source, paths=[]))
+    report.left_out = +harvest.left_out
+    for (file, remark), times in harvest.remarks.items():
+        report.problems.append(Problem(file, None, remark + f" ({times:,} times)" * (times > 1), False))
+    if options.allow_secrets:
+        report.remarks.append(
+            "--allow-secrets applies to notes: a secret in a conversation is always redacted."
+        )
+    if source.encoding and not formats.keys() & EXPORTS and not chats.memory:
+        report.remarks.append("--encoding changed nothing: agents' transcripts are always UTF-8.")
+    if elsewhere := report.counts.pop(_ELSEWHERE, 0):
+        report.remarks.append(
+            f"--domain did not move {elsewhere:,} conversations and notes that were here already."
+            " To move them, undo their import and repeat it."
+        )
+    return report
+
+
+def _transcripts(
+    source: Source, files: list[ChatFile], harvest: Harvest, problems: list[Problem], progress: Progress
+) -> Iterator[Transcript]:
+    total, done = sum(each.member.size for each in files), 0
+
+    def advance(size: int) -> None:
+        nonlocal done
+        done += size
+        progress(-(-done // _MEGABYTE), -(-total // _MEGABYTE))
+
+    allows = cache(allows_capture)
+
+    def is_wanted(session: Transcript) -> bool:
+        is_off = session.project is not None and not allows(session.project.path)
+        harvest.left_out["sessions of projects with capture off"] += is_off
+        return not is_off
+
+    readers: dict[str, claude_ai.Reader | chatgpt.Reader] = {
+        claude_ai.SOURCE: claude_ai.Reader(harvest),
+        chatgpt.SOURCE: chatgpt.Reader(harvest),
+    }
+    for file in files:
+        if reader := readers.get(file.format):
+            items = json_stream.items(file.member, file.prefix, source.encoding, advance)
+            yield from _exported(file.member.path, items, reader.read, problems)
+        else:
+            yield from _session(source, file.member.path, is_wanted, problems)
+            advance(file.member.size)
+    for reader in readers.values():
+        reader.finish()
+
+
+def _exported(
+    path: str,
+    items: Iterator[Any],
+    read: Callable[[str, dict[str, Any]], Transcript | None],
+    problems: list[Problem],
+) -> Iterator[Transcript]:
+    number = 0
+    try:
+        for number, item in enumerate(map(mapping, items), 1):
+            try:
+                if transcript := read(path, item):
+                    yield transcript
+            except Unreadable as error:
+                title = redacted(as_text(item.get("title") or item.get("name")))[0][:60]
+                named = f"Entry {number:,}" + f" ({title})" * bool(title)
+                problems.append(Problem(path, None, f"{named} was left out. {error.detail}"))
+    except Unreadable as error:
+        problems.append(Problem(path, None, f"{error.detail} Entries read before that point: {number:,}."))
+
+
+def _session(
+    source: Source, path: str, is_wanted: Callable[[Transcript], bool], problems: list[Problem]
+) -> Iterator[Transcript]:
+    def damaged(line: int) -> None:
+        problems.append(Problem(path, line, "This line is not valid JSON. The rest was read."))
+
+    try:
+        if (transcript := transcripts.read(source.root / path, damaged)) and is_wanted(transcript):
+            yield transcript
+    except OSError as error:
+        problems.append(Problem(path, None, f"It cannot be read ({error.strerror})."))
+    except BrainError as error:
+        problems.append(Problem(path, None, error.detail))
+
+
+@dataclass
+class _Import:
+    home: Home
+    caller: Caller
+    options: Options
+    report: Report
+    title: str
+    _logged: _Logged | None = None  # once it has changed anything
+    _secrets: Counter[str] = field(default_factory=Counter)  # by record
+    _tried: set[int] = field(default_factory=set)  # the messages that a dry run would have stored by now
+
+    def keep(self, found: Iterator[Transcript]) -> None:
+        now = milliseconds(self.home.clock.now())
+        batch: list[intake.Prepared] = []
+        size = 0
+        for transcript in found:
+            prepared = intake.prepare(transcript, now)
+            if not prepared.messages:
+                self.report.counts["conversations with no text"] += 1
+                continue
+            batch.append(self._untried(prepared) if self.options.dry_run else prepared)
+            size += sum(len(each.text) + _PER_MESSAGE for each in prepared.messages)
+            if size >= _BATCH:
+                self._write(partial(self._keep, batch))
+                batch, size = [], 0
+        if batch:
+            self._write(partial(self._keep, batch))
+
+    def without_secrets(self, record: Record) -> Record:
+        if self.options.allow_secrets:
+            return record
+        body, self._secrets[record.key] = redacted(record.body)
+        domain = record.domain and redacted(record.domain)[0]
+        return replace(record, title=redacted(record.title)[0], body=body, domain=domain)
+
+    def file(self, records: list[Record], files: Source) -> None:
+        """All in one transaction, since one change must hold them."""
+        choose_domains(records, self.options.domain)
+        linker = Linker(files, self.report.problems)
+        planned = self.home.read(
+            self.caller, lambda view: planning.plan(view, records, linker.notes, files.root)
+        )
+        waiting = [each for each in planned if not each.is_unchanged]
+        erased = sum(each.is_erased for each in planned)
+        self.report.counts["notes erased before"] += erased
+        self.report.counts["notes already there"] += len(records) - len(waiting) - erased
+        if domain := self.options.domain:
+            self.report.counts[_ELSEWHERE] += self.home.read(
+                self.caller,
+                lambda view: sum(
+                    note.label("domain") != domains.slug_of(view, domain)
+                    for each in planned
+                    if each.earlier and (note := view.get(each.note_id))
+                ),
+            )
+        self.report.counts["secrets redacted"] += sum(self._secrets[each.record.key] for each in waiting)
+        if waiting:
+            filer = filing.Filer(linker, self.options.allow_secrets, self.options.checked_state)
+            self._write(partial(self._file, filer, waiting))
+
+    def _write(self, operation: Callable[[Transaction], _Step]) -> None:
+        def run(tx: Transaction) -> _Step:
+            logged, outcome = operation(tx)
+            if self.options.dry_run or logged is None:
+                tx.discard()
+                return None, outcome
+            return logged, outcome
+
+        self._logged, outcome = self.home.write(self.caller, filing.TOOL, run)
+        self.report.change_id = self._logged.change_id if self._logged else None
+        self.report.counts.update(outcome.counts)
+        self.report.problems += outcome.problems
+
+    def _keep(self, batch: list[intake.Prepared], tx: Transaction) -> _Step:
+        logged = self._begun(tx)
+        outcome, has_changed, domain = filing.Outcome(), False, self.options.domain
+        for prepared in batch:
+            own_id = intake.conversation_id(prepared.transcript.source, prepared.transcript.id)
+            known = tx.conversations.get(own_id) if domain else None
+            saved = intake.keep(tx, prepared, by=logged.import_id, domain=None if known else domain)
+            has_changed |= bool(saved.added or saved.dropped)
+            if saved.added:
+                fate = "added" if saved.is_new else "continued"
+                marks = sum(each.text.count("[redacted") for each in prepared.messages[-saved.added :])
+                secrets = prepared.secrets if saved.is_new else min(prepared.secrets, marks)
+                outcome.counts.update({"messages added": saved.added, "secrets redacted": secrets})
+            else:
+                fate = (
+                    "past the retention"
+                    if saved.expired
+                    else "erased before"
+                    if saved.erased
+                    else "already there"
+                )
+            outcome.counts[f"conversations {fate}"] += 1
+            outcome.counts[_ELSEWHERE] += bool(
+                known and domain and known.domain != domains.slug_of(tx, domain)
+            )
+        return logged if has_changed else self._logged, outcome
+
+    def _file(self, filer: filing.Filer, waiting: list[planning.Planned], tx: Transaction) -> _Step:
+        outcome = filer.file(tx, waiting)
+        filing.relate(tx, outcome.relations)
+        outcome.counts = Counter({f"notes {what}": number for what, number in outcome.counts.items()})
+        if not tx.journal.before:
+            return self._logged, outcome
+        logged = self._begun(tx)._replace(change_id=tx.change_id)
+        tx.imports.move(*logged)
+        return logged, outcome
+
+    def _begun(self, tx: Transaction) -> _Logged:
+        return self._logged or _Logged(tx.imports.begin(tx.change_id, self.title), tx.change_id)
+
+    def _untried(self, prepared: intake.Prepared) -> intake.Prepared:
+        """A dry run keeps nothing, and would otherwise count a chat twice that the source holds twice."""
+        scope = "" if prepared.transcript.is_copied else prepared.transcript.id
+        marked = {hash((scope, each.fingerprint)): each for each in prepared.messages}
+        untried = [each for mark, each in marked.items() if mark not in self._tried]
+        self._tried.update(marked)
+        return prepared._replace(messages=untried)
