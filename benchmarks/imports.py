@@ -68,7 +68,9 @@ async def latencies(brain: servers.Brain, key: str, goes_on: Callable[[], bool])
     calls: dict[str, Callable[[], Awaitable[object]]] = {
         "read": lambda: brain.read(key),
         "recall": lambda: brain.recall(words.words(2)),
-        "remember": lambda: brain.call("remember", kind="thought", title=str(time.time()), body=words.words(40)),
+        "remember": lambda: brain.call(
+            "remember", kind="thought", title=str(time.time()), body=words.words(40)
+        ),
     }
     times: dict[str, list[float]] = {name: [] for name in calls}
     while goes_on() or len(times["read"]) < 2:
@@ -94,7 +96,9 @@ async def measure(megabytes: int, folder: Path) -> None:
         with subprocess.Popen(
             [*servers.OURS, "import", str(export)], env=servers.environment(**servers.our_settings(data))
         ) as process:
-            ended = asyncio.create_task(asyncio.to_thread(lambda: (os.wait4(process.pid, 0), time.perf_counter())))
+            ended = asyncio.create_task(
+                asyncio.to_thread(lambda: (os.wait4(process.pid, 0), time.perf_counter()))
+            )
             during = await latencies(brain, key, lambda: not ended.done())
             (_, status, usage), end = await ended
     if status:

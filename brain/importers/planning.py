@@ -87,7 +87,7 @@ class _Planner:
                 self._known.setdefault(mark.key, []).append((note_id, mark))
 
     def earlier_name(self, record: Record, path: str) -> str:
-        """A page's key is its path in the source, which may have begun elsewhere: at ~/.claude, then at its projects."""
+        """A page's key is its path in the source, which may have been another folder above it last time."""
         parts, origin = path.split("/"), id_from(path)
         tails = ("/".join(parts[start:]) for start in range(len(parts)))
         for name in (record.key, *tails) if self._known else ():

@@ -20,6 +20,7 @@ from tests.support.exports import (
     saved,
     zipped,
 )
+from tests.support.server import run_command
 from tests.support.transcripts import said
 
 KEY = "ghp_" + "a1B2" * 9
@@ -376,3 +377,29 @@ def test_one_transcript_a_damaged_line_codex_and_a_zip(brain, bring, tmp_path):
     assert said(brain.home) == {"One": ["One", "Two."], "Three": ["Three", "Four."]}
     with pytest.raises(BrainError, match="not read from a zip"):
         bring({"x.zip": zipped(codex)}, "x.zip")
+
+
+def test_one_undo_takes_it_all_back_and_a_repeat_may_choose_another_domain(brain, bring, monkeypatch):
+    monkeypatch.setattr(run, "_BATCH", 1)
+    brain.undo(changeId=bring(WHOLE, domain="Wrong").change_id)
+    assert (said(brain.home), notes(brain)) == ({}, {})
+    report = bring(WHOLE, domain="Right")
+    assert (said(brain.home), report.counts["notes added"], report.remarks) == (BOTH, 6, [])
+    assert conversations(brain)["Tea"].domain == "right"
+
+
+def test_chats_past_the_retention_are_counted_and_leave_no_change(brain, bring):
+    brain.home.store.conversation_days = 10
+    report = bring([TEA])
+    assert (counts(report), report.change_id) == ({"conversations past the retention": 1}, None)
+
+
+def test_the_command_reports_and_says_how_to_undo(tmp_path):
+    chats = [GPT[0], gpt_chat("Private", "Psst", is_do_not_remember=True), {"title": "Hollow"}]
+    export = saved(tmp_path, {"x.zip": zipped({"conversations.json": chats})}) / "x.zip"
+    done = run_command(tmp_path / "data", "import", export)
+    summary, left_out, undo = done.stdout.splitlines()
+    assert summary == "Read as chatgpt: 1 conversation added, 2 messages added, 1 not imported."
+    assert left_out == "Left out: 1 chat marked do-not-remember."
+    assert done.returncode == 1 and "Entry 3 (Hollow)" in done.stderr and "Importing (MB)" in done.stderr
+    assert run_command(tmp_path / "data", "call", "undo", undo.split("'")[1]).returncode == 0
