@@ -18,21 +18,26 @@ if TYPE_CHECKING:
     from brain.trilium.home import TriliumHome
 
 
-def open_tools(settings: Settings, url: str | None) -> Tools:
+def open_tools(settings: Settings, url: str | None, *, serving: bool = False) -> Tools:
     """Those of a hosted brain, or else of this machine's."""
     if url is None:
-        return open_toolbox(settings)
+        return open_toolbox(settings, serving=serving)
     from app.mcp.hosted import HostedTools
 
     return HostedTools(url, settings.auth_token)
 
 
-def open_toolbox(settings: Settings) -> Toolbox:
-    """The tools. They open the brain on first use, so this succeeds even when the brain cannot open."""
+def open_toolbox(settings: Settings, *, serving: bool = False) -> Toolbox:
+    """The tools. They open the brain on first use, so this succeeds even when the brain cannot open.
+
+    Only a process that is `serving` applies the retention of conversations, and not a passing command.
+    """
 
     def open_and_start() -> Home:
         home = open_home(settings)
         home.start()
+        if serving:
+            home.retention.wake()
         return home
 
     return Toolbox(open_and_start, settings.mode)

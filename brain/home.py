@@ -1,6 +1,8 @@
 """An opened brain. Every read and write passes through here, so another home can stand around them."""
 
-from collections.abc import Callable
+import threading
+import time
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Literal, Protocol, TypeVar
@@ -12,6 +14,8 @@ from brain.config import read_ageing
 from brain.errors import BrainError, Unavailable
 from brain.glance import DATABASE_NAME as DATABASE_NAME
 from brain.glance import TRILIUM_STATE as TRILIUM_STATE
+from brain.policy.conversations import retention
+from brain.policy.conversations.erase import erase_batch
 from brain.policy.core import layout
 from brain.policy.history.erase import erase
 from brain.policy.upkeep import traits
@@ -19,6 +23,8 @@ from brain.search import Meaning, Models, Provenance, SearchIndex
 from brain.search.conversations.index import MessageIndex
 from brain.status import BackupStatus, FollowerStatus, HomeStatus, SearchStatus
 from brain.store import Store, Transaction, View, erasure, integrity, snapshots
+from brain.store.conversations.erasure import tally
+from brain.store.conversations.reader import Among
 from brain.store.keys import new_id
 from brain.store.traits import TraitIndex
 from brain.worker import Worker
@@ -26,6 +32,10 @@ from brain.worker import Worker
 CONFIG_NAME = "brainllm.json"
 BACKUP_FAILURE = "backup_failure"
 UNFINISHED_ERASURE = "unfinished_erasure"  # state: erased text may still lie in the files
+_UNFINISHED_EXPIRY = "unfinished_expiry"  # state: so may that of conversations past their retention
+_RETENTION_SECONDS = 3600
+_QUICKLY_COMPACTED = 32 * 2**20  # bytes
+_TURN_SECONDS = 0.01  # between batches: another process only polls for the write lock
 
 T = TypeVar("T")
 Progress = Callable[[int, int], None]  # how many are done, and of how many
@@ -75,6 +85,8 @@ class Home:
         self._backups = ThreadPoolExecutor(1, "brainllm-backup")
         self._waiting_backup: Future[None] | None = None
         self._eraser = Worker("brainllm-erase", self._finish_erasure)
+        self._erasing = threading.Lock()
+        self.retention = Worker("brainllm-retention", self._apply_retention, _RETENTION_SECONDS)
         self.followers: list[Follower] = []
         self.config_path = config_path or data_dir / CONFIG_NAME
         self.ageing = read_ageing(self.config_path, deletion_catchup_days)
@@ -175,38 +187,86 @@ class Home:
             return erase(tx, note_id)
 
         erased = self.write(OWNER, "erase", erase_and_mark)
+        self._remove_traces("The note is erased, but traces of it are still on disk.")
+        return erased
+
+    def erase_conversations(self, among: Among) -> int:
+        """For good, as `erase` does a note. Returns how many."""
+        with self._erasing:  # a form that is sent twice must not split the count, or compact twice
+            count = sum(self._remove_conversations(among, for_good=True))
+            self._remove_traces("What you chose is erased, but traces of it are still on disk.")
+        return count
+
+    def expire_conversations(self, *, briefly: bool = False) -> None:
+        """Applies this process's retention. `briefly` is for a hook, which leaves long work to the next one."""
+        if days := self.store.conversation_days:
+            with self.store.view(SYSTEM) as view:
+                past = Among(ended_before=retention.cutoff(view, days))
+            for _ in self._remove_conversations(past, for_good=False):
+                if briefly or self.retention.is_stopped:
+                    break
+        if self.retention.is_stopped:
+            return
+        if not briefly:
+            self._finish_erasure(_UNFINISHED_EXPIRY)
+        elif self.store.database.path.stat().st_size < _QUICKLY_COMPACTED:
+            self._compact(_UNFINISHED_EXPIRY)
+
+    def _apply_retention(self) -> None:
+        """Only a server wakes it, so that a command run with another setting removes nothing."""
+        days = self.store.conversation_days
+        if self.read(SYSTEM, lambda view: view.state(retention.SERVERS_DAYS)) != days:
+            with self.store.transaction(SYSTEM, "retention") as tx:
+                tx.set_state(retention.SERVERS_DAYS, days)
+        self.expire_conversations()
+
+    def _remove_conversations(self, among: Among, *, for_good: bool) -> Iterator[int]:
+        """A batch at a time, with other writers in between. Straight to the store: no copy holds conversations."""
+        while self.read(SYSTEM, lambda view: tally(view, among)).conversations:
+            with self.store.transaction(SYSTEM, "erase") as tx:
+                tx.set_state(UNFINISHED_ERASURE if for_good else _UNFINISHED_EXPIRY, new_id())
+                count = erase_batch(tx, among, for_good=for_good)
+            yield count
+            time.sleep(_TURN_SECONDS)
+
+    def _remove_traces(self, failure: str) -> None:
         try:
             self._finish_erasure()
         except Unavailable as error:
             self._eraser.wake()
             raise Unavailable(
                 "erase_unfinished",
-                f"The note is erased, but traces of it are still on disk. {error.detail}",
+                f"{failure} {error.detail}",
                 f"{error.hint} The server keeps trying, and health flags it until they are gone.",
             ) from error
-        return erased
 
-    def _finish_erasure(self) -> None:
-        mark = self.read(SYSTEM, lambda view: view.state(UNFINISHED_ERASURE))
-        if mark is None:
-            return
-        with self.store.database.exclusive() as connection:
-            # A reader that outlasts one try would outlast the other, so the slow part waits until it has gone.
-            if is_clean := erasure.empty_log(connection):
-                erasure.compact(connection)
-                is_clean = erasure.empty_log(connection)
-        if not is_clean:
+    def _finish_erasure(self, state: str = UNFINISHED_ERASURE) -> None:
+        if not self._compact(state):
             raise Unavailable(
                 "busy",
                 "A backup, an export or another program is still reading the earlier state.",
                 "Wait for it to end, or close it.",
             )
-        self.meaning.purge()
-        with self.store.transaction(SYSTEM, "erase") as tx:
-            if tx.state(UNFINISHED_ERASURE) == mark:
-                tx.set_state(UNFINISHED_ERASURE, None)
+
+    def _compact(self, state: str) -> bool:
+        """If `state` says that it is due. False if a reader is in the way."""
+        mark = self.read(SYSTEM, lambda view: view.state(state))
+        if mark is None:
+            return True
+        with self.store.database.exclusive() as connection:
+            # A reader that outlasts one try would outlast the other, so the slow part waits until it has gone.
+            if is_clean := erasure.empty_log(connection):
+                erasure.compact(connection)
+                is_clean = erasure.empty_log(connection)
+        if is_clean:
+            self.meaning.purge()
+            with self.store.transaction(SYSTEM, "erase") as tx:
+                if tx.state(state) == mark:
+                    tx.set_state(state, None)
+        return is_clean
 
     def close(self) -> None:
+        self.retention.stop()
         self._eraser.stop()
         self._backups.shutdown()
         while self.followers:

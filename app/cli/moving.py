@@ -116,7 +116,7 @@ def export(
     ],
     env_file: EnvFile = None,
 ) -> None:
-    """Write the whole brain as Markdown, private notes included. `import` restores it."""
+    """Write the whole brain as Markdown, with private notes and conversations. `import` restores it."""
     from app.runtime import open_home
     from app.settings import read_settings
     from brain.vault.export import export as write
@@ -131,5 +131,6 @@ def export(
         progress_bar("Exporting") as progress,
     ):
         home.synchronise(progress)
-        count = write(home, folder, progress)
-    typer.echo(f"Exported {count:,} notes to {folder}.")
+        notes, conversations = write(home, folder, progress)
+    also = f" and {conversations:,} conversation{'s' * (conversations > 1)}" if conversations else ""
+    typer.echo(f"Exported {notes:,} notes{also} to {folder}.")

@@ -33,7 +33,7 @@ def serve_http(settings: Settings, host: str, port: int) -> None:
     require_credential(settings)
     with listen(host, port) as listener:
         host, port = listener.getsockname()[:2]
-        toolbox = open_toolbox(settings)
+        toolbox = open_toolbox(settings, serving=True)
         toolbox.home()  # A deploy that cannot open its brain should fail, not pass its health check.
         configure_logs()
         if risk := storage_risk(settings):

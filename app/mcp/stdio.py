@@ -28,7 +28,7 @@ _LAST_REPLIES_SECONDS = 15
 
 def serve_stdio(settings: Settings, url: str | None = None) -> None:
     configure_logs()
-    runner = ToolRunner(open_tools(settings, url))
+    runner = ToolRunner(open_tools(settings, url, serving=True))
     log("started", transport="stdio")
     try:
         asyncio.run(_serve(runner))

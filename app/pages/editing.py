@@ -4,6 +4,7 @@ from typing import Any
 
 from starlette.responses import Response
 
+from app.pages import conversations
 from app.pages.versions import changes_since
 from app.pages.visit import Page, Visit, link, redirect
 from app.statuses import status_of
@@ -148,7 +149,13 @@ def _confirm_erasure(visit: Visit, error: BrainError | None = None) -> Response:
         last = view.log.revisions(During(note_id=note_id), limit=1)
         if not last:
             raise not_found(note_id)
-        return {"title": last[0].title, **_doomed(view, note_id)}
+        note = view.get(note_id) or view.log.note_at(note_id, last[0].version)
+        return {
+            "title": last[0].title,
+            "conversations": conversations.count_in(view, note),
+            "slug": note and note.label("domain"),
+            **_doomed(view, note_id),
+        }
 
     return visit.show(
         "erase",

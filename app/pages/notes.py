@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 from starlette.responses import Response
 
-from app.pages import rendering
+from app.pages import conversations, rendering
 from app.pages.visit import Page, Visit, link, redirect
 from app.templating import PAGE_HEADERS
 from brain.caller import OWNER
@@ -60,6 +60,7 @@ def _note(visit: Visit) -> Response:
                 inside, "created desc" if dated else "title", limit=_CHILDREN_A_PAGE, offset=offset
             ),
             "child_count": view.count(inside),
+            "conversations": conversations.count_in(view, note),
             "editable": owner_edits.is_editable(view, note),
             "fixed": layout.place_of(view, note_id),
             "last": last and (view.clock.stamp(last[0].at), last[0].client),

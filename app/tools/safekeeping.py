@@ -83,7 +83,12 @@ def _health(view: View, home: Home, caller: Caller) -> Health:
     if failure := home.read(caller, lambda view: view.state(BACKUP_FAILURE)):
         report["flags"].append(f"The last backup after a close failed. {failure}")
     if view.state(UNFINISHED_ERASURE):
-        report["flags"].append("Traces of an erased note are still on disk, until its last reader ends.")
+        report["flags"].append(
+            "Traces of an erased note or conversation are still on disk, until its last reader ends."
+        )
+    if trouble := home.retention.failure:
+        cause = trouble.detail if isinstance(trouble, BrainError) else type(trouble).__name__
+        report["flags"].append(f"Conversations past their retention are not wholly removed yet. {cause}")
     rolling = {name: at for name, at in written.items() if name in backups.ROLLING}
     return {**report, "backups": {"rollingSlots": rolling, "named": named}}
 

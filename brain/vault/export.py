@@ -1,6 +1,8 @@
 """Writing the whole brain to a folder, and reading such a folder back."""
 
+from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from brain.caller import SYSTEM, Caller
 from brain.errors import BrainError
@@ -12,16 +14,21 @@ from brain.importers.run import Report
 from brain.policy.core import layout
 from brain.store import Transaction, View
 from brain.store.keys import blob_digest
-from brain.vault import naming, sidecar
+from brain.vault import conversations, naming, sidecar
 from brain.vault.intake import Intake, Taken
 from brain.vault.to_files import Writer
 from brain.vault.tree import Tree, is_note_file
 
 
-def export(home: Home, target: Path, progress: Progress) -> int:
-    """Private and archived notes too, from one moment. Returns how many."""
+class Exported(NamedTuple):
+    notes: int
+    conversations: int
 
-    def write(view: View) -> int:
+
+def export(home: Home, target: Path, progress: Progress) -> Exported:
+    """Private and archived notes too, and conversations, from one moment."""
+
+    def write(view: View) -> Exported:
         writer = Writer(view, private=True)
         erased = view.state("erased") or []
         # First, so that an export that is cut short can be told from a whole one, and from someone's own folder.
@@ -34,13 +41,16 @@ def export(home: Home, target: Path, progress: Progress) -> int:
             for path in sorted(files, key=lambda each: not naming.sidecar_id(each)):
                 _write(target, path, files[path])
                 written.add(path)
+        for path, data in conversations.files(view, progress):
+            _write(target, path, data)
+            written.add(path)
         spellings = {path.casefold(): path for path in written}
         for path in earlier.keys() - written:
             twin = spellings.get(path.casefold())  # on Windows and macOS, it is the same file
             if not (twin and (target / path).samefile(target / twin)):
                 (target / path).unlink()
         _write(target, naming.MARKER, sidecar.marker(erased))
-        return len(writer.paths)
+        return Exported(len(writer.paths), view.conversations.count())
 
     home.check()
     try:
@@ -109,6 +119,7 @@ def _written(source: Source) -> dict[str, set[str]]:
                 (found.files.get(each.id, ""), each.digest)
                 for each in (found.note.attachments if found.note else ())
             ]
+    listed += conversations.written(source)
     present, written = set(source.paths), dict[str, set[str]]()
     for path, digest in listed:
         if path in present:
@@ -120,7 +131,8 @@ def _digest(source: Source, path: str) -> str:
     """As a sidecar states it. The server's own files have none."""
     if naming.owner_of(path) and not Path(path).name.startswith(DRAFT_PREFIX):
         return blob_digest(source.read(path))
-    return sidecar.digest_of(source.text(path)) if is_note_file(path) else ""
+    is_text = is_note_file(path) or naming.is_conversation(path)
+    return sidecar.digest_of(source.text(path)) if is_text else ""
 
 
 def _could_be_overwritten(path: str) -> bool:
@@ -134,14 +146,21 @@ def is_export(source: Source) -> bool:
 
 
 def restore(home: Home, caller: Caller, source: Source, progress: Progress, *, dry_run: bool) -> Report:
-    """In one transaction. An empty brain becomes the exported one; any other keeps its own tree and gains the notes."""
+    """An empty brain becomes the exported one; any other keeps its own tree and gains the notes, in one transaction."""
     is_empty = home.read(SYSTEM, layout.is_untouched)
+    with suppress(Unreadable):  # which the notes' intake reports
+        sidecar.erased_in(source.read(naming.MARKER))  # refuses half an export before anything is taken
+    chats = conversations.Restore(home, caller, source, dry_run=dry_run)
+    chats.run(progress)
 
     def take(tx: Transaction) -> dict[str, Taken]:
         if dry_run:
             tx.discard()
+        if chats.import_id and not is_empty:
+            tx.imports.move(chats.import_id, tx.change_id)
         return {"taken": Intake(tx, None, Tree(source), adopts=is_empty).run(source.paths, progress)}
 
     # Restored notes are no news of today's, so the daily log leaves them out.
     taken = home.write(SYSTEM if is_empty else caller, "import", take)["taken"]
-    return Report("an export of a brain", taken.counts, [*source.problems, *taken.problems])
+    taken.counts.update(chats.counts)
+    return Report("an export of a brain", taken.counts, [*source.problems, *taken.problems, *chats.problems])

@@ -199,6 +199,7 @@ class Vault:
             )
         if not (git.folder / ".git").exists():
             git.run("init", "--quiet", "--initial-branch=main", "--object-format=sha1")
+        self._exclude_conversations()
         state = replace(state, branch=git.run("symbolic-ref", "--short", "HEAD"))
         with self._home.store.transaction(SYSTEM, TOOL) as tx:
             state.save(tx)
@@ -208,6 +209,15 @@ class Vault:
             except Unavailable:
                 return state  # noted; the two trees are joined when the remote answers
         return state
+
+    def _exclude_conversations(self) -> None:
+        """The folder may have begun as an export, whose conversations must reach no commit."""
+        file = self._git.folder / self._git.run("rev-parse", "--git-path", "info/exclude")
+        file.parent.mkdir(exist_ok=True)
+        with file.open("a", encoding="utf-8") as excluded:
+            paths = naming.CONVERSATION_SIDECARS, naming.CONVERSATION_SUMMARY, naming.CONVERSATION_TEXTS
+            excluded.writelines(f"\n/{path}" for path in paths)
+            excluded.write("\n")
 
     def _is_due(self, state: State) -> bool:
         git = self._git

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Collection, Iterable, Sequence
+from fnmatch import fnmatchcase
 
 from brain.store import Entry, Note
 from brain.store.keys import id_from
@@ -12,6 +13,10 @@ ARCHIVE = "Archive"
 FILES = ".files"  # ends the name of the folder beside a note that holds its attachments
 SIDECARS = ".brainllm/notes/"
 MARKER = ".brainllm/brain.json"
+# Only exports have these.
+CONVERSATION_SIDECARS = ".brainllm/conversations/"
+CONVERSATION_SUMMARY = ".brainllm/conversations.json"
+CONVERSATION_TEXTS = "Conversations/[0-9][0-9][0-9][0-9]/* (????????????).txt"
 
 _LONGEST, _MOST_BYTES, _DEEPEST = 60, 120, 10
 _UNSAFE = re.compile(r'[<>:"/\\|?*#^\[\]%~]')  # to a file system, or in an Obsidian link
@@ -96,14 +101,22 @@ def owner_of(path: str) -> str | None:
     return f"{stem}.md" if is_attachment else None
 
 
-def sidecar_path(note_id: str) -> str:
+def conversation_path(conversation_id: str, title: str, day: str) -> str:
+    return f"Conversations/{day[:4]}/{day} {safe_name(title)} ({conversation_id}).txt"
+
+
+def is_conversation(path: str) -> bool:
+    return fnmatchcase(path, CONVERSATION_TEXTS) and not owner_of(path)
+
+
+def sidecar_path(note_id: str, folder: str = SIDECARS) -> str:
     # A file system may not tell case apart, and ids do.
-    return f"{SIDECARS}{note_id}.{int(''.join(str(int(c.isupper())) for c in note_id), 2):x}.json"
+    return f"{folder}{note_id}.{int(''.join(str(int(c.isupper())) for c in note_id), 2):x}.json"
 
 
-def sidecar_id(path: str) -> str | None:
+def sidecar_id(path: str, folder: str = SIDECARS) -> str | None:
     return (
-        path.removeprefix(SIDECARS).partition(".")[0]
-        if path.startswith(SIDECARS) and path.endswith(".json")
+        path.removeprefix(folder).partition(".")[0]
+        if path.startswith(folder) and path.endswith(".json")
         else None
     )

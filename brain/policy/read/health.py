@@ -2,6 +2,7 @@
 
 from collections import Counter
 from heapq import nlargest
+from typing import NotRequired
 
 from typing_extensions import TypedDict
 
@@ -23,8 +24,14 @@ class LargeNote(TypedDict):
     revisions: int
 
 
+class ConversationCounts(TypedDict):
+    count: int
+    messages: int
+
+
 class Weight(TypedDict):
     notes: Counts
+    conversations: NotRequired[ConversationCounts | None]
     estimatedSize: int
     heaviest: list[LargeNote]
     flags: list[str]
@@ -34,8 +41,10 @@ def weigh(view: View) -> Weight:
     notes = view.find(Where(archived=None, typed=True))
     heaviest = nlargest(5, notes, key=lambda each: each.size)
     sizes = Counter(next((name for name, top in _SIZES if each.size < top), "larger") for each in notes)
+    chats = view.conversations.count()
     return {
         "notes": {"typed": len(notes), "bySize": dict(sizes)},
+        "conversations": {"count": chats, "messages": view.conversations.message_count()} if chats else None,
         "estimatedSize": sum(each.size for each in notes),
         "heaviest": [
             {"id": e.id, "title": e.title, "chars": e.size, "revisions": e.version} for e in heaviest

@@ -38,6 +38,22 @@ class StoredMessage(NamedTuple):
     text: str
 
 
+class Original(NamedTuple):
+    """A message with the digests by which a later import knows it."""
+
+    origin: int
+    fingerprint: int
+    speaker: Speaker
+    at: int
+    text: str
+
+
+class Group(NamedTuple):
+    value: str  # a source, or a domain's slug
+    name: str
+    conversations: int
+
+
 @dataclass(frozen=True, kw_only=True)
 class Among:
     """A choice of conversations. Every field that is set must hold."""
@@ -47,6 +63,8 @@ class Among:
     source: str | None = None
     domain: str | None = None
     ended_before: int | None = None
+    through: int | None = None  # a message's key: none that was stored later may be in it
+    hidden: bool | None = None  # whether only undone imports hold it
 
     def condition(self) -> Condition:
         """SQL over `conversations c`."""
@@ -56,6 +74,8 @@ class Among:
             "c.source = ?": self.source,
             "c.domain = ?": self.domain,
             "c.last_at < ?": self.ended_before,
+            "NOT EXISTS (SELECT 1 FROM messages WHERE conversation = c.key AND key > ?)": self.through,
+            "(c.messages = 0) = ?": self.hidden,
         }
         chosen = {sql: value for sql, value in tests.items() if value is not None}
         return " AND ".join(chosen) or "1", list(chosen.values())
@@ -116,6 +136,38 @@ class ConversationReader:
             [*values, limit, offset],
         )
         return list(map(StoredMessage._make, found))
+
+    def originals(self, conversation: Conversation) -> list[Original]:
+        columns = ", ".join(f"m.{name}" for name in Original._fields)
+        return list(map(Original._make, self._of_messages(conversation, columns, IS_LIVE)))
+
+    def abandoned(self, conversation: Conversation) -> list[int]:
+        """The origins of the messages that its branch has left behind."""
+        found = self._of_messages(conversation, "m.origin", f"{IS_ADDED} AND NOT ({IS_LIVE})")
+        return [origin for (origin,) in found]
+
+    def sources(self, among: Among = ALL) -> list[Group]:
+        return self._groups("c.source", "c.source", among)
+
+    def projects(self, among: Among = ALL) -> list[Group]:
+        return self._groups("c.domain", _PROJECT, among)
+
+    def _groups(self, value: str, name: str, among: Among) -> list[Group]:
+        clause, values = self._condition(among)
+        found = self._connection.execute(
+            f"SELECT {value}, {name}, count(*) FROM conversations c WHERE {clause} AND {value} IS NOT NULL"
+            " GROUP BY 1 ORDER BY 2 COLLATE NOCASE",
+            values,
+        )
+        return list(map(Group._make, found))
+
+    def _of_messages(self, conversation: Conversation, columns: str, which: str) -> sqlite3.Cursor:
+        clause, values = self._condition(Among(keys=[conversation.key]))
+        return self._connection.execute(
+            f"SELECT {columns} FROM conversations c JOIN messages m ON m.conversation = c.key"
+            f" WHERE {clause} AND {which} ORDER BY m.key",
+            values,
+        )
 
     def offset_of(self, message: StoredMessage) -> int:
         """How many messages come before it."""

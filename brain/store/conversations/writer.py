@@ -73,7 +73,9 @@ class ConversationWriter:
             raise rights.forbidden("The conversation would lie outside this connection's domains.")
         known = self._known(key)
         wanted = [each for each in messages if not ((old := known.get(each.origin)) and old.is_added)]
-        kept = self._not_erased(head, wanted)
+        kept, was_erased = self._not_erased(head, wanted)
+        if was_erased:  # its title, or its opening words, would bring back what it was about
+            head = head._replace(title=None, fallback_title="Continued conversation", tokens="")
         fresh = [each for each in kept if each.origin in known or not self._is_copy(head, each)]
         if key is None and not fresh:
             return Saved(False, 0, 0, len(wanted) - len(kept))
@@ -103,8 +105,8 @@ class ConversationWriter:
         )
         return {row[0]: _Known._make(row[1:]) for row in found}
 
-    def _not_erased(self, head: Head, messages: list[NewMessage]) -> list[NewMessage]:
-        """Of an erased conversation, only what is said afterwards is kept."""
+    def _not_erased(self, head: Head, messages: list[NewMessage]) -> tuple[list[NewMessage], bool]:
+        """Of an erased conversation, only what is said afterwards is kept. Also whether it is one, or its copy."""
         asked = [digest(head.id), *(each.fingerprint for each in messages)]
         query = "SELECT digest, at FROM erased WHERE digest IN (SELECT value FROM json_each(?))"
         erased = dict(self._connection.execute(query, (json.dumps(asked),)))
@@ -114,7 +116,7 @@ class ConversationWriter:
             for each in messages
             if not (each.is_timed and each.fingerprint in erased)
             and (until is None or (each.is_timed and each.at > until))
-        ]
+        ], bool(erased)
 
     def _is_copy(self, head: Head, message: NewMessage) -> bool:
         query = f"SELECT 1 FROM messages m WHERE fingerprint = ? AND {IS_LIVE}"

@@ -1,3 +1,11 @@
+import time
+from contextlib import closing
+from datetime import UTC, datetime
+
+import pytest
+
+from app.runtime import open_toolbox
+from app.settings import SettingsError, read_settings
 from brain.caller import OWNER
 from brain.policy.conversations import intake
 from tests.support.transcripts import capture, chat, import_chats, said
@@ -22,3 +30,48 @@ def test_old_turns_of_a_conversation_that_goes_on_are_taken_in(brain):
     capture(brain.home, RECENT)
     capture(brain.home, chat("Recent", "late", day="2026-01-01"))
     assert set(said(brain.home)["Recent"]) == {"c", "late"}
+
+
+def opened(folder, days=None, **how):
+    settings = read_settings(
+        None,
+        {
+            "BRAINLLM_DATA_DIR": str(folder),
+            "BRAINLLM_EMBEDDING_MODEL": "off",
+            "BRAINLLM_CONVERSATION_DAYS": days,
+        },
+    )
+    return closing(open_toolbox(settings, **how))
+
+
+def applied(home):
+    while not home.retention.attempts:
+        time.sleep(0.01)
+    assert home.retention.failure is None
+    return home
+
+
+def test_a_server_removes_them_and_a_passing_command_does_not(tmp_path):
+    old, new = chat("Old", "quokka", day="2001-01-01"), chat("New", "b", day=str(datetime.now(UTC).date()))
+    with opened(tmp_path) as command:
+        import_chats(command.home(), old, new)
+    with opened(tmp_path, "30") as command:
+        assert command.run(OWNER, "health", {})["conversations"]["count"] == 2
+    with opened(tmp_path) as command:
+        assert len(said(command.home())) == 2
+    with opened(tmp_path, "30", serving=True) as server:
+        assert said(applied(server.home())) == {"New": ["b"]}
+        assert not any(b"quokka" in file.read_bytes() for file in tmp_path.glob("*.db*"))
+    with opened(tmp_path) as command:  # it follows the server
+        import_chats(command.home(), old)
+        assert said(command.home()) == {"New": ["b"]}
+    with opened(tmp_path, serving=True) as server:
+        import_chats(applied(server.home()), old)
+        assert len(said(server.home())) == 2
+
+
+@pytest.mark.parametrize("days", ["0", "-1", "30d", "1.5", "forever", "99999999"])
+def test_a_bad_value_is_refused(tmp_path, days):
+    with pytest.raises(SettingsError, match="BRAINLLM_CONVERSATION_DAYS is not valid") as refusal:
+        opened(tmp_path, days)
+    assert "leave it unset" in refusal.value.hint
