@@ -30,7 +30,7 @@ def default(
     if settings.port is None or url:
         from app.mcp.stdio import serve_stdio
 
-        serve_stdio(settings, url)
+        serve_stdio(settings, url or None)  # the plugin passes an empty one for the local brain
     else:
         from app.http.server import ALL_INTERFACES, serve_http
 

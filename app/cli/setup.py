@@ -10,8 +10,6 @@ import typer
 from app.about import NAME
 from app.cli.options import EnvFile, Url, chosen_env_file, chosen_url
 from brain.errors import BrainError
-from brain.formats.encoding import unicode_text
-from brain.formats.text import Unreadable
 
 _SKILL = Path(__file__).parents[2] / "skills" / NAME
 
@@ -21,63 +19,69 @@ def setup(
     client: Annotated[
         str, typer.Argument(metavar="CLIENT", help="claude-code, claude-desktop, cursor, codex or gemini.")
     ],
+    hooks: Annotated[
+        bool, typer.Option("--hooks", help="Also add hooks, which recall unasked and store your sessions.")
+    ] = False,
+    capture: Annotated[
+        bool | None,
+        typer.Option(
+            "--capture/--no-capture", help="Whether the hooks store sessions. Default: as before, or yes."
+        ),
+    ] = None,
+    remove_hooks: Annotated[
+        bool, typer.Option("--remove-hooks", help="Take the hooks out, and change nothing else.")
+    ] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the change, and make none.")] = False,
     env_file: EnvFile = None,
     url: Url = None,
 ) -> None:
     """Register this brain with a client, and install the skill where it takes one."""
-    from app.cli.client_configs import client_named, entry_for, with_entry
     from app.mcp.hosted import hosted_origin
     from app.settings import read_settings
+    from app.setup.clients import client_named, entry_for, with_entry
+    from app.setup.edits import Edits, refusing_unusable
+    from app.setup.hooks import add_hooks, has_hooks, take_hooks_out
 
     env_file, url, chosen = chosen_env_file(context, env_file), chosen_url(context, url), client_named(client)
-    settings, file = read_settings(env_file), chosen.file
-    if url and not settings.auth_token and not chosen.url_key:
+    if (hooks or remove_hooks) and not chosen.hooks:
         raise BrainError(
-            "missing_param", "This client reaches a hosted brain by a token.", "Set MCP_AUTH_TOKEN."
+            "invalid_value", f"There are no hooks for {client}.", "Choose claude-code, codex or gemini."
         )
-    entry = entry_for(chosen, settings.data_dir, env_file, url and hosted_origin(url), settings.auth_token)
-    typer.echo(f"In {file}, {NAME} {'would be' if dry_run else 'is to be'}:\n{_shown(entry)}")
-    try:
-        data = file.read_bytes() if file.exists() else b""
-        text, old = with_entry(file, before := unicode_text(data), entry)
-        typer.echo(
-            "It is so already."
-            if text == before
-            else f"It was:\n{_shown(old)}"
-            if old
-            else "It is new there."
+    if remove_hooks and (hooks or url or capture is not None):
+        raise BrainError(
+            "invalid_value", "--remove-hooks does not go with the other options.", "Give it alone."
         )
-        if text != before and not dry_run:
-            _replace(
-                file,
-                data,
-                (text.replace("\n", "\r\n") if b"\r\n" in data else text).encode(errors="backslashreplace"),
+    edits = Edits(dry_run)
+    with refusing_unusable():
+        if chosen.hooks and remove_hooks:
+            take_hooks_out(edits, chosen.hooks)
+            return
+        # Hooks from an earlier run follow the entry, or sessions would go on being sent to the old brain.
+        hooked = chosen.hooks if chosen.hooks and (hooks or has_hooks(chosen.hooks)) else None
+        if capture is not None and not hooked:
+            raise BrainError(
+                "missing_param", "Only hooks capture sessions, and there are none.", "Add --hooks."
             )
+        settings, origin = read_settings(env_file), hosted_origin(url) if url else None
+        if origin and not settings.auth_token and (hooked or not chosen.url_key):
+            subject = "A hook" if hooked else "This client"
+            raise BrainError(
+                "missing_param", f"{subject} reaches a hosted brain by a token.", "Set MCP_AUTH_TOKEN."
+            )
+        entry = entry_for(chosen, settings.data_dir, env_file, origin, settings.auth_token)
+        typer.echo(f"In {chosen.file}, {NAME} {'would be' if dry_run else 'is to be'}:\n{_shown(entry)}")
+        text, old = with_entry(chosen.file, edits.text(chosen.file), entry)
+        edits.plan(chosen.file, text, _shown(old) if old else "")
+        if hooked:
+            add_hooks(edits, hooked, settings, env_file, origin, capture)
+        edits.write()
         if chosen.skills and not dry_run:
             shutil.copytree(_SKILL, chosen.skills / NAME, dirs_exist_ok=True)
-    except Unreadable as error:
-        raise BrainError("unreadable", f"{file} was not changed.", error.detail) from error
-    except OSError as error:
-        raise BrainError(
-            "setup_failed", f"{error.filename} cannot be used ({error.strerror}).", "Check its permissions."
-        ) from error
     if chosen.skills:
         typer.echo(f"The skill {'would go' if dry_run else 'is'} in {chosen.skills / NAME}.")
     else:
         typer.echo(f"To add the skill, zip {_SKILL} and upload it under Settings, Capabilities.")
     typer.echo("Nothing was changed." if dry_run else "Restart the client to connect.")
-
-
-def _replace(file: Path, old: bytes, new: bytes) -> None:
-    from brain.files import write_whole
-
-    file = file.resolve()  # a link into someone's dotfiles stays a link
-    file.parent.mkdir(parents=True, exist_ok=True)
-    if old:
-        write_whole(kept := file.with_name(f"{file.name}.before-{NAME}"), old)
-        typer.echo(f"The file as it was is {kept}.")
-    write_whole(file, new)
 
 
 def _shown(entry: Any) -> str:

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from app.cli.client_configs import client_named, entry_for
 from app.mcp.hosted import HostedTools
+from app.setup.clients import client_named, entry_for
 from brain.caller import CLI
 from brain.policy.core.paging import MOST_CHARS
 from tests.support import needs

@@ -1,10 +1,11 @@
-"""Where each MCP client keeps its servers and skills, and how an entry is added without disturbing the rest."""
+"""Where each MCP client keeps its servers, skills and hooks, and how an entry is added without disturbing the rest."""
 
 import json
 import os
 import re
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,6 +19,15 @@ from brain.errors import BrainError
 CLIENTS = ("claude-code", "claude-desktop", "cursor", "codex", "gemini")
 _ALSO_CALLED = {"claude": "claude-code", "gemini-cli": "gemini", "codex-cli": "codex"}
 
+# A client's PATH is not the shell's. -E and -P keep its project's own modules from being taken for ours,
+# as -I would, without also hiding an install made with `pip install --user`.
+PYTHON_ARGUMENTS = ("-E", "-P", "-m", NAME)
+
+
+class HookFile(NamedTuple):
+    path: Path
+    agent: str  # as `hook --agent` names it
+
 
 class Client(NamedTuple):
     file: Path
@@ -25,6 +35,7 @@ class Client(NamedTuple):
     url_key: str | None  # None for a client whose file can only start a program
     headers_key: str = "headers"
     typed: bool = False
+    hooks: HookFile | None = None
 
 
 def client_named(given: str, environ: Mapping[str, str] = os.environ) -> Client:
@@ -32,11 +43,10 @@ def client_named(given: str, environ: Mapping[str, str] = os.environ) -> Client:
     match _ALSO_CALLED.get(name, name):
         case "claude-code":
             chosen = environ.get("CLAUDE_CONFIG_DIR")
+            folder = Path(chosen or home / ".claude")
+            hooks = HookFile(folder / "settings.json", "claude-code")
             return Client(
-                Path(chosen or home) / ".claude.json",
-                Path(chosen or home / ".claude") / "skills",
-                "url",
-                typed=True,
+                Path(chosen or home) / ".claude.json", folder / "skills", "url", typed=True, hooks=hooks
             )
         case "claude-desktop":
             return Client(_desktop_folder(environ) / "claude_desktop_config.json", None, None)
@@ -44,9 +54,13 @@ def client_named(given: str, environ: Mapping[str, str] = os.environ) -> Client:
             return Client(home / ".cursor" / "mcp.json", home / ".cursor" / "skills", "url")
         case "codex":
             folder = Path(environ.get("CODEX_HOME") or home / ".codex")
-            return Client(folder / "config.toml", home / ".agents" / "skills", "url", "http_headers")
+            hooks = HookFile(folder / "hooks.json", "codex")
+            return Client(
+                folder / "config.toml", home / ".agents" / "skills", "url", "http_headers", hooks=hooks
+            )
         case "gemini":
-            return Client(home / ".gemini" / "settings.json", home / ".gemini" / "skills", "httpUrl")
+            file = home / ".gemini" / "settings.json"
+            return Client(file, file.parent / "skills", "httpUrl", hooks=HookFile(file, "gemini-cli"))
     raise BrainError(
         "invalid_value", f"There is no setup for {given!r}.", f"Choose one of: {', '.join(CLIENTS)}."
     )
@@ -68,13 +82,8 @@ def entry_for(
     if origin and client.url_key:
         headers = {client.headers_key: {"Authorization": f"Bearer {token}"}} if token else {}
         return {**({"type": "http"} if client.typed else {}), client.url_key: f"{origin}/mcp", **headers}
-    # A client's PATH is not the shell's. -E and -P keep its project's own modules from being taken for ours,
-    # as -I would, without also hiding an install made with `pip install --user`.
     arguments = [
-        "-E",
-        "-P",
-        "-m",
-        NAME,
+        *PYTHON_ARGUMENTS,
         *(["--url", origin] if origin else []),
         *(["--env-file", str(env_file.absolute())] if env_file else []),
     ]
@@ -93,7 +102,7 @@ def with_entry(file: Path, text: str, entry: dict[str, Any]) -> tuple[str, Any]:
     """The file's new text, and the entry that it had."""
     is_toml = file.suffix == ".toml"
     key = "mcp_servers" if is_toml else "mcpServers"
-    try:
+    with refusing_unreadable(file, text, f"add the entry that --dry-run shows under {key}"):
         config: Any = tomlkit.parse(text) if is_toml else json.loads(text.strip() or "{}")
         if config.get(key) is None:
             config[key] = tomlkit.table(is_super_table=True) if is_toml else {}
@@ -105,16 +114,23 @@ def with_entry(file: Path, text: str, entry: dict[str, Any]) -> tuple[str, Any]:
             config[key][NAME] = old | entry | {"env": dict(old.get("env") or {}) | entry["env"]}
         if config[key][NAME] == old:
             return text, old
+    return tomlkit.dumps(config) if is_toml else json_like(text, config), old
+
+
+@contextmanager
+def refusing_unreadable(file: Path, text: str, by_hand: str) -> Iterator[None]:
+    try:
+        yield
     except (ValueError, TOMLKitError, AttributeError, TypeError, RecursionError) as error:
         cause = (
             "it has comments, which a rewrite would lose" if re.search(r"^\s*(//|/\*)", text, re.M) else error
         )
         raise BrainError(
-            "unreadable",
-            f"{file} was left as it is: {cause}.",
-            f"Mend it, or add the entry that --dry-run shows under {key} yourself.",
+            "unreadable", f"{file} was left as it is: {cause}.", f"Mend it, or {by_hand} yourself."
         ) from error
-    if is_toml:
-        return tomlkit.dumps(config), old
+
+
+def json_like(text: str, config: Any) -> str:
+    """Indented as the file's old text was."""
     indent = found[0] if (found := re.search(r"^[ \t]+", text, re.MULTILINE)) else "  "
-    return json.dumps(config, indent=indent, ensure_ascii=False) + "\n", old
+    return json.dumps(config, indent=indent, ensure_ascii=False) + "\n"
