@@ -24,9 +24,9 @@ lint: $(VENV)/installed-dev
 	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32
 	$(BIN)/lint-imports
 
-# Runs other people's MCP clients and the conformance suite against the server. Needs Node.js 22 or newer.
+# Runs other people's MCP clients, coding agents and the conformance suite against the server. Needs Node.js 22 or newer.
 interop: $(VENV)/installed-dev $(VENV)/interop/installed
-	INTEROP_MODULES=$(VENV)/interop/node_modules $(BIN)/python -m pytest --verbose tests/interop/check_clients.py
+	INTEROP_MODULES=$(VENV)/interop/node_modules $(BIN)/python -m pytest --verbose tests/interop/check_*.py
 
 # Takes about an hour with every peer. benchmarks/servers.py lists the settings that name them.
 bench: $(VENV)/installed-dev

@@ -25,6 +25,9 @@ def _event(
     no_capture: Annotated[
         bool, typer.Option("--no-capture", help="Store nothing of the session. Give it to all three hooks.")
     ] = False,
+    plugin: Annotated[
+        bool, typer.Option("--plugin", help="Given by the Claude Code plugin, whose options then decide.")
+    ] = False,
     env_file: EnvFile = None,
 ) -> None:
     from app.hooks.command import run_hook

@@ -11,7 +11,7 @@ from typing import NoReturn
 
 from app import about
 from app.environment import data_dir, layered
-from app.hooks import events
+from app.hooks import events, plugin
 from app.hooks.brains import HostedBrain, LocalBrain
 from app.hooks.events import Call
 from app.hooks.failures import Failures, explained
@@ -21,7 +21,6 @@ from brain.errors import BrainError, Unavailable
 
 SECONDS = {"session-start": 8.0, "prompt": 4.0, "stop": 8.0}
 _EVENTS = {"session-start": events.session_start, "prompt": events.prompt, "stop": events.stop}
-_OPTION = "CLAUDE_PLUGIN_OPTION_"
 
 
 class _Parser(argparse.ArgumentParser):
@@ -48,6 +47,7 @@ class Run:
         self._data_dir: Path | None = None
         self._text: str | None = None  # None if it did not try the brain
         self._problems: list[BrainError] = []
+        self._remark = ""
 
     def output(self) -> str:
         seconds = SECONDS.get(self._event, 4.0)
@@ -57,7 +57,7 @@ class Run:
         if worker.is_alive():
             hint = "Check that the brain answers, with `brainllm doctor`."
             self._problems.append(Unavailable("timeout", f"It gave up after {seconds:g} seconds.", hint))
-        notice = self._report()
+        notice = f"{self._report()}\n{self._remark}".strip()
         reply: Record = {"systemMessage": notice} if notice else {}
         if self._text:
             name = "BeforeAgent" if self._is_gemini else "UserPromptSubmit"
@@ -81,6 +81,7 @@ class Run:
         parser.add_argument("--url")
         parser.add_argument("--agent", choices=SOURCES, default=SOURCES[0])
         parser.add_argument("--no-capture", action="store_true")
+        parser.add_argument("--plugin", action="store_true")
         parser.add_argument("--env-file", type=Path)
         options, environ = parser.parse_args(self._arguments), self._environ
         values = layered(options.env_file, environ)
@@ -88,11 +89,17 @@ class Run:
         given = _input(self._read())
         if given.get("agent_id"):
             return None  # a subagent's
+        if options.plugin and plugin.is_in_settings(options.event, environ):
+            return None
         self._is_gemini |= given.get("hook_event_name") in ("BeforeAgent", "AfterAgent")
         url, token = options.url, values.get("MCP_AUTH_TOKEN")
-        if not url and (url := values.get(f"{_OPTION}URL")):
-            token = values.get(f"{_OPTION}TOKEN", token)
-        is_chosen = values.get(f"{_OPTION}CAPTURE", "true").lower() in ("true", "1", "yes", "on")
+        if not url and (url := values.get(f"{plugin.OPTION}URL")):
+            token = values.get(f"{plugin.OPTION}TOKEN", token)
+        # The plugin can be installed without its question being asked.
+        choice = values.get(f"{plugin.OPTION}CAPTURE", "" if options.plugin else "true")
+        if not choice and given.get("source") == "startup":
+            self._remark = plugin.CAPTURE_UNCHOSEN
+        is_chosen = choice.lower() in ("true", "1", "yes", "on")
         # `cwd` follows the agent's `cd`, and the project does not.
         home = environ.get("CLAUDE_PROJECT_DIR") if options.agent == SOURCES[0] else None
         return Call(

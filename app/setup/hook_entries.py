@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from app.about import NAME
+from app.hooks.plugin import our_event
 from app.setup.clients import PYTHON_ARGUMENTS, HookFile, json_like, refusing_unreadable
 
 Handlers = dict[str, dict[str, Any]]  # by the agent's name for the event
@@ -20,8 +21,6 @@ _EVENTS = {
     "gemini-cli": ("SessionStart", "BeforeAgent", "AfterAgent"),
 }
 _TIMEOUT_SECONDS = 30  # a last resort: the hook gives up sooner by itself
-# As setup writes it, in any shell's quotes, or as a person would.
-_OURS = re.compile(rf"(^(\S*[/\\])?|-m'? '?){NAME}'? '?hook\b")
 
 
 def settings_file(hooks: HookFile) -> Path:
@@ -59,15 +58,6 @@ def _handler(agent: str, arguments: list[str]) -> dict[str, Any]:
     }
 
 
-def command_line(handler: Mapping[str, Any]) -> str:
-    return f"{handler.get('command', '')} {shlex.join(handler.get('args') or ())}".strip()
-
-
-def mentions_ours(text: str) -> bool:
-    """Without parsing, so that a file which holds none of our hooks need not be sound."""
-    return bool(re.search(rf"{NAME}\W+hook\W+({'|'.join(_COMMANDS)})\b", text))
-
-
 def with_hooks(file: Path, text: str, handlers: Handlers) -> tuple[str, Handlers]:
     """The file's new text, in which these are our only hooks, and those that it had."""
     old: Handlers = {}
@@ -80,7 +70,7 @@ def with_hooks(file: Path, text: str, handlers: Handlers) -> tuple[str, Handlers
             for group in [each for each in groups if isinstance(each, dict) and each.get("hooks")]:
                 kept = []
                 for handler in group["hooks"]:
-                    if not _OURS.search(command_line(handler)):
+                    if not our_event(handler):
                         kept.append(handler)
                         continue
                     old[event] = handler

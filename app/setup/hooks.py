@@ -7,14 +7,13 @@ from pathlib import Path
 import typer
 
 from app.about import NAME
+from app.hooks.plugin import command_line, our_event
 from app.settings import Settings, read_settings
 from app.setup.clients import HookFile
 from app.setup.edits import Edits
 from app.setup.hook_entries import (
     Handlers,
-    command_line,
     handlers_for,
-    mentions_ours,
     settings_file,
     settings_text,
     with_hooks,
@@ -24,7 +23,9 @@ from brain.formats.encoding import legible
 
 
 def has_hooks(hooks: HookFile) -> bool:
-    return hooks.path.is_file() and mentions_ours(legible(hooks.path.read_bytes()).text)
+    """A file that cannot hold any of ours is not parsed, and so need not be sound."""
+    text = legible(hooks.path.read_bytes()).text if hooks.path.is_file() else ""
+    return bool(re.search(rf"{NAME}\W+hook\b", text) and with_hooks(hooks.path, text, {})[1])
 
 
 def add_hooks(
@@ -36,9 +37,9 @@ def add_hooks(
     capture: bool | None,
 ) -> None:
     before = edits.text(hooks.path)
-    old = _shown(with_hooks(hooks.path, before, {})[1])
+    old = with_hooks(hooks.path, before, {})[1]
     if capture is None:  # running setup again must not undo a refusal
-        capture = "--no-capture" not in old
+        capture = not old or ("stop" in map(our_event, old.values()) and "--no-capture" not in _shown(old))
     own = settings_file(hooks)
     if env_file:
         _require_complete(env_file.absolute(), settings, origin)
@@ -51,7 +52,7 @@ def add_hooks(
     typer.echo(
         f"In {hooks.path}, the hooks {'would be' if edits.dry_run else 'are to be'}:\n{_shown(handlers)}"
     )
-    edits.plan(hooks.path, with_hooks(hooks.path, before, handlers)[0], old)
+    edits.plan(hooks.path, with_hooks(hooks.path, before, handlers)[0], _shown(old))
     typer.echo(f"\n{_capture_notice(origin or str(settings.data_dir)) if capture else _NO_CAPTURE_NOTICE}")
     typer.echo("--remove-hooks takes the hooks out again.")
     if hooks.agent == "codex":

@@ -37,7 +37,10 @@ def test_links_commands_settings_and_targets_exist(page):
         command, words = COMMANDS, line.split()
         while words and hasattr(command, "commands") and re.fullmatch("[a-z]+", words[0]):
             command = command.commands[words.pop(0)]
-        known = {"--help", *(option for parameter in command.params for option in parameter.opts)}
+        known = {
+            "--help",
+            *(option for parameter in command.params for option in parameter.opts + parameter.secondary_opts),
+        }
         assert set(re.findall(r"--[a-z-]+", line)) <= known, line
     assert set(re.findall(r"\b(?:BRAINLLM|TRILIUM(?!_TEST))_[A-Z_]+", text)) <= NAMES
     assert all(

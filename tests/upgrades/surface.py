@@ -59,7 +59,11 @@ def _result(name, schema):
 
 def _command(name, command):
     yield name, None
-    yield from ((f"{name} {option}", None) for parameter in command.params for option in parameter.opts)
+    yield from (
+        (f"{name} {option}", None)
+        for parameter in command.params
+        for option in parameter.opts + parameter.secondary_opts
+    )
     for word, each in getattr(command, "commands", {}).items():
         yield from _command(f"{name} {word}", each)
 

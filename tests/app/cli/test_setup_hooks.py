@@ -4,12 +4,14 @@ import json
 import os
 import shlex
 import subprocess
+from uuid import uuid4
 
 import pytest
 from typer.testing import CliRunner
 
 from app import about
 from app.cli import cli
+from app.hooks.command import Run
 from app.settings import NAMES, read_settings
 from brain.errors import BrainError
 from tests.support.needs import program
@@ -99,6 +101,31 @@ def test_a_refusal_of_capture_stands_until_it_is_taken_back(home):
     ):
         assert ("Capture is OFF" if refused else "Capture is ON") in setup("claude-code", *options)
         assert ["--no-capture" in words for words in ours(home / FILES["claude-code"])] == [refused] * 3
+
+
+def test_only_hooks_are_taken_for_hooks(home):
+    file = put(
+        home / FILES["claude-code"], config := {"permissions": {"allow": ["Bash(brainllm hook stop)"]}}
+    )
+    setup("claude-code")
+    assert json.loads(file.read_bytes()) == config
+    put(file, {"hooks": {"UserPromptSubmit": [{"hooks": [{"command": "brainllm hook prompt"}]}]}})
+    assert "Capture is OFF" in setup("claude-code")
+
+
+def test_the_plugins_hook_asks_before_it_captures_and_rests_beside_setups(home):
+    def start(**options):
+        given = json.dumps({"session_id": str(uuid4()), "cwd": str(home), "source": "startup"}).encode()
+        run = Run(["hook", "session-start", "--plugin"], {**os.environ, **options}, lambda: given)
+        return json.loads(run.output() or "{}")
+
+    assert "stores no session" in start()["systemMessage"]
+    assert start(CLAUDE_PLUGIN_OPTION_CAPTURE="false").keys() == {"hookSpecificOutput"}
+    put(home / FILES["claude-code"], {"enabledPlugins": {"brainllm@brainllm": True}})
+    assert "The plugin is enabled too" in setup("claude-code", "--hooks")
+    assert start() == {}
+    setup("claude-code", "--remove-hooks")
+    assert "hookSpecificOutput" in start()
 
 
 def test_a_hook_written_by_hand_is_replaced_in_its_place(home):
