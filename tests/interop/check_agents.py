@@ -39,10 +39,11 @@ class Machine:
             f'#!/bin/sh\nexec {shlex.join(COMMAND)} "$@"\n', "utf-8"
         )
         command.chmod(0o700)
+        trusted = {"projects": {str(self.project): {"hasTrustDialogAccepted": True}}}
+        (self.home / ".claude.json").write_text(json.dumps(trusted), "utf-8")
         self.environ = {
             "HOME": str(self.home),
             "PATH": os.pathsep.join([str(command.parent), str(MODULES / ".bin"), os.environ["PATH"]]),
-            "PYTHONPATH": str(ROOT),
             "BRAINLLM_DATA_DIR": str(self.data),
             "BRAINLLM_TZ": "UTC",
             "BRAINLLM_EMBEDDING_MODEL": "off",
@@ -91,12 +92,6 @@ class Machine:
     def claude(self, prompt, *options):
         return self.turn("claude", "-p", prompt, "--output-format", "stream-json", "--verbose", *options)
 
-    def servers(self):
-        """As Claude Code's last turn found them."""
-        events = map(json.loads, self.output.splitlines())
-        start = next(each for each in events if each.get("subtype") == "init")
-        return {each["name"]: each["status"] for each in start["mcp_servers"]}
-
     def stored(self):
         with closing(Home(self.data, Clock(UTC))) as home:
             return sorted(said(home).values())
@@ -128,7 +123,7 @@ def test_claude_code_knows_in_the_next_session_and_after_a_compaction(machine, w
         machine.setup("claude-code", "--hooks")
 
     assert "Long-term memory through the BrainLLM connector" in machine.claude(FACT)  # the skill
-    assert list(machine.servers().values()) == ["connected"]
+    assert machine.run("claude", "mcp", "list").count(" Connected") == 1
     machine.claude(GOODBYE, "--continue")
 
     request = machine.claude(QUESTION)
