@@ -73,11 +73,6 @@ class Source:
             self.problems.append(Problem(path, None, remark, is_loss=False))
         return text
 
-    @property
-    def given(self) -> Path:
-        is_one_file = not self.archive and self.chosen is not self.paths
-        return self.root / self.chosen[0] if is_one_file else self.root
-
     def modified(self, path: str) -> float | None:
         return None if self.archive else (self.root / path).stat().st_mtime
 

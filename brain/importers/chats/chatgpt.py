@@ -62,7 +62,9 @@ class Reader:
             is_shown = not mapping(said[key].get("metadata")).get("is_visually_hidden_from_conversation")
             if self._took_memory(file, said[key], began or NEVER):
                 continue
-            if role in ("user", "assistant") and is_shown and said[key].get("recipient") in ("all", None):
+            if said[key] and role not in ("user", "assistant", "system", "developer", "tool"):
+                self.harvest.remarks[file, "A message with no known author was left out."] += 1
+            elif role in ("user", "assistant") and is_shown and said[key].get("recipient") in ("all", None):
                 text = self._text(file, mapping(said[key].get("content")))
                 text = text if role == "user" else _MARKER.sub("", _ENTITY.sub(r"\1", text)).strip()
                 messages.append(Message(key, "user" if role == "user" else "assistant", text, times[key]))

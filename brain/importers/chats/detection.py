@@ -15,6 +15,7 @@ from brain.formats.text import Unreadable, as_text
 from brain.importers import claude_code, detection
 from brain.importers.chats import chatgpt, claude_ai
 from brain.importers.chats.harvest import listed, mapping
+from brain.importers.linking import is_markdown
 
 EXPORTS = (claude_ai.SOURCE, chatgpt.SOURCE)
 _CLAUDE_CODE = "claude-code-sessions"  # "claude-code" is the format of its memory folders
@@ -31,6 +32,7 @@ _TRANSCRIPT_KEYS = (
     {"timestamp", "type", "payload"},
     {"sessionId", "projectHash"},
 )
+_UPLOAD = re.compile(r"(^|/)file[-_][^/]*$")  # as ChatGPT names what was attached to a chat
 _PART = re.compile(r"(conversations|projects|memories)[^/]*\.(json|zip)$|(projects|memories)/[^/]+\.json$")
 
 
@@ -69,6 +71,8 @@ def find(source: Source, chosen: str | None, stack: ExitStack) -> Chats | None:
             raise _only_a_manifest(manifests[0])
         source.problems += [each for each in problems if _PART.search(each.file)]
         _mention(source, files)
+        if found and not chosen:
+            _set_aside(source, found, others)
         return None
     chats = Chats([each for each in files if chosen in (None, each.format)], problems)
     if not chats.files:
@@ -145,6 +149,17 @@ def _is_for_chats(source: Source, files: list[ChatFile], others: Source) -> bool
     )
 
 
+def _set_aside(source: Source, found: list[ChatFile], others: Source) -> None:
+    """Lines of a transcript, and Claude Code's lists of tasks, would pass for another tool's memories."""
+    if source.name == ".claude" and not any(map(is_markdown, others.chosen)):
+        hint = f"To bring in its transcripts, import {source.root / 'projects'}."
+        raise BrainError("unknown_format", f"{source.root} holds no memory files and no CLAUDE.md.", hint)
+    taken = {each.member.path for each in found}
+    source.chosen = [
+        path for path in source.chosen if path not in taken and not _BESIDE_SESSIONS.search(path)
+    ]
+
+
 def _is_account_file(path: str) -> bool:
     return bool(_ACCOUNT_FILE.fullmatch(posixpath.basename(path)))
 
@@ -173,6 +188,10 @@ def _unread(every: list[Member], found: list[ChatFile], problems: list[Problem])
         said.append(
             Problem(rest[0], None, f"This file is in no known form, and was not read{others}.", False)
         )
+    pages = (each.path for each in every if is_markdown(each.path))
+    if page := next((path for path in pages if not _UPLOAD.search(path)), None):
+        remark = "Markdown files were not read. If they are notes, import again with --format markdown."
+        said.append(Problem(page, None, remark, is_loss=False))
     return said
 
 

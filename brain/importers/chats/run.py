@@ -51,7 +51,8 @@ def import_chats(
     report = Report(", ".join(formats), Counter(dict.fromkeys(_COUNTS, 0)), source.problems)
     report.problems += chats.problems
     harvest = Harvest(home.clock.zone)
-    run = _Import(home, caller, options, report, f"{report.format}: {as_text(source.given.name)}")
+    given = source.chosen[0] if len(source.chosen) == 1 and not source.archive else source.root.name
+    run = _Import(home, caller, options, report, f"{report.format}: {as_text(given)}")
     run.keep(conversations(source, chats.files, harvest, report.problems, progress))
     reading = Reading(chats.memory or source, home.clock.now(), home.clock.zone, options.checked_state)
     records = [run.without_secrets(each) for each in harvest.records.values()]

@@ -148,6 +148,7 @@ def test_chatgpt_keeps_only_what_was_said_on_the_live_branch(brain, bring):
         gpt_message("user", voice),
         gpt_message("assistant", "search()", recipient="web"),
         gpt_message("tool", "Results"),
+        gpt_message("narrator", "Meanwhile"),
         gpt_message("assistant", {"content_type": "thoughts"}),
         gpt_message("assistant", answer),
     )
@@ -156,7 +157,7 @@ def test_chatgpt_keeps_only_what_was_said_on_the_live_branch(brain, bring):
     report = bring([chat, private, gpt_chat("Leafless", "Hi", "Hello", current_node=None)])
     assert said(brain.home) == {"Rain": ["Rain?", "In Oslo, yes."], "Leafless": ["Hi", "Hello"]}
     assert report.left_out == {"chats marked do-not-remember": 1, "memories from abandoned branches": 1}
-    assert not notes(brain)
+    assert not notes(brain) and "no known author" in problems(report)
 
 
 def test_claudes_memories_and_projects_become_private_notes_in_the_same_change(
@@ -403,3 +404,17 @@ def test_the_command_reports_and_says_how_to_undo(tmp_path):
     assert left_out == "Left out: 1 chat marked do-not-remember."
     assert done.returncode == 1 and "Entry 3 (Hollow)" in done.stderr and "Importing (MB)" in done.stderr
     assert run_command(tmp_path / "data", "call", "undo", undo.split("'")[1]).returncode == 0
+
+
+def test_transcripts_never_pass_for_another_tools_memories(brain, bring, tmp_path):
+    queued = '{"type": "queue-operation", "operation": "enqueue", "sessionId": "s", "content": "Hi"}\n'
+    files = {".claude/projects/p/s.jsonl": queued + claude_code_session("s", tmp_path, "Hi")}
+    with pytest.raises(BrainError) as refused:
+        bring(files | {".claude/todos/s.json": [{"content": "Tidy up"}]}, ".claude")
+    assert refused.value.hint.endswith("projects.")
+    report = bring({"s.jsonl": queued, "all.json": {"results": [{"memory": "Likes tea"}]}})
+    assert (report.format, counts(report)) == ("mem0", {"added": 1})
+
+
+def test_markdown_in_an_exports_folder_is_mentioned(bring):
+    assert "--format markdown" in problems(bring(PARTS | FEEDBACK | {"Plot.md": "Four beds."}))
