@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Mapping
-from contextlib import closing
 from datetime import tzinfo
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -44,16 +43,13 @@ class LocalBrain:
     def cues(
         self, prompt: str, project: Project, agent: str, session: str, shown: list[str]
     ) -> tuple[str, list[str]]:
-        from brain.home import DATABASE_NAME, TRILIUM_STATE, open_store
+        from brain.glance import glance
         from brain.policy.conversations.cues import cues
         from brain.store.keys import conversation_id
 
-        folder, clock = data_dir(self._values), Clock(self._zone())
-        if not (folder / DATABASE_NAME).exists():
-            return "", []
-        with closing(open_store(folder, clock)) as store, store.view(HOOKS) as view:
-            if (bound := view.state(TRILIUM_STATE)) and not bound["copied"]:
-                return "", []  # half a brain may hold a fact without its correction
+        with glance(data_dir(self._values), Clock(self._zone()), HOOKS) as view:
+            if view is None:
+                return "", []
             found = cues(
                 view, prompt=prompt, project=project, session=conversation_id(agent, session), shown=shown
             )

@@ -62,6 +62,9 @@ def _read(path: Path, reply: str, damaged: list[int]) -> Transcript | None:
         if stamp != (stamp := _stamp(str(path))):
             damaged.clear()
             found = transcripts.read(path, damaged.append)
+    if reply and not found and not transcripts.is_transcript(path):
+        hint = "The agent's format may have changed: upgrade BrainLLM."
+        raise BrainError("unreadable", f"{path} is not a transcript that can be read.", hint)
     return found
 
 
@@ -72,6 +75,8 @@ def _send(brain: Brain, journal: Journal, transcript: Transcript, reply: str) ->
         stored = stored.difference(entry.get("dropped", ())).union(entry.get("stored", ()))
         early |= entry.get("early", {})
     allowed = _allowed(transcript.messages, journal)
+    if len(allowed) < len(transcript.messages):  # the agent's title may tell of the turns that are left out
+        transcript = transcript._replace(title=None)
     late = transcripts.missing_reply(transcript, reply, now())
     if late and allowed[-1:] == transcript.messages[-1:]:
         journal.add(early={late.id: allowed[-1].id})
@@ -79,7 +84,7 @@ def _send(brain: Brain, journal: Journal, transcript: Transcript, reply: str) ->
     new = [each for each in allowed if each.id not in stored]
     dropped = sorted(stored & {*transcript.abandoned, *_replaced(early, transcript)})
     title = digest(transcript.title)
-    if new or dropped or (stored and title != journal.latest("title")):
+    if new or dropped or (stored and transcript.title and title != journal.latest("title")):
         for messages, abandoned in _batches(new, dropped):
             brain.keep(transcript._replace(messages=messages, abandoned=abandoned))
             journal.add(stored=[each.id for each in messages], dropped=abandoned, title=title)

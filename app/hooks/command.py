@@ -5,6 +5,7 @@ import json
 import os
 import sys
 import threading
+import traceback
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import NoReturn
@@ -32,9 +33,10 @@ class _Parser(argparse.ArgumentParser):
 
 
 def run_hook(arguments: list[str]) -> NoReturn:
-    output = Run(arguments, os.environ, lambda: sys.stdin.buffer.read()).output()
     try:
-        print(output, end="", flush=True)
+        print(Run(arguments, os.environ, lambda: sys.stdin.buffer.read()).output(), end="", flush=True)
+    except Exception:  # noqa: BLE001 - such as a closed pipe, and stderr is all that is left
+        traceback.print_exc()
     finally:
         os._exit(0)  # without waiting for work that overran: a write is either committed or not
 

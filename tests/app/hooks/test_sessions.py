@@ -84,8 +84,9 @@ def test_nothing_from_while_capture_was_off(local):
     local.hook("stop", session)
     local.turn(local.session(), "By Git", "x")
     git(local.shop, "config", "brainllm.capture", "true")
+    write_lines(session.path, {"type": "ai-title", "aiTitle": "What was said while off"})
     local.turn(session, "Last", "3")
-    local.session()
+    assert "ended: On (" in local.session().told
     assert local.said() == [["On", "1", "On again", "2", "Last", "3"]]
 
 
@@ -197,3 +198,11 @@ def test_nothing_is_said_twice_until_a_compaction(machine):
     assert machine.hook("prompt", machine.session(), prompt=question) == first
     assert machine.hook("session-start", session, source="compact") == session.told
     assert machine.hook("prompt", session, prompt=question) == first
+
+
+def test_an_unknown_format_is_reported(local):
+    session = local.session()
+    write_lines(session.path, {"speaker": "user", "words": "Hello"})
+    local.hook("stop", session, last_assistant_message="Hi")
+    local.session()
+    assert "not a transcript" in local.notice
