@@ -12,6 +12,7 @@ from brain.policy.conversations.cue_prompt import (
     LEAST_WEIGHT,
     Ask,
     content,
+    has_name,
     is_question,
     sentences,
     stems_of,
@@ -27,6 +28,7 @@ _LISTED = 2000  # chunks whose project is looked up
 _READ = 40_000  # characters
 _LONGEST = 300  # characters, up to which a sentence brings the next with it
 _LONGEST_SUBJECT = 9  # words
+_LONGEST_RULE = 200  # characters; a longer sentence is about more than one thing
 _NEXT_MESSAGES = 4  # in which "Sorry, I meant…" is about this one
 _RARE = 12  # chunks
 _OVERLAP = 0.3
@@ -82,9 +84,14 @@ class Chats:
         for term in (*terms, *pairs):
             for chunk_id in self._search.holding(speaker, [term.forms]):
                 scores[chunk_id] = scores.get(chunk_id, 0) + term.weight
-        least = 1 if ask.is_narrow(terms) else LEAST_WEIGHT
+        needed = weight(term for term in terms if term.stems not in ask.kinds)
+        least = min(1, needed) if ask.is_question or any(term.named for term in terms) else LEAST_WEIGHT
         found = self._read({key: score for key, score in scores.items() if score >= least})
-        return [each for each in found if self.news(each.stems) and _answers(ask, each)]
+        return [
+            each
+            for each in found
+            if (self.news(each.stems) or (ask.is_question and not ask.is_open)) and _answers(ask, each)
+        ]
 
     def changes(self, stems: str, since: int, speaker: Speaker = "user") -> list[Statement]:
         """What was said from this moment on that may have outdated a text, in whatever words it was asked about."""
@@ -103,7 +110,8 @@ class Chats:
                 return False
             if english.CHANGE.search(later.text) and not later.is_order:
                 return len(shared) >= 2 or bool(shared & names) or self._ask.share(later.stems) >= 0.5
-            return len(shared) >= 2 and later.firmness >= 0 and _has_other_number(later.stems, stems)
+            is_same_subject = len(shared) >= 2 and bool(shared & (names | self._asked))
+            return is_same_subject and later.firmness >= 0 and _has_other_number(later.stems, stems)
 
         return [each for each in self._read(scores, Scope(since=since)) if is_change(each)]
 
@@ -111,9 +119,7 @@ class Chats:
         """What the user said next, if it begins as a correction does: it need share no word."""
         chunks = [statement.chunk, *self._search.following(statement.chunk, _NEXT_MESSAGES)]
         said = (each for chunk in chunks if chunk.speaker == "user" for each in self._statements(chunk))
-        return [
-            each for each in said if each.order > statement.order and english.RETRACTION.search(each.text)
-        ]
+        return [each for each in said if each.order > statement.order and _retracts(each, statement)]
 
     def _read(self, scores: Mapping[int, float], scope: Scope = ANY) -> Iterator[Statement]:
         """Of the best chunks: among equals the short ones, which state where the long ones paste, and then the new."""
@@ -146,6 +152,7 @@ class Chats:
     def _statements(self, chunk: Chunk, text: str | None = None) -> Iterator[Statement]:
         stated: list[str] = []
         for sentence in sentences(text or self._search.text(chunk)[0]):
+            sentence = english.TELLING.sub(r"\1", sentence)
             sentence = english.TRAILING_REQUEST.sub("", sentence) if sentence.endswith("?") else sentence
             if is_question(sentence) or english.IGNORANCE.search(sentence):
                 continue
@@ -167,30 +174,38 @@ def _answers(ask: Ask, statement: Statement) -> bool:
     text, stems = statement.text, statement.stems
     # Outside a project, years of chats touch on every subject.
     is_near = ask.is_own or statement.conversation.domain is not None
+    is_told = statement.chunk.speaker == "user" and not (statement.is_order or statement.is_passing)
+    if is_told and is_near and ask.is_all_in(stems) and (statement.firmness or weight(ask.held(stems)) >= 1):
+        return True
     if statement.firmness >= 0 and ask.is_answered_by(statement.context):
         held = ask.held(stems)
-        is_close = (
-            ask.shares_phrase(stems) or len(held) >= _OVERLAP * len(content(stems)) or ask.is_narrow(held)
-        )
+        is_close = has_name(held) or ask.shares_phrase(stems) or len(held) >= _OVERLAP * len(content(stems))
         is_ample = weight(held) > 2 and ask.share(statement.context) >= _NEARLY_ALL
         if statement.chunk.speaker == "assistant":
             return weight(held) >= 2 and (is_close or is_ample) and bool(english.REPORT.search(text))
         is_plain = statement.firmness > 0 and ask.share(stems) == 1 and ask.shares_phrase(stems)
+        is_near &= statement.firmness > 0 or statement.conversation.domain is not None
         return (is_near and is_close) or is_ample or is_plain
-    if (
-        statement.firmness < 1
-        or statement.is_order
-        or statement.is_passing
-        or statement.chunk.speaker != "user"
-    ):
+    if statement.firmness < 1 or not is_told:
         return False
-    if not (is_near or english.LASTING.search(text)):
+    if len(text) > _LONGEST_RULE or not (is_near or english.LASTING.search(text)):
         return False
-    if ask.shares_identifier(stems) or (english.RULE.search(text) and ask.shares_phrase(stems)):
+    if statement.firmness >= 2 and ask.shares_identifier(stems):
+        return True
+    if english.RULE.search(text) and ask.shares_phrase(stems, 2):
         return True
     verb = english.VERB.search(text)
     subject = _SUBJECT_OPENING.sub("", text[: verb.start()]) if verb else ""
     return len(subject.split()) <= _LONGEST_SUBJECT and ask.names(stems_of(subject))
+
+
+def _retracts(later: Statement, statement: Statement) -> bool:
+    """A mere "No, …" is more often about the work in between."""
+    is_related = english.VALUE.search(later.text) or content(later.stems) & content(statement.stems)
+    is_plain = english.RETRACTION.search(later.text) or english.PRONOUN.match(later.text.partition(" ")[2])
+    return bool(is_plain or is_related) and any(
+        sign.search(later.text) for sign in (english.RETRACTION, english.SECOND_THOUGHT)
+    )
 
 
 def _has_other_number(later: str, earlier: str) -> bool:

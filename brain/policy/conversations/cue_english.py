@@ -35,7 +35,8 @@ EVERYDAY = _stems(f"""{_ORDERS}
 FILLER = _stems("""
     actually ago agree already anyway back btw called currently decide earlier exactly forget hello hey hi id like
     look maybe named need normally now ok okay pick previously quick quickly really recall remind right settle sorry
-    still suppose sure thank usually want whats wheres yes yesterday choose
+    still suppose sure thank usually want whats wheres yes yesterday choose always never ask
+    especially since though although however probably specifically basically even yet
 """)
 _SYNONYMS = tuple(
     map(
@@ -86,15 +87,16 @@ PAST = _sign(
 )
 OWN = _sign(_any("my our we i(?<!how_do_i)(?<!how_can_i)(?<!should_i)"))
 PERSONAL = _sign(_any("my"))
-# One word is enough to say what these are about.
-NARROW = _sign(r"(?:'s|is|are) (?:my|our) \w+\W*$", _any("do_(?:i|we)_(?:use|prefer)"))
+DEFINITE = _sign(_any("the"))
 # "Which provider" is answered by a name, not by the word "provider".
-SOUGHT_KIND = _sign(r"\b(?:which|what|how many) (\w+)", r"\b(name) of\b")
+SOUGHT_KIND = _sign(r"\b(?:which|what|how many) (\w+)", r"\b(version|number)\b")
 
 # Signs in what was said.
 
 RULE = _sign(
-    _any("always never must from_now_on remember keep_in_mind fyi for_the_record note_that heads_up"),
+    _any(
+        "always never(?<!ve_never) must from_now_on remember keep_in_mind fyi for_the_record note_that heads_up"
+    ),
     _any("(?:has|have)_to only_accepts? (?:can'?t|cannot)_be"),
 )
 LASTING = _sign(_any("our we is_called is_named lives? belongs? owns? owned"))
@@ -103,7 +105,7 @@ VALUE = re.compile(r"\d|\w[_./@]\w\w|[`#]\w|(?<=[a-z,] )[A-Z]\w|\b(?:called|name
 # How things stood at that moment.
 PASSING = _sign(
     _any(r"(?:is|are|m|s|re|keeps?)_(?:not_|still_)?\w+ing"),
-    _any(r"broken slow fail\w* wrong flaky down today seems? looks i_think too"),
+    _any(r"broken slow fail\w* wrong flaky down today seems? looks i_think too i'll"),
 )
 # An assistant's account of what it found or did, as against its advice.
 REPORT = _sign(_any(r"because was were caused? (?:i|we)_\w+ed we(?!') our noted"))
@@ -113,13 +115,14 @@ IGNORANCE = _sign(
 CHANGE = _sign(
     _any("now no_longer any_?more moved changed renamed switched replaced migrated instead retired actually")
 )
-RETRACTION = _sign(
-    r"^\W*" + _any("actually sorry oops wait no correction"),
-    _any("i_meant scratch_that i_was_wrong make_that"),
-)
+RETRACTION = _sign(_any("i_meant scratch_that i_was_wrong make_that correction"))
+SECOND_THOUGHT = _sign(r"^\W*" + _any("actually sorry oops wait no(?=[,.])"))
 PRONOUN = _sign(r"^\W*" + _any("it its that they their he she his her"))
 VERB = _sign(
     _any("is are lives? runs? uses? needs? requires? has have goes go must listens? takes? belongs?")
+)
+TELLING = _sign(
+    _LEAD + r"(?:(?:can|could|will) you (?:please )?(?:remember|note) that|did you know(?: that)?) (.*?)\?*$"
 )
 # "It runs on port 5544, can you add that?" states something before it asks.
 TRAILING_REQUEST = _sign(

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from brain.kinds import SINGLETONS
-from brain.policy.conversations.cue_prompt import Ask, content, stems_of
+from brain.policy.conversations.cue_prompt import Ask, content, stems_of, weight
 from brain.search.chunks import Chunk
 from brain.search.corpus import Corpus
 from brain.search.ranking import shortlist
@@ -63,5 +63,6 @@ def _hits(ask: Ask, chunk: Chunk) -> Iterator[Hit]:
         zip(chunk.passages, chunk.stems, chunk.frames, strict=True)
     ):
         whole = f"{head}{frame}{own}"
-        if content(own) - asked and (is_named or ask.is_answered_by(whole) or ask.shares_identifier(own)):
+        is_answer = ask.is_answered_by(whole) or (ask.is_all_in(whole) and weight(ask.held(whole)) >= 1)
+        if content(own) - asked and (is_answer or is_named or ask.shares_identifier(own)):
             yield Hit(ask.share(whole), chunk.id, position, passage)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import date
-from itertools import pairwise
+from itertools import pairwise, product
 
 from brain.policy.conversations import cue_english as english
 from brain.search import query
@@ -15,8 +15,10 @@ from brain.search.text.english import STOP_WORDS
 ENOUGH = 0.62  # of a question's weight, for a text to answer it
 _EVERYDAY_WEIGHT = 0.4
 LEAST_WEIGHT = 1.3  # more than one word
+_SUBJECT_SHARE = 0.2  # of a text's words, for it to be about them
 _MOST_SENTENCES = 4
 _LONGEST_SENTENCE = 500
+_SHORTEST_IDENTIFIER = 13  # every project has a "created_at"
 _ENDS = 4000  # characters read at each end of a long text, where the person's own words are
 
 _FENCED = re.compile(r"^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)", re.DOTALL | re.MULTILINE)
@@ -58,32 +60,47 @@ class Ask:
         spared = weight(term for term in missing if term.stems in self.kinds) * (1 - _EVERYDAY_WEIGHT)
         return weight(held) / (weight(self.query.terms) - spared)
 
+    @property
+    def is_open(self) -> bool:
+        """Whether it wants more than a yes, a no or one of its own words."""
+        return self.is_question and bool(english.QUESTION.search(self.text))
+
     def is_answered_by(self, stems: str) -> bool:
-        held = self.held(stems)
-        share = self.share(stems)
-        is_enough = weight(held) >= LEAST_WEIGHT or (share == 1 and self.is_narrow(held))
+        held, share = self.held(stems), self.share(stems)
+        is_enough = weight(held) >= LEAST_WEIGHT or (share == 1 and has_name(held))
         return self.is_question and is_enough and share >= ENOUGH
 
-    def is_narrow(self, terms: list[Term]) -> bool:
-        """Whether one of its words can say by itself what is meant."""
-        return any(term.weight == 1 and (term.named or english.NARROW.search(self.text)) for term in terms)
+    def is_all_in(self, stems: str) -> bool:
+        """A question as light as "When do we deploy?" is answered only by a text that is about just that."""
+        held = self.held(stems)
+        is_whole = all(term in held or term.stems in self.kinds for term in self.query.terms)
+        is_definite = self.is_own or bool(english.DEFINITE.search(self.text))
+        return (
+            self.is_open
+            and is_definite
+            and is_whole
+            and len(held) >= _SUBJECT_SHARE * len(content(stems)) > 0
+        )
 
     def names(self, subject: str) -> bool:
         """Whether it speaks of this very thing, given as stems."""
         held = self.held(subject)
         covered = {stem for term in held for form in term.forms for stem in form.split()}
-        is_name = any(term.named and term.weight == 1 for term in held)
-        return content(subject) <= covered | english.EVERYDAY and (is_name or self.shares_phrase(subject))
+        return content(subject) <= covered | english.EVERYDAY and (
+            has_name(held) or self.shares_phrase(subject)
+        )
 
-    def shares_phrase(self, stems: str) -> bool:
-        """Whether both have two words side by side."""
-        pairs = (pair for pair in pairwise(self.query.terms) if weight(pair) >= LEAST_WEIGHT)
-        phrases = (f" {one} {two} " for first, second in pairs for one in first.forms for two in second.forms)
-        return any(each in stems for each in phrases)
+    def shares_phrase(self, stems: str, least: float = LEAST_WEIGHT) -> bool:
+        """Whether both have two words side by side, in either order."""
+        pairs = (pair for pair in pairwise(self.query.terms) if weight(pair) >= least)
+        forms = (each for first, second in pairs for each in product(first.forms, second.forms))
+        return any(f" {one} {two} " in stems or f" {two} {one} " in stems for one, two in forms)
 
     def shares_identifier(self, stems: str) -> bool:
         """A path, or a name from code."""
-        written = (stems_of(each) for each in _IDENTIFIER.findall(self.text))
+        written = (
+            stems_of(each) for each in _IDENTIFIER.findall(self.text) if len(each) >= _SHORTEST_IDENTIFIER
+        )
         return any(each in stems for each in written if content(each) - english.EVERYDAY)
 
 
@@ -125,6 +142,10 @@ def weight(terms: Iterable[Term]) -> float:
 
 def is_question(sentence: str) -> bool:
     return sentence.endswith(("?", "？")) or bool(english.QUESTION.match(sentence))
+
+
+def has_name(terms: list[Term]) -> bool:
+    return any(term.named and term.weight == 1 for term in terms)
 
 
 def _ask(sentence: str, today: date) -> Ask:

@@ -11,7 +11,7 @@ from typing_extensions import TypedDict
 from brain.policy.conversations import cue_notes, projects
 from brain.policy.conversations.cue_chats import Chats, Statement
 from brain.policy.conversations.cue_english import EVERYDAY
-from brain.policy.conversations.cue_prompt import Ask, asks, content, stems_of
+from brain.policy.conversations.cue_prompt import ENOUGH, Ask, asks, content, stems_of
 from brain.search.results import Match
 from brain.store import View
 from brain.transcript import Project
@@ -87,7 +87,8 @@ class _Answers:
         ]
         stated.sort(key=self._rank, reverse=True)
         for statement in stated[:1]:
-            rivals = [each for each in stated if self._share(each) >= self._share(statement) - _MARGIN]
+            least = max(self._share(statement) - _MARGIN, ENOUGH)
+            rivals = [each for each in stated if self._share(each) >= least]
             if group := self._statement(
                 statement, [each for each in rivals if each.firmness > 0 or not statement.firmness]
             ):

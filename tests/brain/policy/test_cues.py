@@ -80,6 +80,20 @@ def test_a_fact_may_be_told_in_many_ways(brain, told):
     assert "5544" in text(brain)
 
 
+def test_a_question_of_everyday_words_is_answered_by_a_statement_about_just_that(brain):
+    asked = {
+        "When do we deploy?": "We deploy on Thursdays.",
+        "Which Python version do we use?": "We use Python 3.11 here",
+        "What's my dog called?": "my dog's name is Biscuit",
+        "Do I prefer tabs or spaces?": "I prefer tabs over spaces",
+        "На каком порту работает тестовая база?": "Тестовая база работает на порту 5544.",
+    }
+    for told in asked.values():
+        tell(brain, told)
+    for question, told in asked.items():
+        assert text(brain, question).endswith(f"“{told}”")
+
+
 def test_a_fact_is_found_among_remarks_that_use_its_words(brain):
     remarks = ("The staging database is slow today, run {}", "What port does staging database {} run on?")
     chats = [chat(f"c{n}", remarks[n % 2].format(n), day="2026-02-20", project=SHOP) for n in range(300)]
@@ -123,6 +137,11 @@ def test_what_was_said_later_comes_first(brain, later):
 def test_a_retraction_needs_no_word_in_common(brain):
     tell(brain, FACT, "Noted.", "Sorry, I meant 5545.")
     assert "5545" in text(brain).splitlines()[1]
+
+
+def test_a_refusal_of_other_work_retracts_nothing(brain):
+    tell(brain, FACT, "Noted. Shall I use a list?", "No, use a dict instead")
+    assert len(text(brain).splitlines()) == 2
 
 
 def test_a_note_comes_with_its_addendum_and_then_what_was_said_since(brain):
