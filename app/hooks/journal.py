@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, Self
 
 from brain.agents.records import Record
 
-_PROMPT_LAG = 10_000  # milliseconds after its hook, within which an agent writes a prompt down
+PROMPT_LAG = 10_000  # milliseconds between a prompt's hook and its time in the transcript, either way
 
 
 class Period(NamedTuple):
@@ -79,7 +79,7 @@ class Journal:
             event, at, source = mark["event"], mark["at"], mark.get("source")
             if not mark["capture"]:
                 if is_open:  # a turn in which capture was turned off is not kept
-                    periods[-1] = periods[-1]._replace(end=settled)
+                    periods = [each._replace(end=min(each.end, settled)) for each in periods]
                 is_open = False
                 continue
             # The hooks may have been off for the time before a resume.
@@ -91,7 +91,11 @@ class Journal:
                     start = min(at, last_prompt)
                 periods.append(Period(start, at))
                 is_open, settled = True, start - 1
-            periods[-1] = periods[-1]._replace(end=at + _PROMPT_LAG * (event == "prompt"))
+            elif (
+                event == "prompt"
+            ):  # so may they since the last turn, or have failed before they could note it
+                periods.append(Period(max(min(periods[-1].end, at), at - PROMPT_LAG), at))
+            periods[-1] = periods[-1]._replace(end=at + PROMPT_LAG * (event == "prompt"))
             settled = at if event == "stop" else settled
         return [each for each in periods if each.start <= each.end]
 

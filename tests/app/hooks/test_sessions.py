@@ -9,7 +9,7 @@ from datetime import UTC
 import pytest
 
 from app.doctor.hooks import check_hooks
-from app.hooks import capture, command
+from app.hooks import capture, command, journal
 from brain.caller import OWNER
 from brain.clock import Clock
 from brain.home import Home
@@ -69,6 +69,16 @@ def test_nothing_from_before_the_hooks_or_without_them(local):
     assert local.said() == [["With hooks", "w", "Hooks again", "a"]]
 
 
+def test_nothing_from_a_gap_in_the_hooks(local, monkeypatch):
+    monkeypatch.setattr(journal, "PROMPT_LAG", 0)
+    session = local.session()
+    local.turn(session, "One", "1")
+    session.turn("Hooks disabled", "x")
+    time.sleep(0.01)
+    local.turn(session, "Two", "2")
+    assert local.said() == [["One", "1", "Two", "2"]]
+
+
 def test_nothing_from_while_capture_was_off(local):
     session = local.session()
     local.turn(session, "On", "1")
@@ -119,12 +129,12 @@ def test_what_was_meant_for_one_brain_does_not_go_to_another(hosted):
 def test_a_long_and_odd_session_arrives_whole(hosted, monkeypatch):
     monkeypatch.setattr(capture, "LONGEST_MESSAGE", 150_000)
     session = hosted.session()
+    hosted.hook("prompt", session, prompt="nul \0 half \ud83d")
     for number in range(260):
         session.turn(f"Q{number}", f"A{number}")
     session.turn("nul \0 half \ud83d", "word " * 30_002)
     with session.path.open("a") as file:
         file.write("{damaged\n")
-    hosted.hook("prompt", session, prompt="nul \0 half \ud83d")
     hosted.hook("stop", session)
     [said] = hosted.said()
     assert len(said) == 522 and said[-2] == "nul \ufffd half ?"
