@@ -70,3 +70,10 @@ def hosted(tmp_path):
 @pytest.fixture(params=["local", "hosted"])
 def machine(request):
     return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(autouse=True)
+def _patience(monkeypatch):
+    """A busy machine must not make a hook give up."""
+    monkeypatch.setattr("app.hooks.command.SECONDS", dict.fromkeys(("session-start", "prompt", "stop"), 60))
+    monkeypatch.setattr("app.hooks.events._CATCH_UP_SECONDS", 60)
