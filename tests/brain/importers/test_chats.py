@@ -9,6 +9,7 @@ from brain.errors import BrainError
 from brain.formats import json_stream
 from brain.importers.chats import run
 from brain.store import During, Where
+from brain.store.conversations.reader import Among
 from tests.support.exports import (
     ROOT,
     claude_chat,
@@ -418,3 +419,11 @@ def test_transcripts_never_pass_for_another_tools_memories(brain, bring, tmp_pat
 
 def test_markdown_in_an_exports_folder_is_mentioned(bring):
     assert "--format markdown" in problems(bring(PARTS | FEEDBACK | {"Plot.md": "Four beds."}))
+
+
+def test_an_erased_conversation_does_not_return(brain, bring):
+    bring([TEA, BEES])
+    brain.home.erase_conversations(Among(ids=[conversations(brain)["Tea"].id]))
+    report = bring([TEA, BEES])
+    assert counts(report) == {"conversations already there": 1, "conversations erased before": 1}
+    assert report.change_id is None and "Tea" not in said(brain.home)
