@@ -13,6 +13,7 @@ import typer.main
 from app.cli import cli
 from app.settings import NAMES
 from app.toolkit import results, toolbox
+from tests.support import exports
 from tests.support.brain import Brain
 from tests.support.server import run_command
 
@@ -62,6 +63,14 @@ def test_every_setting_and_command_is_in_the_reference():
 def test_the_examples_run(tmp_path, name):
     (tmp_path / "notes").mkdir()
     (tmp_path / "notes/Beans.md").write_text("Sow in May.", encoding="utf-8")
+    chats = {
+        "Downloads/export.zip": exports.zipped(
+            {"conversations.json": [exports.claude_chat("Tea", "Which?")]}
+        ),
+        ".claude/projects/shop/s.jsonl": exports.claude_code_session("s", tmp_path, "Fix the cart"),
+        ".codex/sessions/rollout.jsonl": exports.codex_session("r", tmp_path, "Add a test"),
+    }
+    exports.saved(tmp_path, chats)
     blocks = "".join(re.findall(r"```sh\n(.*?)```", PAGES[ROOT / f"docs/{name}.md"], re.DOTALL))
     lines = re.findall(r"^brainllm (.*)", blocks, re.MULTILINE)
     assert lines
