@@ -15,7 +15,7 @@ from pathlib import Path
 
 import httpx
 
-ROUNDS = 7
+ROUNDS = 5
 TOOL_CALLS = 2000  # in the transcript, of 5,000 characters each
 _COMMAND = [sys.executable, str(Path(__file__).parents[1] / "brainllm.py")]
 _CLIENT = {
