@@ -38,6 +38,7 @@ class LocalBrain:
     def briefing(self, project: Project, agent: str, session: str) -> str:
         from app.tools.hooks import brief
 
+        self._home.expire_conversations(briefly=True)
         return brief(self._home, HOOKS, project, agent, session)
 
     def cues(
@@ -59,6 +60,7 @@ class LocalBrain:
         from app.tools.hooks import keep
 
         keep(self._home, HOOKS, transcript)
+        self._home.expire_conversations(briefly=True)
 
     @cached_property
     def _home(self) -> "Home":

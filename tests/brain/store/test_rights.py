@@ -6,7 +6,9 @@ import pytest
 
 from app.toolkit.schema import REQUIRED
 from app.tools.catalogue import TOOLS
+from brain.transcript import Project
 from tests.support.brain import IDENTITY
+from tests.support.transcripts import capture, chat, import_chats
 
 MARKER = "zq7secret"
 
@@ -103,6 +105,33 @@ def test_no_tool_shows_a_limited_client_what_is_hidden(brain, planted, access):
                     leaked_to_owner.add(tool.name)
     assert len(leaked_to_owner) > 20, "the calls must be ones that would show the marker"
     assert [brain.stored(each).content for each in hidden] == [each.content for each in before]
+
+
+@pytest.mark.parametrize(
+    "rights", [{"private": False}, {"domains": ["work"], "private": False}, {"domains": ["play"]}]
+)
+def test_no_tool_shows_a_conversation_outside_the_grant(brain, rights):
+    text = f"The work plan. port {MARKER}"
+    hidden = capture(brain.home, chat(f"Plan {MARKER}", text, f"{text}!", project=Project("/src/work")))
+    import_chats(brain.home, chat(f"Other {MARKER}", text), domain=f"Dom {MARKER}")
+    limited, leaked_to_owner = brain.caller("limited", **rights), set()
+    session = {"source": "codex", "session": "s", "path": "/src/work"}
+    for tool in (each for each in TOOLS if not each.raw):
+        own = {
+            name: value
+            for name, value in (session | {"prompt": text[:19]}).items()
+            if name in tool.parameters
+        }
+        for arguments in [own] if tool.hidden else calls(tool, hidden):
+            reply = brain.toolbox.call(limited, tool.name, arguments)
+            assert reply.fault is None and MARKER not in reply.text, (tool.name, arguments)
+            assert hidden in str(arguments) or hidden not in reply.text, (tool.name, arguments)
+            is_harmless = tool.tool_class == "read" or tool.hidden
+            if is_harmless and MARKER in brain.toolbox.call(brain.caller("all"), tool.name, arguments).text:
+                leaked_to_owner.add(tool.name)
+    assert leaked_to_owner >= {"read", "hook_session_start"}, (
+        "the calls must be ones that would show the marker"
+    )
 
 
 def test_a_hidden_note_looks_like_none(brain, planted):

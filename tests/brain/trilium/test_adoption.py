@@ -138,6 +138,8 @@ def test_an_embedded_brain_moves_in_and_out(trilium, tmp_path):
         "noteId"
     ]
     command("call", "attach", json.dumps({"noteId": note, "title": "a.txt", "content": "leaves"}))
+    said = {"source": "codex", "session": "s", "messages": [{"id": "1", "speaker": "user", "text": "Hello."}]}
+    command("call", "hook_stop", json.dumps(said))
     assert "sync --to-trilium" in command("call", "start", **trilium.settings)[1]
     assert command("sync", "--to-trilium", **trilium.settings)[0] == 0
     (attachment,) = trilium.attachments(note)
@@ -151,6 +153,7 @@ def test_an_embedded_brain_moves_in_and_out(trilium, tmp_path):
     assert json.loads(command("sync", "--rebind", **moved)[1])["trilium"]["pending"] == 0
     assert command("sync", "--detach")[0] == 0
     assert "Oolong" in command("call", "recall", '{"query": "tea"}')[1]
+    assert json.loads(command("call", "health")[1])["conversations"] == {"count": 1, "messages": 1}
     status, said = command("sync", "--to-trilium", **moved)
     assert status == 1 and "already has a brain" in said and len(trilium.roots()) == 1
 

@@ -4,10 +4,12 @@ from datetime import UTC, datetime
 
 import pytest
 
+from app.hooks.brains import LocalBrain
 from app.runtime import open_toolbox
 from app.settings import SettingsError, read_settings
 from brain.caller import OWNER
 from brain.policy.conversations import intake
+from brain.transcript import Project
 from tests.support.transcripts import capture, chat, import_chats, said
 
 # Today is 2 March, so ten days reach back to 20 February.
@@ -75,3 +77,12 @@ def test_a_bad_value_is_refused(tmp_path, days):
     with pytest.raises(SettingsError, match="BRAINLLM_CONVERSATION_DAYS is not valid") as refusal:
         opened(tmp_path, days)
     assert "leave it unset" in refusal.value.hint
+
+
+def test_hooks_alone_apply_it(tmp_path):
+    with opened(tmp_path) as command:
+        capture(command.home(), chat("Old", "quokka", day="2001-01-01", project=Project("/work/shop")))
+    local = LocalBrain({"BRAINLLM_DATA_DIR": str(tmp_path), "BRAINLLM_CONVERSATION_DAYS": "30"})
+    with closing(local._home):
+        assert "quokka" not in local.briefing(Project("/work/shop"), "claude-code", "new")
+        assert not any(b"quokka" in file.read_bytes() for file in tmp_path.glob("*.db*"))
