@@ -23,6 +23,7 @@ FACT = "Our staging database is called walrus-seven, and it lives in Frankfurt."
 QUESTION = "What is our staging database called?"
 # The briefing quotes a session's last turn. With this one last, only the prompt's hook can bring the fact.
 GOODBYE = "That is all for today."
+BRIEFING = f"User: {GOODBYE}"
 PLUGIN = "brainllm@brainllm"
 
 
@@ -127,12 +128,12 @@ def test_claude_code_knows_in_the_next_session_and_after_a_compaction(machine, w
     machine.claude(GOODBYE, "--continue")
 
     request = machine.claude(QUESTION)
-    assert (request.count("walrus-seven"), request.count(GOODBYE)) == (1, 1)
+    assert (request.count(FACT), request.count(BRIEFING)) == (1, 1)
 
     machine.run("claude", "-p", "/compact", "--continue")
     request = machine.claude("Carry on.", "--continue")
-    assert "walrus-seven" not in request and request.count(GOODBYE) == 1
-    assert machine.claude(QUESTION, "--continue").count("walrus-seven") == 1
+    assert FACT not in request and request.count(BRIEFING) == 1
+    assert machine.claude(QUESTION, "--continue").count(FACT) == 1
 
     assert machine.stored() == [turns(FACT, GOODBYE), turns(QUESTION, "Carry on.", QUESTION)]
 
@@ -140,12 +141,11 @@ def test_claude_code_knows_in_the_next_session_and_after_a_compaction(machine, w
 def test_the_plugin_beside_setups_hooks_adds_nothing_twice_and_captures_only_once_chosen(machine):
     machine.setup("claude-code", "--hooks")
     machine.install_plugin()
-    machine.claude(FACT)
-    assert machine.claude(QUESTION).count("</brainllm-memory>") == 2
+    assert machine.claude(FACT).count("</brainllm-memory>") == 1
     machine.run("brainllm", "setup", "claude-code", "--remove-hooks")
-    assert "walrus-seven" in machine.claude("Where does our staging database live?")
+    assert FACT in machine.claude(QUESTION)
     assert "stores no session until you choose" in machine.output
-    assert machine.stored() == [turns(FACT), turns(QUESTION)]
+    assert machine.stored() == [turns(FACT)]
 
 
 def test_a_dead_server_breaks_nothing_and_is_caught_up(machine):
@@ -155,7 +155,7 @@ def test_a_dead_server_breaks_nothing_and_is_caught_up(machine):
     assert "brainllm-memory" not in machine.claude(FACT)
     assert "does not answer" in machine.output
     machine.host()
-    assert "walrus-seven" in machine.claude(QUESTION)
+    assert FACT in machine.claude(QUESTION)
     assert machine.stored() == [turns(FACT), turns(QUESTION)]
 
 
@@ -214,5 +214,5 @@ def check_two_sessions(machine, *command):
     machine.turn(*command, FACT)
     machine.turn(*command, GOODBYE)
     request = machine.turn(*command, QUESTION)
-    assert (request.count("walrus-seven"), request.count(GOODBYE)) == (1, 1)
+    assert (request.count(FACT), request.count(BRIEFING)) == (1, 1)
     assert machine.stored() == [turns(FACT), turns(GOODBYE), turns(QUESTION)]
