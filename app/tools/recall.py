@@ -1,7 +1,7 @@
 """The tool that searches."""
 
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, Literal
 
 from annotated_types import Ge
 
@@ -19,7 +19,7 @@ def _recall(
     home: Home,
     *,
     query: str | None = None,
-    kinds: Sequence[Kind] | None = None,
+    kinds: Sequence[Kind | Literal["conversation"]] | None = None,
     domain: str | None = None,
     since: Day | None = None,
     until: Day | None = None,

@@ -1,17 +1,19 @@
-"""`recall`: which notes may be found, and what a result shows."""
+"""`recall`: which notes and conversations may be found, and what a result shows."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from typing import Literal, Required
+from typing import Literal
 
 import re2
-from typing_extensions import TypedDict
 
 from brain.errors import BrainError
+from brain.policy.conversations import hits
+from brain.policy.conversations.merging import merge
 from brain.policy.core.domains import slug_of
 from brain.policy.core.paging import MOST_CHARS, ROOM, USUAL_BYTES, weight
-from brain.policy.core.relations import Relation
 from brain.policy.read import corrections
+from brain.policy.read.results import Facts, Remark, Shown
+from brain.policy.read.results import Recalled as Recalled
 from brain.search import excerpts, finder, pattern_scan
 from brain.search.corpus import Corpus
 from brain.search.patterns import compile_pattern
@@ -68,75 +70,53 @@ class Search:
         return _ORDERS[self.order_by, self.direction or ("asc" if self.order_by == "title" else "desc")]
 
 
-class Facts(TypedDict, total=False):
-    """Of a note that was found. A field with nothing to say is left out, and those from `domain` on need `verbose`."""
-
-    id: Required[str]
-    title: str
-    kind: str | None
-    updated: str
-    thread: str | None
-    status: str | None
-    archived: bool
-    replacedBy: str | None
-    replaces: str | None
-    fuzzy: bool
-    domain: str | None
-    version: int
-    relations: list[Relation]
-    matchedBy: list[str]
-    score: float
-
-
-class Result(Facts):
-    passages: list[str]
-
-
-class Remark(TypedDict, total=False):
-    note: str
-
-
-class Recalled(Remark):
-    results: list[Result]
-
-
 def recall(view: View, search: Search, meaning: Meaning | None = None) -> Recalled:
     where = _where(view, search)
     text = search.query[:_LONGEST_QUERY].encode("utf-8", "replace").decode("utf-8").replace("\0", " ").strip()
     query = parse(text, view.now.date(), titles_only=search.titles_only)
     notes: list[str] = []
+    found, said = Found([]), hits.Hits()
+    seeks_notes, seeks_said = set(search.kinds or ()) != {hits.KIND}, hits.are_sought(view, search)
     ranked = not search.regex and bool(query.terms or query.days)
     if ranked:
-        searcher = finder.Finder(view, query, meaning, search.fuzzy, search.room)
-        order = search.order
-        found = searcher.in_order(where, search.limit, order) if order else searcher.best(where, search.limit)
         if query.ignored or len(search.query) > _LONGEST_QUERY:
             notes.append(f"Only the first {MAX_TERMS} words of the query were searched.")
-        if not search.include_archived:
-            notes += _closed_hint(searcher, where, found)
+        if seeks_notes:
+            searcher = finder.Finder(view, query, meaning, search.fuzzy, search.room)
+            order, limit = search.order, search.limit
+            found = searcher.in_order(where, limit, order) if order else searcher.best(where, limit)
+            if not search.include_archived:
+                notes += _closed_hint(searcher, where, found)
+        if seeks_said:
+            said = hits.by_words(view, search, query, found.matches)
     elif search.regex or text:
         literal = None if text == "*" else re2.escape(text[:200])  # symbols alone, such as "->"
         source = search.regex or literal
         pattern = compile_pattern(source) if source else None
-        found = pattern_scan.scan(
-            view, pattern, where, search.limit, search.order or "updated desc", titles_only=search.titles_only
-        )
+        if seeks_notes:
+            order = search.order or "updated desc"
+            found = pattern_scan.scan(
+                view, pattern, where, search.limit, order, titles_only=search.titles_only
+            )
+        if seeks_said:
+            said = hits.by_pattern(view, search, pattern, found.matches)
     else:
         return {
             "results": [],
             "note": 'The query is blank. Give words or a question, or "*" for the latest notes.',
         }
-    if found.caveat:
-        notes.append(found.caveat)
-    if not found.matches:
+    notes += filter(None, (found.caveat, said.caveat))
+    if hits.KIND in (search.kinds or ()) and not view.caller.grant.private:
+        notes.append("Conversations are private, and this connection has no private rights.")
+    if not (found.matches or said.said):
         return {"results": [], "note": " ".join(notes or [_nothing(search)])}
     evenly = not (ranked and query.is_question and not search.order)
-    reply = _reply(view, search, query, found.matches, notes, evenly=evenly)
+    reply = _reply(view, search, query, found.matches, said, notes, evenly=evenly)
     # The budget counts characters, and the default limit of a reply bytes.
     fitted = search
     while not search.max_chars and (size := weight(reply)) > USUAL_BYTES:
         fitted = replace(search, max_chars=min(fitted.room, excerpts.json_size(reply)) * ROOM // size)
-        reply = _reply(view, fitted, query, found.matches, notes, evenly=evenly)
+        reply = _reply(view, fitted, query, found.matches, said, notes, evenly=evenly)
     return reply
 
 
@@ -172,27 +152,46 @@ def _nothing(search: Search) -> str:
 
 
 def _reply(
-    view: View, search: Search, query: Query, matches: list[Match], notes: list[str], *, evenly: bool
+    view: View,
+    search: Search,
+    query: Query,
+    matches: list[Match],
+    said: hits.Hits,
+    notes: list[str],
+    *,
+    evenly: bool,
 ) -> Recalled:
     def ending(left_out: int, is_whole: bool) -> Remark:
         more = [f"{left_out}+ more: raise limit or maxChars."] if left_out else [] if is_whole else [_FURTHER]
         return {"note": " ".join([*notes, *more])} if notes or more else {}
 
-    offered = matches[: search.limit]
+    def of_notes(places: int, budget: int) -> Shown:
+        return _shown(view, search, query, matches[:places], budget, evenly=evenly)
+
+    total = len(matches) + len({each.conversation.key for each in said.said})
+    budget = search.room - excerpts.json_size({"results": [], **ending(total - 1, False)})
+    shown = (
+        merge(view, search, matches, said, of_notes, budget) if said.said else of_notes(search.limit, budget)
+    )
+    return {"results": shown.results, **ending(total - len(shown.results), shown.is_whole)}
+
+
+def _shown(
+    view: View, search: Search, query: Query, offered: list[Match], budget: int, *, evenly: bool
+) -> Shown:
+    if not offered:
+        return Shown([], True)
     successors = _successors(view, offered)
     results = [_result(view, match, search.verbose) for match in offered]
-    budget = search.room - excerpts.json_size({"results": [], **ending(len(matches) - 1, False)})
     overheads = [excerpts.json_size({**result, "passages": []}) + 1 for result in results]
     sought = [term.word for term in query.terms]
     shown, is_whole, _ = corrections.choose(
         view, offered, successors, overheads, budget, sought, evenly=evenly
     )
-    return {
-        "results": [
-            {**result, "passages": passages} for result, passages in zip(results, shown, strict=False)
-        ],
-        **ending(len(matches) - len(shown), is_whole and not any(match.is_partial for match in offered)),
-    }
+    return Shown(
+        [{**result, "passages": passages} for result, passages in zip(results, shown, strict=False)],
+        is_whole and not any(match.is_partial for match in offered),
+    )
 
 
 def _successors(view: View, matches: list[Match]) -> list[list[Entry]]:

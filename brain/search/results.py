@@ -21,6 +21,7 @@ class Match:
     hits: list[Hit] = field(default_factory=list)  # best first
     matched_by: set[str] = field(default_factory=set)  # docs/recall.md lists the reasons
     coverage: float = 0.0  # the share of the query that it holds, the rare words counting more
+    close_coverage: float = 0.0  # of its best passage, with what surrounds that
     likeness: float | None = None  # of its nearest passage in meaning, if it is embedded
     is_sure: bool = False  # its words or its dates make it an answer, whatever a model thinks
     is_partial: bool = False  # it is so long that only some of it was ranked

@@ -2,11 +2,11 @@
 
 import re
 from string import ascii_lowercase
+from typing import Protocol
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from brain.search.corpus import Corpus
 from brain.search.query import Query, Term
 from brain.search.text.english import STOP_WORDS, stems
 from brain.search.text.languages import is_ending, roots, with_prefixes
@@ -20,7 +20,15 @@ _MOST_CORRECTIONS = 4
 _NUMBER = re.compile(r"v?\d+|\d+(?:\.\d+)+")
 
 
-def widen(query: Query, corpus: Corpus, fuzzy: bool | None) -> None:
+class Vocabulary(Protocol):
+    def holds(self, phrase: str) -> bool:
+        """Whether any text that the caller may see does."""
+
+    def stems_from(self, prefix: str) -> list[str]:
+        """Hidden ones included."""
+
+
+def widen(query: Query, corpus: Vocabulary, fuzzy: bool | None) -> None:
     """With `fuzzy` unset, only a word that no note holds is taken for a typo."""
     if fuzzy is False:
         return
@@ -50,7 +58,7 @@ def widen(query: Query, corpus: Corpus, fuzzy: bool | None) -> None:
             term.corrected = bool(meant) and not known
 
 
-def _numbers(corpus: Corpus, number: str) -> list[str]:
+def _numbers(corpus: Vocabulary, number: str) -> list[str]:
     """The releases of a version, and a whole amount with or without its cents."""
     if number.isdigit():
         return [f"{number}.0", f"{number}.00"]
@@ -59,7 +67,7 @@ def _numbers(corpus: Corpus, number: str) -> list[str]:
     return corpus.stems_from(number.removeprefix("v") + ".")
 
 
-def _inflected(corpus: Corpus, word: str) -> list[str]:
+def _inflected(corpus: Vocabulary, word: str) -> list[str]:
     """Most languages inflect at the end. A short root starts many other words, so needs a known ending."""
     found = with_prefixes(word)
     if len(word) >= 4:
@@ -71,7 +79,7 @@ def _inflected(corpus: Corpus, word: str) -> list[str]:
     return found
 
 
-def _related(corpus: Corpus, term: Term, known: bool) -> list[str]:
+def _related(corpus: Vocabulary, term: Term, known: bool) -> list[str]:
     stem = term.stems
     if known and len(stem) < 5:
         return []
@@ -79,7 +87,7 @@ def _related(corpus: Corpus, term: Term, known: bool) -> list[str]:
     return [*corpus.stems_from(stem), *shorter]
 
 
-def _near(corpus: Corpus, term: Term) -> list[str]:
+def _near(corpus: Vocabulary, term: Term) -> list[str]:
     """People seldom mistype a first letter, except by swapping it with the second."""
     word = term.word
     vocabulary = corpus.stems_from(word[0])
@@ -101,7 +109,7 @@ def _near(corpus: Corpus, term: Term) -> list[str]:
 
 
 def _held(
-    corpus: Corpus, term: Term, found: list[str], weight: float, most: int = _MOST_VARIANTS
+    corpus: Vocabulary, term: Term, found: list[str], weight: float, most: int = _MOST_VARIANTS
 ) -> dict[str, float]:
     held: dict[str, float] = {}
     for stem in sorted(set(found), key=lambda stem: (OSA.distance(stem, term.stems), stem)):

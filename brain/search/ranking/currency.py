@@ -34,6 +34,7 @@ def with_replacements(
                 above = current.score + WEIGHTS.replaced
                 newer.score = max(newer.score, above) if new_id in by_id else above
                 newer.coverage = max(newer.coverage, current.coverage)
+                newer.close_coverage = max(newer.close_coverage, current.close_coverage)
                 newer.matched_by.add("replacement")
                 newer.replaces = newer.replaces or current.entry.id
                 current = by_id[new_id] = newer

@@ -46,6 +46,7 @@ def rank(corpus: Corpus, query: Query, chunks: list[Chunk], likeness: Likeness, 
         match = matches.setdefault(chunk.key, Match(entry))
         match.is_sure |= is_sure
         match.coverage = max(match.coverage, words.coverage)
+        match.close_coverage = max(match.close_coverage, *words.nearby)
         match.matched_by |= words.places | ({"date"} if max(near) > WEIGHTS.close_in_time else set())
         if alike:
             match.likeness = max(*alike, match.likeness or 0.0)

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -10,11 +10,12 @@ from typing import NamedTuple
 from brain.caller import Grant
 from brain.store.conversations.reader import IS_LIVE, visible
 from brain.store.conversations.word_index import SPEAKERS, table_of
-from brain.store.where import Condition
+from brain.store.where import Condition, Order
 from brain.transcript import Speaker
 
 Groups = Sequence[Collection[str]]  # a text must hold one run of tokens from each
 
+_PER_CONVERSATION = 8
 # The index covers all but the text, so the long rows are not read.
 _MESSAGE = "CROSS JOIN messages m INDEXED BY messages_by_conversation"
 _OWNERS = (
@@ -148,7 +149,7 @@ class MessageSearch:
         )
         return list(map(Chunk._make, found))
 
-    def openings(self, scope: Scope, order: str, most: int, titled: Groups = ()) -> list[Chunk]:
+    def openings(self, scope: Scope, order: Order, most: int, titled: Groups = ()) -> list[Chunk]:
         """Of each conversation, the first chunk in scope. `titled` is what its title must hold."""
         clause, values = self._condition(scope)
         has_title = "c.key IN (SELECT rowid FROM title_text(?))" if titled else "1"
@@ -163,20 +164,39 @@ class MessageSearch:
         query = "SELECT min(id) FROM message_chunks WHERE conversation = ? AND message = ?"
         return self.chunks([self._connection.execute(query, pair).fetchone()[0] for pair in pairs.fetchall()])
 
-    def every(self, scope: Scope, order: str) -> Iterator[tuple[Chunk, str]]:
-        """Each whole message as one chunk, with its text, a conversation at a time."""
+    def in_order(self, ids: Sequence[int], scope: Scope, order: Order, conversations: int) -> list[Chunk]:
+        """Of these chunks, the last few in each of the first conversations."""
         clause, values = self._condition(scope)
-        keys = self._connection.execute(
-            f"SELECT key FROM conversations c ORDER BY {_ORDERS[order]}"
+        found = self._connection.execute(
+            "SELECT json_group_array(k.id) FROM json_each(?) wanted CROSS JOIN message_chunks k"
+            f" ON k.id = wanted.value {_OWNERS} WHERE {clause} GROUP BY c.key ORDER BY {_ORDERS[order]} LIMIT ?",
+            [json.dumps(ids), *values, conversations],
         ).fetchall()
-        for (key,) in keys:
-            found = self._connection.execute(
-                f"SELECT m.key, m.speaker, m.at, m.text FROM conversations c {_MESSAGE} ON m.conversation = c.key"
-                f" WHERE c.key = ? AND {clause} ORDER BY m.key",
-                [key, *values],
-            )
-            for message, speaker, at, text in found.fetchall():
-                yield Chunk(0, key, message, speaker, at, 0, len(text)), text
+        return self.chunks(
+            [each for (held,) in found for each in sorted(json.loads(held))[-_PER_CONVERSATION:]]
+        )
+
+    def keys(self, scope: Scope, order: Order) -> list[int]:
+        """Of the conversations that have a message in scope."""
+        clause, values = self._condition(scope)
+        found = self._connection.execute(
+            "SELECT key FROM conversations c WHERE EXISTS"
+            f" (SELECT 1 FROM messages m WHERE m.conversation = c.key AND {clause}) ORDER BY {_ORDERS[order]}",
+            values,
+        )
+        return [key for (key,) in found]
+
+    def whole(self, conversation: int, scope: Scope) -> list[tuple[Chunk, str]]:
+        """Each message as a single chunk, with its text."""
+        clause, values = self._condition(scope)
+        found = self._connection.execute(
+            f"SELECT m.key, m.speaker, m.at, m.text FROM conversations c {_MESSAGE} ON m.conversation = c.key"
+            f" WHERE c.key = ? AND {clause} ORDER BY m.key",
+            [conversation, *values],
+        )
+        return [
+            (Chunk(0, conversation, key, speaker, at, 0, len(text)), text) for key, speaker, at, text in found
+        ]
 
     def text(self, chunk: Chunk) -> tuple[str, bool]:
         """Of a chunk that the caller was given, and whether its message goes on."""
@@ -188,7 +208,8 @@ class MessageSearch:
     def _sizes(self) -> tuple[int, bool]:
         clause, values = visible(self._grant)
         seen, count = self._connection.execute(
-            f"SELECT total(messages), count(*) = (SELECT count(*) FROM conversations) FROM conversations c WHERE {clause}",
+            "SELECT total(messages), count(*) = (SELECT count(*) FROM conversations)"
+            f" FROM conversations c WHERE {clause}",
             values,
         ).fetchone()
         return int(seen), bool(count)
