@@ -23,6 +23,7 @@ def _recall(
     domain: str | None = None,
     since: Day | None = None,
     until: Day | None = None,
+    as_of: Day | None = None,
     include_archived: bool = False,
     limit: Positive = recall.DEFAULT_LIMIT,
     max_chars: Annotated[int, Ge(300)] | None = None,
@@ -42,6 +43,7 @@ def _recall(
         domain=domain,
         since=since,
         until=until,
+        as_of=as_of,
         include_archived=include_archived,
         titles_only=fast_search,
         fuzzy=fuzzy,
@@ -65,6 +67,7 @@ TOOLS = (
         notes={
             "kinds": {"items": {"type": "string"}},
             "domain": "Or topic",
+            "asOf": "Notes as they stood then",
             "maxChars": {"default": 4000},
             "fastSearch": "Titles only",
         },

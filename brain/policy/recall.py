@@ -11,6 +11,7 @@ from brain.policy.conversations import hits
 from brain.policy.conversations.merging import merge
 from brain.policy.core.domains import slug_of
 from brain.policy.core.paging import MOST_CHARS, ROOM, USUAL_BYTES, weight
+from brain.policy.past.timeframe import Timeframe
 from brain.policy.read import corrections
 from brain.policy.read.results import Facts, Remark, Shown
 from brain.policy.read.results import Recalled as Recalled
@@ -50,6 +51,7 @@ class Search:
     domain: str | None = None
     since: str | None = None
     until: str | None = None
+    as_of: str | None = None
     include_archived: bool = False
     titles_only: bool = False
     fuzzy: bool | None = None
@@ -71,9 +73,10 @@ class Search:
 
 
 def recall(view: View, search: Search, meaning: Meaning | None = None) -> Recalled:
-    where = _where(view, search)
     text = search.query[:_LONGEST_QUERY].encode("utf-8", "replace").decode("utf-8").replace("\0", " ").strip()
     query = parse(text, view.now.date(), titles_only=search.titles_only)
+    time = Timeframe(view, search, query)
+    where = time.narrowed(_where(view, search))
     notes: list[str] = []
     found, said = Found([]), hits.Hits()
     seeks_notes, seeks_said = set(search.kinds or ()) != {hits.KIND}, hits.are_sought(view, search)
@@ -82,10 +85,12 @@ def recall(view: View, search: Search, meaning: Meaning | None = None) -> Recall
         if query.ignored or len(search.query) > _LONGEST_QUERY:
             notes.append(f"Only the first {MAX_TERMS} words of the query were searched.")
         if seeks_notes:
-            searcher = finder.Finder(view, query, meaning, search.fuzzy, search.room)
+            searcher = finder.Finder(view, query, meaning, search.fuzzy, search.room, time.corpus)
             order, limit = search.order, search.limit
             found = searcher.in_order(where, limit, order) if order else searcher.best(where, limit)
-            if not search.include_archived:
+            found = time.sifted(found, by_score=not order)
+            notes += time.hint(where, found)
+            if not (search.include_archived or search.as_of):
                 notes += _closed_hint(searcher, where, found)
         if seeks_said:
             said = hits.by_words(view, search, query, found.matches)
@@ -96,8 +101,9 @@ def recall(view: View, search: Search, meaning: Meaning | None = None) -> Recall
         if seeks_notes:
             order = search.order or "updated desc"
             found = pattern_scan.scan(
-                view, pattern, where, search.limit, order, titles_only=search.titles_only
+                time.corpus, pattern, where, search.limit, order, titles_only=search.titles_only
             )
+            found = time.sifted(found, by_score=False)
         if seeks_said:
             said = hits.by_pattern(view, search, pattern, found.matches)
     else:
@@ -111,12 +117,12 @@ def recall(view: View, search: Search, meaning: Meaning | None = None) -> Recall
     if not (found.matches or said.said):
         return {"results": [], "note": " ".join(notes or [_nothing(search)])}
     evenly = not (ranked and query.is_question and not search.order)
-    reply = _reply(view, search, query, found.matches, said, notes, evenly=evenly)
+    reply = _reply(time, search, query, found.matches, said, notes, evenly=evenly)
     # The budget counts characters, and the default limit of a reply bytes.
     fitted = search
     while not search.max_chars and (size := weight(reply)) > USUAL_BYTES:
         fitted = replace(search, max_chars=min(fitted.room, excerpts.json_size(reply)) * ROOM // size)
-        reply = _reply(view, fitted, query, found.matches, said, notes, evenly=evenly)
+        reply = _reply(time, fitted, query, found.matches, said, notes, evenly=evenly)
     return reply
 
 
@@ -129,8 +135,6 @@ def _where(view: View, search: Search) -> Where:
         # Logs list the titles of other notes, and so would echo every search.
         without_kinds=None if search.kinds else ("log",),
         subject=slug_of(view, search.domain) if search.domain else None,
-        updated_from=search.since,
-        updated_until=search.until,
         unexpired_on=None if search.include_archived else view.today,
     )
 
@@ -145,14 +149,16 @@ def _closed_hint(searcher: finder.Finder, where: Where, found: Found) -> list[st
 
 
 def _nothing(search: Search) -> str:
-    filtered = search.kinds or search.domain or search.since or search.until or search.titles_only
+    filtered = (
+        search.kinds or search.domain or search.since or search.until or search.as_of or search.titles_only
+    )
     return f"Nothing matches. Try other words{', fewer filters' if filtered else ''}" + (
         "." if search.include_archived else " or includeArchived=true."
     )
 
 
 def _reply(
-    view: View,
+    time: Timeframe,
     search: Search,
     query: Query,
     matches: list[Match],
@@ -166,30 +172,40 @@ def _reply(
         return {"note": " ".join([*notes, *more])} if notes or more else {}
 
     def of_notes(places: int, budget: int) -> Shown:
-        return _shown(view, search, query, matches[:places], budget, evenly=evenly)
+        return _shown(time, search, query, matches[:places], budget, evenly=evenly)
 
     total = len(matches) + len({each.conversation.key for each in said.said})
     budget = search.room - excerpts.json_size({"results": [], **ending(total - 1, False)})
     shown = (
-        merge(view, search, matches, said, of_notes, budget) if said.said else of_notes(search.limit, budget)
+        merge(time.view, search, matches, said, of_notes, budget)
+        if said.said
+        else of_notes(search.limit, budget)
     )
     return {"results": shown.results, **ending(total - len(shown.results), shown.is_whole)}
 
 
 def _shown(
-    view: View, search: Search, query: Query, offered: list[Match], budget: int, *, evenly: bool
+    time: Timeframe, search: Search, query: Query, offered: list[Match], budget: int, *, evenly: bool
 ) -> Shown:
     if not offered:
         return Shown([], True)
+    view = time.view
     successors = _successors(view, offered)
     results = [_result(view, match, search.verbose) for match in offered]
-    overheads = [excerpts.json_size({**result, "passages": []}) + 1 for result in results]
+    former = time.former_passages(offered, budget - excerpts.json_size(results[0]))
+    overheads = [
+        excerpts.json_size({**result, "passages": texts}) + 1 + bool(texts)
+        for result, texts in zip(results, former, strict=True)
+    ]
     sought = [term.word for term in query.terms]
     shown, is_whole, _ = corrections.choose(
         view, offered, successors, overheads, budget, sought, evenly=evenly
     )
     return Shown(
-        [{**result, "passages": passages} for result, passages in zip(results, shown, strict=False)],
+        [
+            {**result, "passages": [*now, *then]}
+            for result, now, then in zip(results, shown, former, strict=False)
+        ],
         is_whole and not any(match.is_partial for match in offered),
     )
 

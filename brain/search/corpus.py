@@ -2,11 +2,12 @@
 
 import math
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Literal
 
 from brain.search.chunks import Chunk
+from brain.search.text.dates import Span
 from brain.store import EVERYTHING, Entry, View, Where
 from brain.store.where import Order
 
@@ -15,6 +16,10 @@ _BATCH = 100
 
 
 class Corpus:
+    """The present. brain/policy/past/corpora.py has the index as a search in time reads it."""
+
+    keeps_superseded = False  # among the results
+
     def __init__(self, view: View) -> None:
         self._view = view
         self._reader = view.search
@@ -95,6 +100,14 @@ class Corpus:
     def load(self, ids: Collection[int]) -> list[Chunk]:
         """In the order given."""
         return list(map(Chunk.from_row, self._reader.chunk_rows(ids)))
+
+    def written(self, chunk: Chunk, entry: Entry) -> list[list[Span]] | None:
+        """The days of each passage, where the note's own dates do not tell them."""
+        return None
+
+    def aligned(self, likeness: Mapping[int, list[float]]) -> Mapping[int, list[float]]:
+        """From the likeness of the stored passages, that of the loaded ones."""
+        return likeness
 
     def every(self, where: Where, order: Order) -> Iterator[Chunk]:
         ids = self._reader.every(where, order)

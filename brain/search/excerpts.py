@@ -53,9 +53,11 @@ def choose(
             chosen[index].append(hit)
             joined.update(joints(hit))
         elif not chosen:
-            return Excerpts(
-                [[_shortened(text, budget - overheads[0], sought) for text in render([hit])]], True, [[hit]]
-            )
+            # Its opening may say that it no longer holds, so that stays if any text fits beside it.
+            room = budget - overheads[0]
+            shorter = cut(hit, room - 1, sought, 2 * len(_CUT))
+            texts = render([shorter]) if shorter else [_shortened(text, room, ()) for text in render([hit])]
+            return Excerpts([texts], True, [[hit]])
     is_whole = sum(map(len, chosen)) == sum(offer[2] < len(chosen) for offer in offers)
     return Excerpts([render(hits) for hits in chosen], is_whole, chosen)
 

@@ -29,9 +29,15 @@ class Finder:
     """`room` is the characters that the reply may take: more of a long note is ranked for a longer reply."""
 
     def __init__(
-        self, view: View, query: Query, meaning: Meaning | None, fuzzy: bool | None, room: int
+        self,
+        view: View,
+        query: Query,
+        meaning: Meaning | None,
+        fuzzy: bool | None,
+        room: int,
+        corpus: Corpus | None = None,
     ) -> None:
-        self._corpus = Corpus(view)
+        self._corpus = corpus or Corpus(view)
         self._query = query
         self._meaning = None if query.is_exact else meaning
         self._per_note = max(CHUNKS_PER_NOTE, room // _CHARS_PER_CHUNK)
@@ -51,6 +57,7 @@ class Finder:
             self._meaning.failed(error)
             caveat = "Search by meaning failed, so these are keyword matches only."
         loaded = self._corpus.load(ids)
+        likeness = self._corpus.aligned(likeness)
         judge = self._meaning and self._meaning.judge(self._query)
         matches = self._rank(loaded, likeness) if not judge or self._is_short() else []
         # A word or two that the best note holds leave the reranker nothing to add.
@@ -59,7 +66,8 @@ class Finder:
             matches = rerank.reconsidered(matches, {chunk.id: chunk for chunk in loaded}, judge)
         currency.weigh(self._query, matches)
         matches = currency.with_replacements(self._corpus, matches, partial(self._replacement, where))
-        return Found([each for each in matches if where.archived is None or not each.entry.archived], caveat)
+        keeps_archived = where.archived is None or self._corpus.keeps_superseded
+        return Found([each for each in matches if keeps_archived or not each.entry.archived], caveat)
 
     def best_by_words(self, where: Where, count: int) -> list[Match]:
         """A quick look at the first chunks, for a hint."""

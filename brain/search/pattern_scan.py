@@ -8,17 +8,22 @@ from brain.search import chunks
 from brain.search.corpus import Corpus
 from brain.search.patterns import Pattern
 from brain.search.results import Found, Hit, Match
-from brain.store import View, Where
+from brain.store import Where
 from brain.store.where import Order
 
 _MARKED = re.compile(r"[\\[*`~]")
 
 
 def scan(
-    view: View, pattern: Pattern | None, where: Where, limit: int, order: Order, *, titles_only: bool = False
+    corpus: Corpus,
+    pattern: Pattern | None,
+    where: Where,
+    limit: int,
+    order: Order,
+    *,
+    titles_only: bool = False,
 ) -> Found:
     """Notes in order, with the passages that match the pattern. Without one, every note matches."""
-    corpus = Corpus(view)
     found: dict[int, list[Hit]] = {}
     for key, group in groupby(corpus.every(where, order), key=lambda chunk: chunk.key):
         if hits := _matching(list(group), pattern, titles_only):

@@ -7,16 +7,21 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict, deque
 from collections.abc import Iterator
+from functools import partial
 from html import unescape
 from itertools import groupby
 from typing import NamedTuple
 
 from brain import deferral
 from brain.caller import SYSTEM
+from brain.search.past import index as past
+from brain.search.past.edits import is_date_line
 from brain.search.text.passages import is_filler
-from brain.store import During, Note, View
+from brain.store import During, Note, Revision, View, versions
+from brain.store.access import visibility
 from brain.store.changelog import ChangeLog
 from brain.store.database import Connection
+from brain.store.search import past as past_table
 from brain.store.search import spans as table
 
 FORMAT = 2  # raise it whenever the same versions would give other spans
@@ -59,37 +64,55 @@ class Unit(NamedTuple):
 
 
 class Provenance:
+    """It also keeps the text that edits replaced (past/index.py), which comes from the same walk."""
+
     def is_current(self, connection: Connection) -> bool:
-        return table.has_format(connection, FORMAT)
+        return table.has_format(connection, FORMAT) and past_table.has_format(connection, past.FORMAT)
 
     def rebuild(self, connection: Connection) -> None:
         table.recreate(connection, FORMAT)
+        past_table.recreate(connection, past.FORMAT)
         for key, note in table.changed_notes(connection):
             _replay(connection, key, note)
 
     def problems(self, connection: Connection) -> list[str]:
         if not self.is_current(connection):
             return ["The record of when passages were added is missing or has another format."]
-        stray = table.strays(connection)
-        return [f"Notes whose record of added passages is out of date: {stray}."] if stray else []
+        counts = {
+            "Notes whose record of added passages is out of date": table.strays(connection),
+            "Replaced passages that the search index holds wrongly": past_table.strays(connection),
+        }
+        return [f"{what}: {count}." for what, count in counts.items() if count]
 
     def update(self, connection: Connection, key: int, note: Note, before: Note | None) -> None:
         if before is None and note.version > 1:  # it was deleted, and is back
             _replay(connection, key, note)
-        elif before and before.content != note.content:
+        elif before is None:
+            past.record_making(connection, key, note)
+        elif before.content != note.content or note.protected:
             latest = ChangeLog(connection, SYSTEM).revisions(During(note_id=note.id), limit=1)
             # A version that is corrected in place adds nothing.
-            change = latest[0].change_id if latest and note.version != before.version else 0
-            _record(connection, key, before.content, note, change)
+            _record(
+                connection,
+                key,
+                before,
+                note,
+                latest[0] if latest and note.version != before.version else None,
+            )
 
     def remove(self, connection: Connection, key: int) -> None:
         table.delete(connection, key)
+        past_table.delete(connection, key)
 
 
-def spans_of(view: View, note_id: str, content: str, is_html: bool) -> list[Span]:
-    """In `content`, which is the note as this caller is shown it."""
+def spans_of(
+    view: View, note_id: str, content: str, is_html: bool, *, is_earlier: bool = False
+) -> list[Span]:
+    """In `content`, which is the note as this caller is shown it, or an earlier version."""
     spans = list(map(Span.from_row, view.search.span_rows(note_id)))
-    stored = view.search.stored_content(note_id) if spans and view.caller.grant.limited else None
+    stored = (
+        view.search.stored_content(note_id) if spans and (is_earlier or view.caller.grant.limited) else None
+    )
     if stored is not None and stored != content:
         return _carried(spans, stored, content, _edit(stored, content, is_html), is_html, 0)
     return spans
@@ -114,22 +137,33 @@ def _edges(body: str, start: int, end: int, is_html: bool) -> Iterator[re.Match[
 
 
 def _replay(connection: Connection, key: int, note: Note) -> None:
-    log, old = ChangeLog(connection, SYSTEM), None
-    for revision in log.revisions(During(note_id=note.id, edited=True), newest_first=False):
-        if past := log.note_at(note.id, revision.version):
-            if old is not None:
-                _record(connection, key, old, past, revision.change_id)
-            old = past.content
-    if old is not None:
-        _record(connection, key, old, note, 0)
+    edited = ChangeLog(connection, SYSTEM).revisions(During(note_id=note.id, edited=True))
+    revisions, old = {each.version: each for each in edited}, None
+    for version in versions.every(connection, note.id) if note.kind != "log" else ():
+        if old is None:
+            past.record_making(connection, key, version)
+        elif old.content != version.content or version.protected:
+            _record(connection, key, old, version, revisions.get(version.version))
+        old = version
+    if old is not None and old.content != note.content:
+        _record(connection, key, old, note, None)
 
 
-def _record(connection: Connection, key: int, old: str, note: Note, change: int) -> None:
-    if note.kind == "log" or note.type in ("file", "image"):
-        table.delete(connection, key)
+def _record(connection: Connection, key: int, before: Note, note: Note, revision: Revision | None) -> None:
+    if note.kind == "log" or note.type in ("file", "image") or note.protected:
+        Provenance().remove(connection, key)
         return
+    old, change = before.content, revision.change_id if revision else 0
     edit = _edit(old, note.content, note.is_html)
     spans = sorted(map(Span.from_row, table.take_after(connection, key, edit[0])))
+    if revision:
+        past.record_day(connection, key, note, revision)
+    if (
+        revision
+        and _has_past(connection, before, note)
+        and _loses_text(old, note.content, *edit, note.is_html)
+    ):
+        past.record_losses(connection, key, before, note, revision, edit, partial(_last_change, spans))
     # -1 stands for the change, whose id may be another when a deferred write runs again.
     basis = (old, note.content, edit, note.is_html, change and -1)
     carried = deferral.computed((*spans, *basis), lambda: _carried(spans, *basis))
@@ -138,6 +172,28 @@ def _record(connection: Connection, key: int, old: str, note: Note, change: int)
         for start, end, (first, last) in carried
     ]
     table.save(connection, key, stamped)
+
+
+def _has_past(connection: Connection, before: Note, note: Note) -> bool:
+    """The Graph is the server's drawing of other notes' titles."""
+    return before.type == note.type and not (before.protected or visibility.is_graph(connection, note))
+
+
+def _loses_text(old: str, new: str, start: int, tail: int, is_html: bool) -> bool:
+    """A quick look, which spares an addition all parsing."""
+
+    def compare() -> bool:
+        deferral.charge(len(old) + len(new) - 2 * (start + tail))
+        was = {unit.text for unit in units(old, start, len(old) - tail, is_html)}
+        now = (unit.text for unit in units(new, start, len(new) - tail, is_html)) if was else ()
+        return not all(map(is_date_line, was.difference(now)))
+
+    return start + tail < len(old) and deferral.computed((_loses_text, old, new), compare)
+
+
+def _last_change(spans: list[Span], start: int, end: int) -> int:
+    first, last = bisect_right(spans, start, key=lambda span: span.end), bisect_left(spans, (end,))
+    return max((span.stamp.last for span in spans[first:last]), default=0)
 
 
 def _edit(old: str, new: str, is_html: bool) -> tuple[int, int]:

@@ -36,6 +36,10 @@ class Revision(NamedTuple):
     private: bool
     confined: bool  # its author was limited to some domains
 
+    @property
+    def is_split(self) -> bool:
+        return self.tool == _SPLIT_TOOL
+
 
 class ImportStep(NamedTuple):
     """An import of conversations, or an undo that took one back or brought it back."""

@@ -58,6 +58,11 @@ def erase_from_past(tx: Transaction, until: Note, change: Callable[[Note], Note]
     versions.rewrite(
         tx._connection, until.id, lambda note: change(note) if note.version <= until.version else note
     )
+    tx.flush()
+    if note := tx.system.get(until.id):  # what was derived from those versions goes with them
+        for index in tx.journal.indexes:
+            index.remove(tx._connection, tx._key(note.id))
+            index.update(tx._connection, tx._key(note.id), note, None)
 
 
 def erase_mentions(tx: Transaction, note_ids: set[str]) -> None:

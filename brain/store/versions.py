@@ -10,7 +10,7 @@ import hashlib
 import json
 import sqlite3
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from brain.store.notes import Attachment, Label, Note, Relation
 from brain.store.packing import packed
@@ -69,6 +69,17 @@ def load(connection: sqlite3.Connection, note_id: str, version: int) -> Note | N
     for *_, start, end, middle in steps:
         content[4 * start : len(content) - 4 * end] = zlib.decompress(middle).decode().encode("utf-32-le")
     return with_head(note_id, steps[-1][1], content.decode("utf-32-le"), steps[-1][2], version)
+
+
+def every(connection: sqlite3.Connection, note_id: str) -> Iterator[Note]:
+    """Oldest first, each built from the one before."""
+    content = ""
+    for version, title, head, start, end, middle in connection.execute(
+        "SELECT version, title, head, keep_start, keep_end, middle FROM versions WHERE note_id = ? ORDER BY version",
+        (note_id,),
+    ).fetchall():
+        content = content[:start] + zlib.decompress(middle).decode() + content[len(content) - end :]
+        yield with_head(note_id, title, content, head, version)
 
 
 def has_held(connection: sqlite3.Connection, note: Note) -> bool:

@@ -17,6 +17,7 @@ from brain.store.conversations.projects import Projects
 from brain.store.conversations.reader import ConversationReader
 from brain.store.conversations.search import MessageSearch
 from brain.store.notes import Edge, Entry, Note
+from brain.store.search.past import PastReader
 from brain.store.search.reader import SearchReader, searchable
 from brain.store.successors import Successor, chains
 from brain.store.where import EVERYTHING, LIVE, ORDERS, Condition, Order, Where
@@ -39,6 +40,10 @@ class View:
     @property
     def search(self) -> SearchReader:
         return SearchReader(self._connection, self.caller.grant)
+
+    @cached_property
+    def past(self) -> PastReader:
+        return PastReader(self._connection, self.caller.grant)
 
     @property
     def conversations(self) -> ConversationReader:

@@ -27,6 +27,16 @@ _AMONG = "IN (SELECT value FROM json_each(?))"
 _ARCHIVED_ITSELF = (
     "(n.archived AND EXISTS (SELECT 1 FROM labels l WHERE l.key = n.key AND +l.name = 'archived'))"
 )
+WRITTEN_WITHIN = (
+    "(n.created BETWEEN ? AND ? OR n.updated BETWEEN ? AND ?"
+    " OR EXISTS (SELECT 1 FROM past_days d WHERE d.key = n.key AND d.day BETWEEN ? AND ?))"
+)
+# The day is the note's own, or that of the thread or folder that it was archived with.
+_IN_USE = (
+    "NOT (n.archived AND EXISTS (SELECT 1 FROM labels l WHERE +l.name = 'closed' AND l.value <= ? AND l.key IN"
+    " (n.key, (SELECT key FROM notes WHERE id = n.parent), (SELECT g.key FROM notes p JOIN notes g ON g.id = p.parent"
+    " WHERE p.id = n.parent))))"
+)
 _LABELLED = "n.key IN (SELECT key FROM labels WHERE name = {name} AND value = ?)"
 
 
@@ -62,6 +72,8 @@ class Where:
     created_before: str | None = None
     updated_from: str | None = None
     updated_until: str | None = None
+    written_within: tuple[str, str] | None = None  # it was made or edited on or between these days
+    in_use_on: str | None = None  # it was not yet archived at the end of this day
     expired_by: str | None = None
     unexpired_on: str | None = None
     without_icon: bool = False
@@ -95,6 +107,7 @@ class Where:
             ("n.updated <= ?", self.updated_until),
             ("n.expires <= ?", self.expired_by),
             ("(n.expires IS NULL OR n.expires > ?)", self.unexpired_on),
+            (_IN_USE, self.in_use_on),
         ]
         if any(each is not None for each in (self.title, self.title_keys, self.ids, self.trait)):
             # These pick out a few notes: keep SQLite off the indexes that pick out thousands.
@@ -107,6 +120,9 @@ class Where:
             topic = _LABELLED.format(name="'topic'")
             clauses.append(f"(n.domain = ? OR {topic})")
             values += [self.subject, self.subject]
+        if self.written_within is not None:
+            clauses.append(WRITTEN_WITHIN)
+            values += self.written_within * 3
         if self.label is not None:
             clauses.append(_LABELLED.format(name="?"))
             values += self.label

@@ -83,7 +83,8 @@ def by_pattern(view: View, search: "Search", pattern: Pattern | None, notes: lis
 
 def _scope(view: View, search: "Search") -> Scope:
     domain = slug_of(view, search.domain) if search.domain else None
-    return finder.on_days(Scope(domain=domain), view.clock, search.since, search.until)
+    last = min(filter(None, (search.until, search.as_of)), default=None)
+    return finder.on_days(Scope(domain=domain), view.clock, search.since, last)
 
 
 def _widen(view: View, query: Query, fuzzy: bool | None) -> None:

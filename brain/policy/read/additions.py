@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 from brain.document import heading_key, to_text
 from brain.policy.core import markup
+from brain.policy.past.earlier import Earlier
+from brain.policy.past.timeline import is_marked
 from brain.search import chunks, provenance
 from brain.search.text.passages import Passage
 from brain.store import During, Entry, View, Where
@@ -70,7 +72,9 @@ class Body:
     def parts(self) -> list[Part]:
         """Those that hold text, in the body's order."""
         entry, content = self.entry, self.content
-        spans = provenance.spans_of(self.view, entry.id, content, self._is_html)
+        spans = provenance.spans_of(
+            self.view, entry.id, content, self._is_html, is_earlier=isinstance(self.view, Earlier)
+        )
         markers = [
             each
             for each in (_MARKER.finditer(content) if self._is_html else ())
@@ -176,6 +180,9 @@ class Body:
             not innermost or markup.marker_of(innermost) or _MARKER.match(self.content, heading.start)
         )
 
+    def _marked(self, passage: Passage) -> Passage:
+        return self.view.marked(self.entry, passage) if isinstance(self.view, Earlier) else passage
+
     def _making(self) -> int:
         made = self.view.log.revisions(During(note_id=self.entry.id), newest_first=False, limit=1)
         return made[0].change_id if made else 0
@@ -226,7 +233,7 @@ class Body:
                 each[1] > self._headings[index][1] for each in self._headings[index + 1 : index + 2]
             )
             self._sections[index] = [
-                Placed(first + shift, last + shift, passage)
+                Placed(first + shift, last + shift, self._marked(passage))
                 for block in found
                 for (first, last), passage in zip(block.extents, block.passages, strict=True)
                 if block.start >= len(above) and (passage.text or not has_subsection)
@@ -277,7 +284,8 @@ def newest_first(parts: Iterable[Part]) -> list[Part]:
 
 def dated(part: Part, passage: Passage, label: str | None = None) -> Passage:
     """The passage with its date before its section, unless the section's name says it."""
-    if label is None and part.day and not part.is_original and part.day in passage.section:
+    says_it = part.day and not part.is_original and part.day in passage.section
+    if label is None and (says_it or is_marked(passage)):
         return passage
     is_first = part.is_original and not part.body.entry.is_record
     words = label or ("First written" if is_first else "Added")

@@ -36,7 +36,7 @@ def rank(corpus: Corpus, query: Query, chunks: list[Chunk], likeness: Likeness, 
     matches: dict[int, Match] = {}
     for chunk, words in zip(chunks, evidence, strict=True):
         entry = entries[chunk.key]
-        near = _closeness(query, chunk, entry)
+        near = _closeness(corpus, query, chunk, entry)
         alike = likeness.get(chunk.digest, [])
         if "" in chunk.stems:  # a bare heading answers nothing, however apt or recent it is
             near, alike = _unless_bare(chunk, near), _unless_bare(chunk, alike)
@@ -113,13 +113,16 @@ def _meaning(alike: Sequence[float]) -> list[float]:
     ]
 
 
-def _closeness(query: Query, chunk: Chunk, entry: Entry) -> list[float]:
+def _closeness(corpus: Corpus, query: Query, chunk: Chunk, entry: Entry) -> list[float]:
     """How near each passage is to the days asked about."""
     if not query.days:
         return [0.0] * len(chunk.passages)
     whole = [dates.Span(first, last) for position, first, last in chunk.days if position < 0]
-    whole = whole or [dates.Span(day, day) for day in (entry.created, entry.updated)]
-    near = [max(dates.closeness(query.days, span) for span in whole)] * len(chunk.passages)
+    if not whole and (written := corpus.written(chunk, entry)):
+        near = [max((dates.closeness(query.days, span) for span in each), default=0.0) for each in written]
+    else:
+        whole = whole or [dates.Span(day, day) for day in (entry.created, entry.updated)]
+        near = [max(dates.closeness(query.days, span) for span in whole)] * len(chunk.passages)
     for position, first, last in chunk.days:
         if position >= 0:
             near[position] = max(near[position], dates.closeness(query.days, dates.Span(first, last)))

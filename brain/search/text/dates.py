@@ -12,6 +12,28 @@ _MONTHS = (
     *("january", "february", "march", "april", "may", "june"),
     *("july", "august", "september", "october", "november", "december"),
 )
+# German, French, Spanish, Portuguese, Italian, Dutch, and Russian in three cases.
+_MONTHS_ABROAD = """
+    januar jänner janvier enero janeiro gennaio januari январь января январе
+    februar février fevrier febrero fevereiro febbraio februari февраль февраля феврале
+    märz maerz mars marzo março maart март марта марте
+    avril abril aprile апрель апреля апреле
+    mai mayo maio maggio mei май мая мае
+    juni juin junio junho giugno июнь июня июне
+    juli juillet julio julho luglio июль июля июле
+    août aout agosto augustus август августа августе
+    septembre septiembre setembro settembre сентябрь сентября сентябре
+    oktober octobre octubre outubro ottobre октябрь октября октябре
+    novembre noviembre novembro ноябрь ноября ноябре
+    dezember décembre decembre diciembre dezembro dicembre декабрь декабря декабре
+"""
+_NUMBERS = {
+    name: number
+    for number, (english, abroad) in enumerate(
+        zip(_MONTHS, _MONTHS_ABROAD.strip().split("\n"), strict=True), 1
+    )
+    for name in (english, english[:3], *abroad.split())
+} | {"sept": 9}
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _SEASONS = {"spring": 3, "summer": 6, "autumn": 9, "fall": 9, "winter": 12}  # of the northern hemisphere
 _COUNTS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "few": 3, "couple of": 2}
@@ -36,7 +58,8 @@ _SIDES = {
 }
 _LONGEST_LEAD_IN = 40  # characters
 
-_MONTH = "|".join((*_MONTHS, "sept", *(month[:3] for month in _MONTHS)))
+_MONTH = "|".join(sorted(_NUMBERS, key=len, reverse=True))
+_IN = r"in|of|during|im|en|em|nel|в"
 _YEAR = r"(?:19|20)\d\d"
 _DAY = r"(\d\d?)(?:st|nd|rd|th)?"
 _COUNT = rf"\d\d?|{'|'.join(_COUNTS)}"
@@ -44,13 +67,13 @@ _AFTER_SIDE = "|".join(f"(?<={side} )" for side in _SIDES if not side.startswith
 _FORMS = {
     "iso": rf"({_YEAR})[-/年](\d\d?)(?:[-/月](\d\d?)日?|月)?(?!\d)",
     "numeric": rf"(?<!\d[-./])(\d\d?)([-./])(\d\d?)[-./]({_YEAR})(?!\.?\d)",
-    "day_month": rf"{_DAY}(?: of)? ({_MONTH})\b\.?(?:,? ?({_YEAR})\b)?",
+    "day_month": rf"{_DAY}(?: of| de|\.|er)? ({_MONTH})\b\.?(?:(?:,| de)? ?({_YEAR})\b)?",
     "month_day": rf"({_MONTH})\.? {_DAY}\b(?:,? ?({_YEAR})\b)?",
-    "month": rf"({_MONTH})\.?(?:,| of)? ?({_YEAR})\b",
-    "bare_month": rf"(?:(?:(last|this|next)|in|of|during|early|late|mid)[ -]|{_AFTER_SIDE})"
-    rf"({_MONTH})\b(?!\.?(?:,| of)? ?\d)",
+    "month": rf"({_MONTH})\.?(?:,| of| del?)? ?({_YEAR})\b",
+    "bare_month": rf"(?:(?:(last|this|next)|{_IN}|early|late|mid)[ -]|{_AFTER_SIDE})"
+    rf"({_MONTH})\b(?!\.?(?:,| of| del?)? ?\d)",
     "season": rf"({'|'.join(_SEASONS)})(?: of)? ({_YEAR})\b",
-    "year": rf"(?:(?:in|of|during) |{_AFTER_SIDE})({_YEAR})\b(?![-/]\d)",
+    "year": rf"(?:(?:{_IN}|im jahre?|en el(?: año)?) |{_AFTER_SIDE})({_YEAR})\b(?![-/]\d)",
     "near": rf"({'|'.join(_NEAR_DAYS)})\b",
     "step": rf"(last|this|next) (weekend|week|month|year|{'|'.join(_WEEKDAYS)})\b(?! of\b| before\b)",
     "ago": rf"({_COUNT}) (day|week|month|year)s? ago\b",
@@ -183,7 +206,7 @@ def _count(written: str) -> int:
 @cache
 def _pattern() -> re.Pattern[str]:
     forms = "|".join(f"(?P<{name}>{form})" for name, form in _FORMS.items())
-    return re.compile(rf"(?<![a-z0-9])(?:{forms})")
+    return re.compile(rf"(?<![a-zа-яà-ÿ0-9])(?:{forms})")
 
 
 def _written(form: str, parts: list[str], today: date | None) -> list[tuple[date, date]]:
@@ -208,7 +231,7 @@ def _written(form: str, parts: list[str], today: date | None) -> list[tuple[date
             return [_months(int(parts[0]), 1, 12)]
         case _:
             return []
-    number = int(month) if month.isdigit() else [name[:3] for name in _MONTHS].index(month[:3]) + 1
+    number = int(month) if month.isdigit() else _NUMBERS[month]
     if form == "bare_month" and parts[0] and today:
         step = _STEPS[parts[0]]
         is_this_year = step * (number - today.month) > 0

@@ -10,7 +10,7 @@ from brain.store import rows
 from brain.store.access import visibility
 from brain.store.notes import Entry
 from brain.store.search import spans, tables
-from brain.store.where import EVERYTHING, ORDERS, Condition, Order, Where
+from brain.store.where import EVERYTHING, ORDERS, WRITTEN_WITHIN, Condition, Order, Where
 
 _CHUNKS = "search_chunks c INDEXED BY search_chunks_by_id"
 _AMONG = "IN (SELECT value FROM json_each(?))"
@@ -39,10 +39,10 @@ class SearchReader:
         return self._chunk_ids(*searchable(where, self._grant))
 
     def written_within(self, periods: Sequence[tuple[str, str]]) -> list[int]:
-        """The chunks of notes that were created or updated between a first and a last day."""
+        """The chunks of notes that were made or edited between a first and a last day."""
         clause, values = searchable(EVERYTHING, self._grant)
-        tests = " OR ".join(["n.created BETWEEN ? AND ? OR n.updated BETWEEN ? AND ?"] * len(periods))
-        bounds = [day for first, last in periods for day in (first, last, first, last)]
+        tests = " OR ".join([WRITTEN_WITHIN] * len(periods))
+        bounds = [day for first, last in periods for day in (first, last) * 3]
         return self._chunk_ids(f"{clause} AND ({tests})", [*values, *bounds])
 
     def digests(self) -> list[tuple[int, int]]:

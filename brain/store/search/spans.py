@@ -27,8 +27,11 @@ def recreate(connection: sqlite3.Connection, format: int) -> None:
 
 
 def changed_notes(connection: sqlite3.Connection) -> Iterator[tuple[int, Note]]:
-    """Each note that has more than one version, with its key."""
-    for key, note_id in connection.execute("SELECT key, id FROM notes WHERE version > 1").fetchall():
+    """Each note that has more than one version or came with addenda, with its key."""
+    query = (
+        "SELECT key, id FROM notes JOIN bodies USING (key) WHERE version > 1 OR instr(content, 'Addendum')"
+    )
+    for key, note_id in connection.execute(query).fetchall():
         if note := rows.load(connection, note_id):
             yield key, note
 

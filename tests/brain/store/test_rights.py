@@ -33,6 +33,11 @@ def planted(brain):
         brain.handoff(project=f"Proj {MARKER}", nextSteps=[text])["noteId"],
         brain.remember(kind="thought", body=text)["noteId"],
     ]
+    for each in hidden[1:4]:
+        brain.revise(noteId=each, find=f"port {MARKER}", body=f"gate 7 of {MARKER}")
+    reopened = brain.note("Reopened plan", text, kind="information", domain="Work", private=True)
+    brain.revise(noteId=reopened, find=f"port {MARKER}", body="gate 7")
+    brain.label(noteId=reopened, name="private", remove=True)
     brain.remember(kind="preferences", body=text)
     brain.revise(noteId=hidden[4], body=text, identity=IDENTITY)
     brain.attach(noteId=hidden[1], title=MARKER, content=text)
@@ -57,7 +62,8 @@ def calls(tool, note_id):
     samples = {
         "noteId": note_id, "id": note_id, "ids": [note_id], "fromNoteId": note_id, "toNoteId": note_id,
         "claimId": note_id, "thread": note_id, "supersedes": note_id, "ack": [note_id], "repair": [note_id],
-        "query": "work plan", "pattern": r"port (\w+)", "regex": "port", "subject": "work plan", "name": "Work",
+        "query": "previous work plan", "asOf": "2026-03-02",
+        "pattern": r"port (\w+)", "regex": "port", "subject": "work plan", "name": "Work",
         "domain": "Work", "project": "Work", "title": "Plan", "body": "The work plan. port 81", "find": "port",
         "identity": IDENTITY, "since": "2026-03-02", "date": "2026-03-02", "sections": ["Part"], "version": 1,
         "section": "Part", "changeId": 3, "client": "first", "revisionId": "1", "block": "1", "at": "today",

@@ -1,0 +1,194 @@
+"""Which time a search is about, and what that does to its notes and passages."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from brain.errors import BrainError
+from brain.policy.past.corpora import EVER, DatedCorpus, EarlierCorpus, PastCorpus
+from brain.policy.past.earlier import Earlier
+from brain.search import excerpts
+from brain.search.corpus import Corpus
+from brain.search.past import cues
+from brain.search.query import GRAMMAR_WEIGHT, Query
+from brain.search.results import Found, Hit, Match
+from brain.search.text.dates import Span
+from brain.search.text.passages import Passage
+from brain.search.text.words import words
+from brain.store import View, Where
+
+if TYPE_CHECKING:
+    from brain.policy.recall import Search
+
+_ASKED_FOR = 1.5  # points for a note with former text, when the question surely asks for that
+_WEAKEST = 2.0  # points below its note's best passage, for a former one
+_LEAST_FORMER = 3  # passages of a note, and one more for each so many characters of the reply
+_CHARS_PER_FORMER = 1200
+_LEAST_TEXT = 20
+_NOTES_NAMED = 2
+
+
+class Timeframe:
+    """Notes are searched through its `view` and `corpus`, among those that `narrowed` leaves."""
+
+    def __init__(self, view: View, search: "Search", query: Query) -> None:
+        if search.as_of and search.since and search.since > search.as_of:
+            raise BrainError("invalid_value", "`since` is after `asOf`.", "Leave one out.")
+        self.view, self._search, self._query = view, search, query
+        self._former: dict[str, list[Hit]] = {}  # by note, the best first
+        has_period = search.since or search.until
+        self._period = Span(search.since or EVER.first, search.until or EVER.last) if has_period else None
+        self._cue = None if search.as_of or search.titles_only else cues.of(query.text)
+        named = [*query.days, *filter(None, [self._period])]
+        self._held = [EVER] if self._cue else [span for span in named if span.last < view.today]
+        if self._cue and self._cue.is_sure and query.days:
+            self._held = query.days
+        self.corpus: Corpus
+        if search.as_of:
+            self.view = earlier = Earlier(view, search.as_of)
+            self.corpus = EarlierCorpus(earlier, self._period, query.days)
+        elif self._held and not search.titles_only:
+            has_subject = any(term.is_essential for term in query.terms)
+            self.corpus = PastCorpus(view, self._period, query.days, self._held, by_writing=not has_subject)
+        else:
+            self.corpus = DatedCorpus(view, self._period, query.days) if named else Corpus(view)
+        if self._cue and self._cue.is_sure:
+            _discount(query, self._cue)
+
+    def narrowed(self, where: Where) -> Where:
+        where = replace(where, written_within=self._period)
+        if not isinstance(self.view, Earlier):
+            return where
+        return self.view.narrowed(replace(where, unexpired_on=where.unexpired_on and self.view.day))
+
+    def sifted(self, found: Found, *, by_score: bool) -> Found:
+        """Takes former text out of the hits, for `former_passages`, and leaves those of the period."""
+        corpus = self.corpus
+        if not isinstance(corpus, DatedCorpus):
+            return found
+        matches = [match for match in found.matches if self._may_show(match)]
+        lesser = set()
+        for match in matches:
+            if self._period and not self._keep_period(corpus, match):
+                lesser.add(match.entry.id)
+            if isinstance(corpus, PastCorpus) and not self._part(corpus, match):
+                lesser.add(match.entry.id)
+        if by_score:
+            matches.sort(key=lambda match: (match.entry.id in lesser, -match.score))
+        return replace(found, matches=matches)
+
+    def former_passages(self, matches: list[Match], budget: int) -> list[list[str]]:
+        """Of each note: marked, the latest first, and a count of those that do not fit."""
+        return [self._fitted(match, budget // (6 if nth else 2)) for nth, match in enumerate(matches)]
+
+    def _fitted(self, match: Match, budget: int) -> list[str]:
+        hits = self._former.get(match.entry.id, [])
+        notice = "[{} more replaced: narrow the query, or pass asOf]"
+        sought = [term.word for term in self._query.terms]
+        room = budget - (len(notice) + 4) * (len(hits) > 1)
+        chosen: list[Hit] = []
+        for hit in hits[: max(_LEAST_FORMER, self._search.room // _CHARS_PER_FORMER)]:
+            fits = excerpts.cost(hit, False) <= room
+            if shown := hit if fits else None if chosen else excerpts.cut(hit, room, sought, _LEAST_TEXT):
+                chosen.append(shown)
+                room -= excerpts.cost(shown, False)
+        texts = [
+            text for hit in sorted(chosen, key=lambda hit: hit.position) for text in excerpts.render([hit])
+        ]
+        return texts + [notice.format(len(hits) - len(chosen))] * (len(hits) > len(chosen))
+
+    def hint(self, where: Where, found: Found) -> list[str]:
+        """When the present lacks a query's words, and former text has them all."""
+        terms = [term for term in self._query.terms if term.is_essential]
+        if self._search.as_of or self._held or self._search.titles_only or not terms:
+            return []
+        if any("fuzzy" not in match.matched_by and match.coverage for match in found.matches):
+            return []
+        past = PastCorpus(self.view, self._period, (), [EVER])
+        ids = set.intersection(*(set(past.formerly(term.stems)) for term in terms))
+        chunks = (
+            Corpus(self.view).load(past.first(sorted(ids), where, _NOTES_NAMED, per_note=1)) if ids else []
+        )
+        entries = past.entries({chunk.key for chunk in chunks}).values()
+        if titles := [f'"{entry.title[:40]}"' for entry in entries if past.former(entry)]:
+            return [f'Replaced text matches, in {" and ".join(titles)}: add "previously" to the query.']
+        return []
+
+    def _may_show(self, match: Match) -> bool:
+        """A superseded note is former text too."""
+        if not match.entry.archived or self._search.include_archived or self._search.as_of:
+            return True
+        if self._cue:
+            return self._cue.is_sure
+        newer = self.view.entry(match.replaced_by) if match.replaced_by else None
+        return newer is not None and any(
+            match.entry.created <= span.last < newer.created for span in self._held
+        )
+
+    def _keep_period(self, corpus: DatedCorpus, match: Match) -> bool:
+        """False if none of its hits was written then, and it stands only for having changed."""
+        if self._cue:
+            return True
+        within = [hit for hit in match.hits if corpus.is_of_period(match.entry, hit.passage)]
+        if not match.matched_by:  # a listing, which shows how each note opens
+            passages = (
+                Hit(match.score, chunk.id, at, passage)
+                for chunk in corpus.load([each.id for each in corpus.present(match.entry)])
+                for at, passage in enumerate(chunk.passages)
+                if passage.text and corpus.is_of_period(match.entry, passage)
+            )
+            within = [hit for hit in [next(passages, None)] if hit]
+        if within:
+            match.score += within[0].score - match.hits[0].score
+            match.hits = within
+        return bool(within)
+
+    def _part(self, corpus: PastCorpus, match: Match) -> bool:
+        """Each former passage brings its heir. False if only former text matches, and may not be what was meant."""
+        if not (former := corpus.former(match.entry)):
+            return True
+        least = match.hits[0].score - _WEAKEST
+        present = {hit.passage: hit for hit in match.hits if hit.passage not in former}
+        scores = {
+            hit.passage: hit.score for hit in match.hits if hit.passage in former and hit.score >= least
+        }
+        stored = {
+            (chunk.digest, at): Hit(0.0, chunk.id, at, passage)
+            for chunk in corpus.present(match.entry)
+            for at, passage in enumerate(chunk.passages)
+        }
+        is_meant = bool(present) or self._cue is None or self._cue.is_sure
+        best = next(iter(present.values()), None)
+        timeline, hits = corpus.timeline(match.entry.id), []
+        for nth, (passage, (row, place)) in enumerate(former.items()):
+            heir = stored[place] if place else None
+            score = scores.get(passage)
+            if self._cue and heir and best and heir.passage == best.passage and best.score >= least:
+                score = best.score  # the note was found by what it says now
+            if score is None:
+                continue
+            hits.append(Hit(score, 0, nth, timeline.marked(row)))
+            if heir:
+                own = present.get(heir.passage, heir)
+                present[heir.passage] = own._replace(
+                    score=max(own.score, score) if own is not heir else score
+                )
+        if not present:
+            section = match.hits[0].passage.section
+            near = (hit for hit in stored.values() if hit.passage.section == section)
+            first = next(near, Hit(0.0, match.hits[0].chunk, 0, Passage("", "")))
+            present[first.passage] = first._replace(score=match.hits[0].score)
+        match.hits = sorted(present.values(), key=lambda hit: -hit.score)
+        if hits:
+            self._former[match.entry.id] = sorted(hits, key=lambda hit: -hit.score)
+            match.matched_by.add("past")
+            match.score += _ASKED_FOR * bool(self._cue and self._cue.is_sure)
+        return is_meant
+
+
+def _discount(query: Query, cue: cues.Cue) -> None:
+    """The "previous" of "my previous car" is in no text about that car."""
+    own = set(words(cue.words))
+    framing = [term for term in query.terms if term.word in own and not (term.quoted or term.named)]
+    if any(term.is_essential for term in query.terms if term not in framing):
+        for term in framing:
+            term.weight = min(term.weight, GRAMMAR_WEIGHT)

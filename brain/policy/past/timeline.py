@@ -1,0 +1,67 @@
+"""One note's replaced passages: which of them count, how they are marked, and what became of each."""
+
+from functools import cache, cached_property
+
+from brain.search.past import edits
+from brain.search.text.passages import Passage
+from brain.store import View
+from brain.store.search.past import Former
+
+_MARKS = ("Replaced: held ", "Removed: held ", "Undone: held ")
+
+
+class Timeline:
+    def __init__(self, view: View, note_id: str) -> None:
+        self.rows = view.past.passages(note_id)  # those that went last come first
+        self._is_undone = cache(lambda change: change is not None and view.log.undone_by(change) is not None)
+
+    @cached_property
+    def _by_digest(self) -> dict[int, list[Former]]:
+        found: dict[int, list[Former]] = {}
+        for row in reversed(self.rows):
+            found.setdefault(row.digest, []).append(row)
+        return found
+
+    def counts(self, row: Former) -> bool:
+        """Not if it only moved, or if an undo took back the edit that brought it or that took it away.
+
+        After a redo, the first edit counts again.
+        """
+        return not (
+            row.is_moved or row.went_by_undo or self._is_undone(row.came_by) or self._is_undone(row.went_by)
+        )
+
+    def heir(self, row: Former, present: set[int]) -> int | None:
+        """The digest of the passage that stands in its place now."""
+        while row.successor is not None and row.successor not in present:
+            later = (each for each in self._by_digest.get(row.successor, ()) if each.went_by > row.went_by)
+            if (following := next(later, None)) is None:
+                return None
+            row = following
+        return row.successor
+
+    def standing(self, passage: Passage, day: str) -> Former | None:
+        """The row of a passage that stood at the end of a day, if it has gone since."""
+        rows = self._by_digest.get(edits.digest(passage), ()) if self.rows else ()
+        gone = (
+            row for row in rows if row.last_day > day and not (row.is_moved or self._is_undone(row.went_by))
+        )
+        return next(gone, None)
+
+    def marked(self, row: Former, passage: Passage | None = None) -> Passage:
+        """With the days between which it held before its section."""
+        passage = passage or Passage(row.section, row.text, row.lead)
+        mark = _MARKS[2 if self._is_undone(row.came_by) else row.successor is None]
+        if row.first_day is None:
+            days = f"until {row.last_day}"
+        else:
+            days = (
+                f"on {row.last_day}"
+                if row.first_day >= row.last_day
+                else f"{row.first_day} to {row.last_day}"
+            )
+        return passage._replace(section=", ".join(filter(None, (mark + days, passage.section))))
+
+
+def is_marked(passage: Passage) -> bool:
+    return passage.section.startswith(_MARKS)

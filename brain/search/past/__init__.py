@@ -1,0 +1,1 @@
+"""Text that notes no longer hold: what an edit replaced, and whether a question asks for it."""
