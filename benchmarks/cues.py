@@ -22,7 +22,7 @@ from brain.caller import OWNER
 from brain.clock import Clock, milliseconds
 from brain.home import Home
 from brain.policy.conversations import intake
-from brain.policy.conversations.cues import cues
+from brain.policy.cues.choice import cues
 from brain.transcript import Message, Project, Transcript
 
 TODAY = "2026-11-02"

@@ -45,7 +45,7 @@ class LocalBrain:
         self, prompt: str, project: Project, agent: str, session: str, shown: list[str]
     ) -> tuple[str, list[str]]:
         from brain.glance import glance
-        from brain.policy.conversations.cues import cues
+        from brain.policy.cues.choice import cues
         from brain.store.keys import conversation_id
 
         with glance(data_dir(self._values), Clock(self._zone()), HOOKS) as view:

@@ -6,7 +6,7 @@ from app.toolkit.registry import Tool
 from app.tools.hooks import Address, Id, Source
 from brain.caller import Caller
 from brain.home import Home
-from brain.policy.conversations.cues import Cues, cues
+from brain.policy.cues.choice import Cues, cues
 from brain.store.keys import conversation_id
 from brain.transcript import Project
 

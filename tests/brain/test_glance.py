@@ -36,7 +36,7 @@ def test_it_leaves_an_upgrade_to_the_server(brain, ageing):
 
 
 def test_cues_load_no_heavy_library():
-    program = "import sys, brain.glance, brain.policy.conversations.cues; print(*sys.modules)"
+    program = "import sys, brain.glance, brain.policy.cues.choice; print(*sys.modules)"
     ran = subprocess.run(
         [sys.executable, "-c", program], cwd=Path(__file__).parents[2], capture_output=True, check=True
     )

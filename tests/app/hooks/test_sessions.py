@@ -187,7 +187,7 @@ def test_prompt_loads_no_server_or_model(local):
     )
     done = run_command(local.data, "hook", "prompt", stdin=given, PYTHONPROFILEIMPORTTIME=1)
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert "brain.policy.conversations.cues" in loaded
+    assert "brain.policy.cues.choice" in loaded
     assert not loaded & {"typer", "mcp", "pydantic", "httpx", "starlette", "numpy", "onnxruntime"}
 
 

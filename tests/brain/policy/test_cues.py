@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks import cues as benchmark
 from brain.caller import OWNER
-from brain.policy.conversations.cues import cues
+from brain.policy.cues.choice import cues
 from brain.transcript import Project
 from tests.support.transcripts import capture, chat, import_chats
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from itertools import pairwise, product
 
-from brain.policy.conversations import cue_english as english
+from brain.policy.cues import english
 from brain.search import query
 from brain.search.chunks import stemmed
 from brain.search.query import Query, Term

@@ -7,8 +7,8 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
-from brain.policy.conversations import cue_english as english
-from brain.policy.conversations.cue_prompt import (
+from brain.policy.cues import english
+from brain.policy.cues.prompt import (
     LEAST_WEIGHT,
     Ask,
     content,

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from brain.kinds import SINGLETONS
-from brain.policy.conversations.cue_prompt import Ask, content, stems_of, weight
+from brain.policy.cues.prompt import Ask, content, stems_of, weight
 from brain.search.chunks import Chunk
 from brain.search.corpus import Corpus
 from brain.search.ranking import shortlist

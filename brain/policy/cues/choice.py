@@ -1,4 +1,4 @@
-"""Cues: what the `prompt` hook recalls unasked. It goes by keywords alone, and is silent unless it is sure."""
+"""Which passages a prompt gets, in what order, and how they are worded."""
 
 import hashlib
 import re
@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from typing_extensions import TypedDict
 
-from brain.policy.conversations import cue_notes, projects
-from brain.policy.conversations.cue_chats import Chats, Statement
-from brain.policy.conversations.cue_english import EVERYDAY
-from brain.policy.conversations.cue_prompt import ENOUGH, Ask, asks, content, stems_of
+from brain.policy.conversations import projects
+from brain.policy.cues import notes
+from brain.policy.cues.chats import Chats, Statement
+from brain.policy.cues.english import EVERYDAY
+from brain.policy.cues.prompt import ENOUGH, Ask, asks, content, stems_of
 from brain.search.results import Match
 from brain.store import View
 from brain.transcript import Project
@@ -72,18 +73,18 @@ class _Answers:
 
     def groups(self) -> Iterator[list[_Line]]:
         """Best first: each a passage with what was said about it later."""
-        matches = cue_notes.matches(self._view, self._ask, self._is_in_scope)
-        notes = [each for each in matches if cue_notes.is_current(self._view, each.entry)]
-        for match in notes[:_NOTES]:
-            if match.score >= notes[0].score - _MARGIN and (group := self._note(match)):
+        matches = notes.matches(self._view, self._ask, self._is_in_scope)
+        current = [each for each in matches if notes.is_current(self._view, each.entry)]
+        for match in current[:_NOTES]:
+            if match.score >= current[0].score - _MARGIN and (group := self._note(match)):
                 yield group
         stated = self._chats.answers("user")
-        if not (stated or notes) and self._ask.is_question and self._ask.is_own:
+        if not (stated or current) and self._ask.is_question and self._ask.is_own:
             stated = self._chats.answers("assistant")
         stated = [
             each
             for each in stated
-            if not any(self._is_settled(each, match, match in notes) for match in matches)
+            if not any(self._is_settled(each, match, match in current) for match in matches)
         ]
         stated.sort(key=self._rank, reverse=True)
         for statement in stated[:1]:
@@ -121,9 +122,7 @@ class _Answers:
         if any(each.conversation.id == self._session for each in later):
             return []
         origin = f"Note {entry.id}, {entry.title[:_LONGEST_TITLE]}, {entry.updated}"
-        lines = [
-            _Line(origin, cue_notes.passages(self._view, match, self._ask, _NOTE_ROOM), entry.modified_at)
-        ]
+        lines = [_Line(origin, notes.passages(self._view, match, self._ask, _NOTE_ROOM), entry.modified_at)]
         return lines + [self._line(each, "Later, ") for each in self._latest(later)[:1]]
 
     def _statement(self, statement: Statement, rivals: list[Statement]) -> list[_Line]:
