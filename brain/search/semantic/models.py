@@ -2,12 +2,10 @@
 
 import ctypes
 import hashlib
-import json
 import re
 import subprocess
 import sys
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import onnxruntime
@@ -16,6 +14,7 @@ from tokenizers import Tokenizer, Truncation
 
 from brain.errors import BrainError
 from brain.search.query import Query
+from brain.search.semantic.architectures import MOST_TOKENS, architecture
 from brain.search.semantic.lazy_model import is_folder
 
 TOKENIZER = "tokenizer.json"
@@ -24,8 +23,7 @@ POOLING = "1_Pooling/config.json"
 _SMALL = ("onnx/model_quantized.onnx", "model_quantized.onnx")
 _FULL = ("onnx/model.onnx", "model.onnx")
 _SAFETENSORS, _CONFIG = "model.safetensors", "config.json"
-_CONVERSION = 1  # raise it when brain/search/semantic/bert_to_onnx.py would write another file
-_MOST_TOKENS = 256
+_CONVERSION = 1  # raise it when the files that bert_to_onnx.py wrote before must be written again
 _ONE_LANGUAGE_VOCABULARY = 60_000
 _PLAIN_WORD = re.compile(r"[^\W\d_]+")
 
@@ -50,7 +48,7 @@ class Network:
             raise
         self._inputs = [each.name for each in self._session.get_inputs()]
         tokenizer = Tokenizer.from_file(self.folder / TOKENIZER)
-        tokenizer.padding, tokenizer.truncation = None, Truncation(_MOST_TOKENS)
+        tokenizer.padding, tokenizer.truncation = None, Truncation(MOST_TOKENS)
         self.tokenizer = tokenizer.compile()
         del tokenizer
         release_memory()
@@ -137,7 +135,7 @@ def _download(name: str) -> None:
 
     disable_progress_bars()
     offered = list_repo_files(name)
-    converts = {_CONFIG, _SAFETENSORS} <= set(offered) and _is_bert(Path(hf_hub_download(name, _CONFIG)))
+    converts = {_CONFIG, _SAFETENSORS} <= set(offered) and architecture(Path(hf_hub_download(name, _CONFIG)))
     choices = (*_SMALL, _SAFETENSORS) if converts else (*_SMALL, *_FULL)
     weights = next((file for file in choices if file in offered), None)
     if weights is None or TOKENIZER not in offered:
@@ -158,20 +156,10 @@ def _weights(folder: Path) -> Path:
     return Path(HF_ASSETS_CACHE, "brainllm", f"{hashlib.sha256(repr(facts).encode()).hexdigest()[:16]}.onnx")
 
 
-def _is_bert(config_file: Path) -> bool:
-    config: dict[str, Any] = json.loads(config_file.read_bytes()) if config_file.is_file() else {}
-    shape = (
-        config.get("model_type"),
-        config.get("hidden_act"),
-        config.get("position_embedding_type", "absolute"),
-    )
-    return shape == ("bert", "gelu", "absolute")
-
-
 def _is_complete(folder: Path) -> bool:
     return (folder / TOKENIZER).is_file() and (
         any((folder / file).is_file() for file in (*_SMALL, *_FULL))
-        or ((folder / _SAFETENSORS).is_file() and _is_bert(folder / _CONFIG))
+        or ((folder / _SAFETENSORS).is_file() and architecture(folder / _CONFIG) is not None)
     )
 
 
