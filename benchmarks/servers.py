@@ -106,7 +106,7 @@ class Brain:
             reasons = [status[name] for name in ("reason", "rerankerReason") if name in status]
             if failures := [each for each in reasons if " yet. " not in each]:
                 raise SystemExit(f"A model is not in use: {failures[0]}")
-            if not (reasons or status["pending"]):
+            if not (reasons or status["pending"] or status.get("pendingMessages")):
                 return
             await asyncio.sleep(2)
 

@@ -27,7 +27,9 @@ class TriliumStatus(TypedDict):
 
 class SearchStatus(TypedDict):
     pending: int
+    pendingMessages: NotRequired[int]
     model: NotRequired[str | None]
+    advice: NotRequired[str]
     reason: NotRequired[str | None]
     reranker: NotRequired[str | None]
     rerankerReason: NotRequired[str | None]

@@ -104,6 +104,8 @@ def _search(home: Home, _settings: Settings) -> Findings:
         yield skipped("Search goes by keywords alone.", reason)
     else:
         yield passed(f"Search goes by meaning too. Notes still to embed: {status['pending']}.")
+        if advice := status.get("advice"):
+            yield warning("The model does not suit the notes' language.", advice)
         if reason := status.get("rerankerReason"):
             yield skipped("The best passages are not reranked.", reason)
 

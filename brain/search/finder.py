@@ -12,6 +12,7 @@ from brain.search.ranking import currency, rerank, scoring, shortlist
 from brain.search.ranking.scoring import Likeness, Sieve
 from brain.search.ranking.weights import WEIGHTS
 from brain.search.results import Found, Hit, Match
+from brain.search.semantic.backlog import sample_of
 from brain.search.semantic.meaning import Asked, Meaning
 from brain.store import View, Where
 from brain.store.where import Order
@@ -48,6 +49,7 @@ class Finder:
         ids = self._by_words(where, max(SHORTLIST, 2 * limit + 2, self._per_note))
         caveat = None
         likeness: Likeness = {}
+        asked = None
         try:
             if asked := self._meaning and self._meaning.ask(self._query):
                 ids = list(dict.fromkeys([*ids, *self._by_meaning(asked, where)]))
@@ -58,6 +60,9 @@ class Finder:
             caveat = "Search by meaning failed, so these are keyword matches only."
         loaded = self._corpus.load(ids)
         likeness = self._corpus.aligned(likeness)
+        if asked:  # a note in a language that the model does not read is ranked by its words alone
+            foreign = {chunk.digest for chunk in loaded if not asked.reads(sample_of(chunk))}
+            likeness = {digest: each for digest, each in likeness.items() if digest not in foreign}
         judge = self._meaning and self._meaning.judge(self._query)
         matches = self._rank(loaded, likeness) if not judge or self._is_short() else []
         # A word or two that the best note holds leave the reranker nothing to add.

@@ -8,7 +8,8 @@ from brain.search.ranking.scoring import best_first
 from brain.search.ranking.weights import WEIGHTS
 from brain.search.results import Hit, Match
 
-Judge = Callable[[Sequence[str]], list[float] | None]
+# Gives None for a passage in a language that the reranker does not read, and in place of the list if it fails.
+Judge = Callable[[Sequence[str]], list[float | None] | None]
 
 _READ = 12  # passages
 _NOTES = 7  # whose best passage is sure to be among them
@@ -23,15 +24,38 @@ def reconsidered(matches: list[Match], chunks: Mapping[int, Chunk], judge: Judge
     scores = judge([_text(chunks[hit.chunk], hit) for hit in hits]) if hits else None
     if scores is None:
         return matches
-    likeness = max(WEIGHTS.usual_likeness if match.likeness is None else match.likeness for match in matches)
-    answers = max(scores) + WEIGHTS.likeness_as_score * likeness
-    if answers < WEIGHTS.answers and not any(match.is_sure for match in matches):
-        return []
+    foreign = {
+        match.entry.id for (match, at), score in zip(read, scores, strict=True) if score is None and not at
+    }
+    known = sorted(score for score in scores if score is not None)
+    judged = [match for match in matches if match.entry.id not in foreign]
+    if not _answers(judged, known) and not any(match.is_sure for match in matches):
+        return [match for match in matches if match.entry.id in foreign and _stands_alone(match)]
     # A passage that was not read counts as a poor one of those that were.
-    poor = sorted(scores)[len(scores) // 4]
-    for (match, at), hit, score in zip(read, hits, scores, strict=True):
+    best_below = poor = known[len(known) // 4] if known else 0.0
+    for (match, at), hit, score in sorted(
+        zip(read, hits, scores, strict=True), key=lambda each: each[1].score
+    ):
+        score = best_below if score is None else score  # so that a foreign passage keeps its place
+        best_below = max(best_below, score)
         match.hits[at] = hit._replace(score=hit.score + WEIGHTS.reranker * (score - poor))
     return best_first(matches)
+
+
+def _answers(matches: list[Match], scores: list[float]) -> bool:
+    if not (matches and scores):
+        return False
+    likeness = max(WEIGHTS.usual_likeness if match.likeness is None else match.likeness for match in matches)
+    return max(scores) + WEIGHTS.likeness_as_score * likeness >= WEIGHTS.answers
+
+
+def _stands_alone(match: Match) -> bool:
+    """Whether it would be shown if there were no reranker."""
+    return (
+        match.likeness is None
+        or match.likeness >= WEIGHTS.alike
+        or match.coverage >= WEIGHTS.covered_if_unalike
+    )
 
 
 def _text(chunk: Chunk, hit: Hit) -> str:

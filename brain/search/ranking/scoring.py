@@ -32,7 +32,7 @@ def rank(corpus: Corpus, query: Query, chunks: list[Chunk], likeness: Likeness, 
     trust = WEIGHTS.words_beside_meaning * covered if likeness else 1.0
     # A note that waits to be embedded must not lose its place for that.
     alike_enough = max((max(each) for each in likeness.values()), default=0.0)
-    least = WEIGHTS.faintly_alike if sieve == "lenient" else WEIGHTS.alike
+    least = WEIGHTS.faintly_alike if sieve == "lenient" or alike_enough >= WEIGHTS.alike else WEIGHTS.alike
     matches: dict[int, Match] = {}
     for chunk, words in zip(chunks, evidence, strict=True):
         entry = entries[chunk.key]

@@ -53,7 +53,7 @@ class Weights:
 
     # scoring.py: a note that reaches none of these is noise
     alike: float = 0.3
-    faintly_alike: float = 0.2  # in its place, when the reranker will judge
+    faintly_alike: float = 0.2  # in its place, when the reranker will judge or another note reaches that
     covered: float = 0.32  # nearby coverage, where meaning is not known
     covered_if_long: float = 0.15  # in its place, for a query of more than four terms
     covered_if_unalike: float = 0.5  # the chunk's coverage, where meaning is known

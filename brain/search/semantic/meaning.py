@@ -1,7 +1,8 @@
 """Search by meaning: loads the models, embeds in the background, and says why when it cannot."""
 
 import threading
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from importlib.util import find_spec
@@ -10,32 +11,35 @@ from typing import TYPE_CHECKING, NamedTuple
 from filelock import FileLock, Timeout
 
 from brain.errors import Unavailable
-from brain.search import chunks
 from brain.search.corpus import Corpus
 from brain.search.query import Query
 from brain.search.ranking.rerank import Judge
+from brain.search.semantic.backlog import MESSAGES, NOTES, Backlog, sample_of
 from brain.search.semantic.lazy_model import Slot, is_folder
 from brain.status import SearchStatus
-from brain.store import View
+from brain.store import EVERYTHING, View
 from brain.store.database import Database
-from brain.store.search import tables, vector_file
+from brain.store.search import vector_file
 from brain.store.search.vector_file import Damaged, VectorFile
 from brain.worker import Worker
 
 if TYPE_CHECKING:
     from brain.search.semantic.cross_encoder import Reranker
     from brain.search.semantic.embedding import Model, Vector
+    from brain.search.semantic.models import Network
     from brain.search.semantic.vectors import Vectors
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 DEFAULT_RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
+MULTILINGUAL_MODEL = "ibm-granite/granite-embedding-97m-multilingual-r2"
 
 _EXTRA = ("numpy", "onnxruntime", "tokenizers", "huggingface_hub")
 _RECIPE = 1  # raise it when the text that is embedded for a passage changes
 _GRACE_SECONDS = 1.5  # a one-shot command is over by then, and a server has answered its first call
 _POLL_SECONDS = 0.5
 _RETRY_SECONDS = (30.0, 3600.0)  # the first pause and the longest
-_BATCH = 64  # chunks between looks for newer writes
+_SAMPLE = 60  # chunks, by which the notes' language is told
+_FOREIGN_SHARE = 0.2  # of them, from which the model does not suit
 _LONGEST_QUERY = 2000
 
 
@@ -63,6 +67,7 @@ class Asked:
     vector: "Vector"
     vectors: "Vectors"
     unrelated: float
+    reads: Callable[[str], bool]  # whether the model knows a text's language
 
     def nearest(self) -> list[int]:
         return self.vectors.nearest(self.vector)
@@ -72,6 +77,12 @@ class Asked:
         zero, span = self.unrelated, 1 - self.unrelated
         found = self.vectors.cosines(self.vector, digests)
         return {digest: [(cosine - zero) / span for cosine in each] for digest, each in found.items()}
+
+
+class _Embedder(NamedTuple):
+    model: "Model"
+    notes: "Vectors"
+    messages: "Vectors"
 
 
 class _Unready(Exception):
@@ -86,7 +97,7 @@ class Meaning:
         self._path = database.path.with_name(vector_file.FILE_NAME)
         installed = models.embedding is not None and all(map(find_spec, _EXTRA))
         embedding, reranking = models if installed else Models()
-        self._embedder = Slot(embedding, self._open_embedder, lambda loaded: loaded[1].file.close())
+        self._embedder = Slot(embedding, self._open_embedder, lambda loaded: loaded.notes.file.close())
         self._reranker = Slot(reranking, _open_reranker, lambda loaded: loaded.close())
         if models.embedding is None:
             self._embedder.reason = "BRAINLLM_EMBEDDING_MODEL is off."
@@ -111,41 +122,54 @@ class Meaning:
             self._embedder.empty(for_good=True)
             self._reranker.empty(for_good=True)
 
-    def ask(self, query: Query) -> Asked | None:
+    def ask(self, query: Query, *, of_messages: bool = False) -> Asked | None:
         if not (loaded := self._embedder.get()):
             return None
-        model, vectors = loaded
-        text = query.text[:_LONGEST_QUERY]
-        return Asked(model.query(text), vectors, model.unrelated) if model.network.reads(query) else None
+        model, text = loaded.model, query.text[:_LONGEST_QUERY]
+        if not _reads(model.network, query):
+            return None
+        vectors = loaded.messages if of_messages else loaded.notes
+        return Asked(model.query(text), vectors, model.unrelated, model.network.reads)
 
     def judge(self, query: Query) -> Judge | None:
         """Gives the reranker's score for each passage, if there is one that reads the query's language."""
         reranker = self._reranker.get()
-        return partial(self._scores, reranker, query) if reranker and reranker.network.reads(query) else None
+        return (
+            partial(self._scores, reranker, query) if reranker and _reads(reranker.network, query) else None
+        )
 
-    def _scores(self, reranker: "Reranker", query: Query, passages: Sequence[str]) -> list[float] | None:
+    def _scores(
+        self, reranker: "Reranker", query: Query, passages: Sequence[str]
+    ) -> list[float | None] | None:
         try:
-            scores = reranker.scores(query.text[:_LONGEST_QUERY], passages)
+            read = list(filter(reranker.network.reads, passages))
+            scores = dict(zip(read, reranker.scores(query.text[:_LONGEST_QUERY], read), strict=True))
         except Exception as error:  # noqa: BLE001 (the first ranking stands, and `status` tells of it)
             self._reranker.failed(error)
             return None
         self._reranker.reason = None
-        return scores
+        return list(map(scores.get, passages))
 
     def status(self, view: View) -> SearchStatus:
         """`pending` counts the notes that wait to be embedded. `reason` says why keywords serve alone."""
-        loaded, done = self._embedder.get(), set[int]()
+        loaded, done, said = self._embedder.get(), set[int](), set[int]()
         if not (loaded or self._downloading):
             return {"pending": 0, "reason": self._embedder.reason}
         try:
-            done = loaded[1].file.digests() if loaded else done
+            if loaded:
+                done, said = loaded.notes.file.digests(), loaded.messages.file.digests()
         except Unavailable as error:
             self.failed(error)
+        corpus = Corpus(view)
         status: SearchStatus = {
-            "pending": len({key for digest, key in Corpus(view).digests() if digest not in done})
+            "pending": len({key for digest, key in corpus.digests() if digest not in done})
         }
+        if waiting := len(view.said.user_fingerprints() - said):
+            status["pendingMessages"] = waiting
         if loaded:
             status["model"] = self._embedder.name
+            if not loaded.model.network.is_multilingual and (advice := _advice(corpus, loaded.model.network)):
+                status["advice"] = advice
         if self._embedder.reason:
             status["reason"] = self._embedder.reason
         if self._reranker.get():
@@ -164,18 +188,21 @@ class Meaning:
         """Leaves no trace of the vectors of text that is gone, whether or not a model is in use."""
         if self._path.exists():
             with self._working:
-                vector_file.purge(self._path, self._chunk_ids())
+                with self._database.reading() as connection:
+                    live = {each.table: each.newest_first(connection) for each in (NOTES, MESSAGES)}
+                vector_file.purge(self._path, live)
 
-    def _open_embedder(self, name: str) -> "tuple[Model, Vectors]":
+    def _open_embedder(self, name: str) -> _Embedder:
         from brain.search.semantic.embedding import Model
         from brain.search.semantic.vectors import Vectors
 
         model = Model(name)
         identity = f"{model.identity}-{_RECIPE}"
         try:
-            return model, Vectors(VectorFile(self._path, identity), model.width)
+            file = VectorFile(self._path, identity)
         except Damaged:
-            return model, Vectors(VectorFile(self._path, identity), model.width)
+            file = VectorFile(self._path, identity)
+        return _Embedder(model, *(Vectors(file.at(each.table), model.width) for each in (NOTES, MESSAGES)))
 
     def _fetch_reranker(self) -> None:
         if not self._reranker.fetch(_prepare):
@@ -193,54 +220,55 @@ class Meaning:
                     self._follow(*loaded)
             except Exception as error:  # noqa: BLE001 (`status` tells of it, and the work is tried again)
                 self.failed(error)
-            if not (loaded and loaded[1].file.is_replaced()):
+            if not (loaded and loaded.notes.file.is_replaced()):
                 self._downloading = False
                 raise _Unready
             self._embedder.empty()  # a new file needs no long pause
             self._stopped.wait(_POLL_SECONDS)
 
-    def _follow(self, model: "Model", vectors: "Vectors") -> None:
+    def _follow(self, model: "Model", notes: "Vectors", messages: "Vectors") -> None:
         """Keeps up with every process's writes. One process embeds at a time, and the others read its work."""
+        from brain.search.semantic.models import release_memory
+
         turn = FileLock(f"{self._path}.lock", timeout=0)
-        settled = None
+        backlogs = (
+            Backlog(self._database, NOTES, model, notes),
+            Backlog(self._database, MESSAGES, model, messages),
+        )
         with self._working:
             if not self._stopped.is_set():
-                vectors.file.forget_other_models()
-        while not vectors.file.is_replaced():
+                notes.file.forget_other_models()
+                messages.file.forget_other_models()
+        while not notes.file.is_replaced():
             with self._working:
                 if self._stopped.is_set():
                     return
-                with self._database.reading() as connection:
-                    chunks_now = tables.change_mark(connection)
-                state = chunks_now, vectors.file.outside_changes()
-                try:
-                    if state != settled:
-                        with turn:
-                            if self._embed_batch(model, vectors):
-                                continue
-                        settled, self._embedder.reason = state, None
-                except Timeout:
-                    pass  # it is another process's turn
+                with suppress(Timeout), turn:  # it may be another process's turn
+                    was_busy = any(each.embed_some(self._stopped.is_set) for each in backlogs)
+                    self._embedder.reason = None
+                    if was_busy:
+                        release_memory()
+                        continue
             self._stopped.wait(_POLL_SECONDS)
 
-    def _embed_batch(self, model: "Model", vectors: "Vectors") -> bool:
-        """Newest first. True if there was anything to do."""
-        done, ids = vectors.file.digests(), self._chunk_ids()
-        waiting = sorted((ids[digest] for digest in ids.keys() - done), reverse=True)
-        with self._database.reading() as connection:
-            batch = list(map(chunks.Chunk.from_row, tables.chunk_rows(connection, waiting[:_BATCH])))
-        if done - ids.keys():
-            vectors.file.keep_only(ids)
-        for chunk in batch:
-            if self._stopped.is_set():
-                break
-            vectors.save(chunk.digest, model.passages(texts_of(chunk)))
-        return bool(batch)
 
-    def _chunk_ids(self) -> dict[int, int]:
-        """By digest."""
-        with self._database.reading() as connection:
-            return tables.all_chunks(connection)
+def _reads(network: "Network", query: Query) -> bool:
+    if network.is_multilingual:
+        return True
+    return not query.is_foreign and any(map(str.isalpha, query.text)) and network.reads(query.text)
+
+
+def _advice(corpus: Corpus, network: "Network") -> str | None:
+    """Judges by a sample of the notes."""
+    ids = sorted(corpus.chosen(EVERYTHING))
+    texts = (sample_of(chunk) for chunk in corpus.load(ids[:: max(1, len(ids) // _SAMPLE)]))
+    known = [network.reads(text) for text in texts if text]
+    if not known or (share := known.count(False) / len(known)) < _FOREIGN_SHARE:
+        return None
+    return (
+        f"About {round(share, 1):.0%} of the notes are not in English, which is all that the model reads, so only"
+        f" keywords find them. Set BRAINLLM_EMBEDDING_MODEL={MULTILINGUAL_MODEL}."
+    )
 
 
 def _prepare(name: str) -> None:
@@ -253,11 +281,3 @@ def _open_reranker(name: str) -> "Reranker":
     from brain.search.semantic.cross_encoder import Reranker
 
     return Reranker(name)
-
-
-def texts_of(chunk: chunks.Chunk) -> list[str]:
-    """Each passage as the model reads it."""
-    return [
-        ": ".join(filter(None, (chunk.title, passage.section, passage.lead, passage.text)))
-        for passage in chunk.passages
-    ]

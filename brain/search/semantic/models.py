@@ -5,17 +5,19 @@ import hashlib
 import re
 import subprocess
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
-from tokenizers import Tokenizer, Truncation
+from tokenizers import Encoding, Tokenizer, Truncation
 
 from brain.errors import BrainError
-from brain.search.query import Query
 from brain.search.semantic.architectures import MOST_TOKENS, architecture
 from brain.search.semantic.lazy_model import is_folder
+from brain.search.text.languages import grammar_of
+from brain.search.text.words import words
 
 TOKENIZER = "tokenizer.json"
 POOLING = "1_Pooling/config.json"
@@ -25,6 +27,8 @@ _FULL = ("onnx/model.onnx", "model.onnx")
 _SAFETENSORS, _CONFIG = "model.safetensors", "config.json"
 _CONVERSION = 1  # raise it when the files that bert_to_onnx.py wrote before must be written again
 _ONE_LANGUAGE_VOCABULARY = 60_000
+_SAMPLE = 400  # characters, by which a text's language is told
+_UNKNOWN = 12  # one strange word in so many does not make a text foreign
 _PLAIN_WORD = re.compile(r"[^\W\d_]+")
 
 
@@ -47,35 +51,40 @@ class Network:
                 self.weights.unlink(missing_ok=True)  # our own conversion, which `prepare` then does again
             raise
         self._inputs = [each.name for each in self._session.get_inputs()]
+        self.takes_batches = self._session.get_inputs()[0].shape[0] != 1
         tokenizer = Tokenizer.from_file(self.folder / TOKENIZER)
         tokenizer.padding, tokenizer.truncation = None, Truncation(MOST_TOKENS)
         self.tokenizer = tokenizer.compile()
+        self.is_multilingual = self.tokenizer.get_vocab_size() > _ONE_LANGUAGE_VOCABULARY
         del tokenizer
         release_memory()
 
-    def reads(self, query: Query) -> bool:
-        """False for a query that a model of one language can only spell out. It finds all such text alike."""
-        if self.tokenizer.get_vocab_size() > _ONE_LANGUAGE_VOCABULARY:
+    def reads(self, text: str) -> bool:
+        """False for text that a model of one language can only spell out. It finds all such text alike."""
+        if self.is_multilingual:
             return True
-        words = _PLAIN_WORD.findall(query.text)
-        pieces = self.tokenizer.tokenize(" ".join(words), add_special_tokens=False)
-        if query.is_foreign or not words or "[UNK]" in pieces:
+        text = text[:_SAMPLE]
+        plain, found = _PLAIN_WORD.findall(text), words(text)
+        pieces = self.tokenizer.tokenize(" ".join(plain), add_special_tokens=False)
+        if grammar_of(text, found).words.intersection(found) or _UNKNOWN * pieces.count("[UNK]") > len(plain):
             return False
         # Names and technical terms are spelled out too, but in plain letters.
-        return len(pieces) <= 1.6 * len(words) + 1 or "".join(words).isascii()
+        accented = sum(not word.isascii() for word in plain)
+        return len(pieces) <= 1.6 * len(plain) + 1 or _UNKNOWN * accented <= len(plain)
 
     def run(self, text: str | tuple[str, str]) -> NDArray[np.float32]:
-        # One at a time: a quantised model's output would depend on the rest of its batch.
-        encoded = self.tokenizer.encode(text)
-        ids = np.array([encoded.ids], np.int64)
+        output: NDArray[np.float32] = self.run_batch([self.tokenizer.encode(text)])[0]
+        return output
+
+    def run_batch(self, texts: Sequence[Encoding]) -> NDArray[np.float32]:
+        """They must be of one length. How a quantised model rounds each depends a little on the others."""
+        ids = np.array([each.ids for each in texts], np.int64)
         given = {
             "input_ids": ids,
             "attention_mask": np.ones_like(ids),
-            "token_type_ids": np.array([encoded.type_ids], np.int64),
+            "token_type_ids": np.array([each.type_ids for each in texts], np.int64),
         }
-        output: NDArray[np.float32] = self._session.run(None, {name: given[name] for name in self._inputs})[
-            0
-        ][0]
+        output: NDArray[np.float32] = self._session.run(None, {name: given[name] for name in self._inputs})[0]
         return output
 
 

@@ -1,7 +1,7 @@
 """Comparing a query with the stored embeddings."""
 
 import threading
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,9 +25,11 @@ class Vectors:
         self._starts: list[int] = []
         self._seen = 0
 
-    def save(self, digest: int, vectors: Vector) -> None:
+    def save(self, sizes: Mapping[int, int], vectors: Vector) -> None:
+        """`sizes` says, by digest and in order, how many of the vectors belong to each chunk."""
         scale = 127 / np.maximum(np.abs(vectors).max(axis=1, keepdims=True), 1e-9)
-        self.file.save(digest, np.rint(vectors * scale).astype(np.int8).tobytes())
+        parts = np.split(np.rint(vectors * scale).astype(np.int8), np.cumsum(list(sizes.values()))[:-1])
+        self.file.save({digest: part.tobytes() for digest, part in zip(sizes, parts, strict=True)})
 
     def cosines(self, query: Vector, digests: Collection[int]) -> dict[int, list[float]]:
         """For each of these chunks that is embedded, the likeness of every passage to the query."""

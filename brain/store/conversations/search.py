@@ -119,6 +119,16 @@ class MessageSearch:
             for speaker in SPEAKERS
         )
 
+    def user_fingerprints(self) -> set[int]:
+        """Of the user's messages."""
+        clause, values = self._condition(ANY)
+        found = self._connection.execute(
+            "SELECT fingerprint FROM messages m CROSS JOIN conversations c ON c.key = m.conversation"
+            f" WHERE speaker = 'user' AND fingerprint IS NOT NULL AND {clause}",
+            values,
+        )
+        return {each for (each,) in found}
+
     def stems_from(self, prefix: str) -> list[str]:
         """Stems of the whole index, hidden conversations included: check each with `holds` before it counts."""
         found = self._connection.execute(

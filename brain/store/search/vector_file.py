@@ -1,24 +1,30 @@
 """Embeddings, in a file of their own: saving them never takes the brain's lock, and losing them loses nothing."""
 
+import copy
 import json
 import sqlite3
 import threading
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import closing, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, Self, get_args
 
 from brain.errors import Unavailable
 from brain.sqlite import DAMAGE, connect, primary_code, write_lock
 
 FILE_NAME = "embeddings.db"
 
+Table = Literal["vectors", "message_vectors"]  # of notes' chunks, and of what the user said
+
 _SCHEMA = (
     "PRAGMA journal_mode = WAL",
     "PRAGMA synchronous = NORMAL",
     "PRAGMA secure_delete = ON",
-    "CREATE TABLE IF NOT EXISTS vectors (id INTEGER PRIMARY KEY AUTOINCREMENT, model TEXT NOT NULL,"
-    " digest INTEGER NOT NULL, bytes BLOB NOT NULL, UNIQUE (model, digest))",
+    *(
+        f"CREATE TABLE IF NOT EXISTS {table} (id INTEGER PRIMARY KEY AUTOINCREMENT, model TEXT NOT NULL,"
+        " digest INTEGER NOT NULL, bytes BLOB NOT NULL, UNIQUE (model, digest))"
+        for table in get_args(Table)
+    ),
 )
 _AMONG = "IN (SELECT value FROM json_each(?))"
 _BATCH = 500
@@ -38,7 +44,7 @@ class VectorFile:
     """One model's rows, by the digest of their chunk. Its errors are never SQLite's, which would blame the brain."""
 
     def __init__(self, path: Path, model: str) -> None:
-        self._path, self._model = path, model
+        self._path, self._model, self._table = path, model, "vectors"
         self._lock = threading.RLock()
         self._write_lock = write_lock(path)
         try:
@@ -54,6 +60,12 @@ class VectorFile:
             self.close()
             raise
 
+    def at(self, table: Table) -> Self:
+        """The rows of another table, through the same connection."""
+        other = copy.copy(self)
+        other._table = table
+        return other
+
     def is_replaced(self) -> bool:
         """Whether the path has come to name another file, or none."""
         try:
@@ -66,31 +78,34 @@ class VectorFile:
         return int(self._run("PRAGMA data_version")[0][0])
 
     def digests(self) -> set[int]:
-        query = "SELECT json_group_array(digest) FROM vectors WHERE model = ?"
+        query = f"SELECT json_group_array(digest) FROM {self._table} WHERE model = ?"
         return set(json.loads(self._run(query, self._model)[0][0]))
 
     def rows(self, digests: Collection[int]) -> list[tuple[int, bytes]]:
-        query = f"SELECT digest, bytes FROM vectors WHERE model = ? AND digest {_AMONG}"
+        query = f"SELECT digest, bytes FROM {self._table} WHERE model = ? AND digest {_AMONG}"
         return self._run(query, self._model, json.dumps(list(digests)))
 
     def rows_after(self, seen: int) -> Iterator[tuple[int, int, bytes]]:
         """What any process has saved since the row `seen`: each row's id, digest and bytes."""
-        query = "SELECT id, digest, bytes FROM vectors WHERE id > ? AND +model = ? ORDER BY id LIMIT ?"
+        query = f"SELECT id, digest, bytes FROM {self._table} WHERE id > ? AND +model = ? ORDER BY id LIMIT ?"
         while batch := self._run(query, seen, self._model, _BATCH):
             yield from batch
             seen = batch[-1][0]
 
-    def save(self, digest: int, data: bytes) -> None:
+    def save(self, rows: Mapping[int, bytes]) -> None:
+        """By digest."""
+        values = ", ".join(["(?, ?, ?)"] * len(rows))
         self._write(
-            "INSERT OR IGNORE INTO vectors (model, digest, bytes) VALUES (?, ?, ?)", self._model, digest, data
+            f"INSERT OR IGNORE INTO {self._table} (model, digest, bytes) VALUES {values}",
+            *(value for row in rows.items() for value in (self._model, *row)),
         )
 
     def keep_only(self, digests: Collection[int]) -> None:
         """Of any model."""
-        self._write(f"DELETE FROM vectors WHERE digest NOT {_AMONG}", json.dumps(list(digests)))
+        self._write(f"DELETE FROM {self._table} WHERE digest NOT {_AMONG}", json.dumps(list(digests)))
 
     def forget_other_models(self) -> None:
-        self._write("DELETE FROM vectors WHERE model < ?1 OR model > ?1", self._model)
+        self._write(f"DELETE FROM {self._table} WHERE model < ?1 OR model > ?1", self._model)
 
     def compact(self) -> None:
         self._write("VACUUM")
@@ -127,9 +142,10 @@ class VectorFile:
         )
 
 
-def purge(path: Path, live: Collection[int]) -> None:
-    """Leaves no trace of the vectors of any other chunks."""
+def purge(path: Path, live: Mapping[Table, Collection[int]]) -> None:
+    """Leaves no trace of the vectors of any other digests."""
     # A damaged file is deleted whole, which leaves none either.
     with suppress(Damaged), closing(VectorFile(path, "")) as file:
-        file.keep_only(live)
+        for table, digests in live.items():
+            file.at(table).keep_only(digests)
         file.compact()
