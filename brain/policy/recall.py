@@ -93,7 +93,7 @@ def recall(view: View, search: Search, meaning: Meaning | None = None) -> Recall
             if not (search.include_archived or search.as_of):
                 notes += _closed_hint(searcher, where, found)
         if seeks_said:
-            said = hits.by_words(view, search, query, found.matches)
+            said = hits.by_words(view, search, query, found.matches, meaning)
     elif search.regex or text:
         literal = None if text == "*" else re2.escape(text[:200])  # symbols alone, such as "->"
         source = search.regex or literal
@@ -111,7 +111,7 @@ def recall(view: View, search: Search, meaning: Meaning | None = None) -> Recall
             "results": [],
             "note": 'The query is blank. Give words or a question, or "*" for the latest notes.',
         }
-    notes += filter(None, (found.caveat, said.caveat))
+    notes += filter(None, dict.fromkeys((found.caveat, said.caveat)))
     if hits.KIND in (search.kinds or ()) and not view.caller.grant.private:
         notes.append("Conversations are private, and this connection has no private rights.")
     if not (found.matches or said.said):

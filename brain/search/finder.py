@@ -11,7 +11,7 @@ from brain.search.query import Query
 from brain.search.ranking import currency, rerank, scoring, shortlist
 from brain.search.ranking.scoring import Likeness, Sieve
 from brain.search.ranking.weights import WEIGHTS
-from brain.search.results import Found, Hit, Match
+from brain.search.results import KEYWORDS_ONLY, Found, Hit, Match
 from brain.search.semantic.backlog import sample_of
 from brain.search.semantic.meaning import Asked, Meaning
 from brain.store import View, Where
@@ -57,7 +57,7 @@ class Finder:
         except Exception as error:  # noqa: BLE001 (keywords can still answer, and the reply says so)
             assert self._meaning
             self._meaning.failed(error)
-            caveat = "Search by meaning failed, so these are keyword matches only."
+            caveat = KEYWORDS_ONLY
         loaded = self._corpus.load(ids)
         likeness = self._corpus.aligned(likeness)
         if asked:  # a note in a language that the model does not read is ranked by its words alone

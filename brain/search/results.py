@@ -6,6 +6,8 @@ from typing import NamedTuple
 from brain.search.text.passages import Passage
 from brain.store import Entry
 
+KEYWORDS_ONLY = "Search by meaning failed, so these are keyword matches only."
+
 
 class Hit(NamedTuple):
     score: float

@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING
 from brain.policy.core.domains import slug_of
 from brain.search import spelling
 from brain.search.conversations import english, finder, pattern_scan
+from brain.search.conversations.nearness import Nearness
 from brain.search.conversations.passages import Said
 from brain.search.conversations.weights import WEIGHTS
 from brain.search.corpus import Corpus
 from brain.search.patterns import Pattern
 from brain.search.query import Query, parse
 from brain.search.results import Match
+from brain.search.semantic.meaning import Meaning
 from brain.store import View
 from brain.store.conversations.search import Scope
 
@@ -36,7 +38,7 @@ def are_sought(view: View, search: "Search") -> bool:
     return (not search.kinds or KIND in search.kinds) and bool(view.said.size)
 
 
-def by_words(view: View, search: "Search", query: Query, notes: list[Match]) -> Hits:
+def by_words(view: View, search: "Search", query: Query, notes: list[Match], meaning: Meaning | None) -> Hits:
     """`query` is as the notes' search left it, with the forms of its words that they hold."""
     scope, order = _scope(view, search), search.order or "updated desc"
     strengths = list(map(_strength, notes[: search.limit]))
@@ -49,23 +51,24 @@ def by_words(view: View, search: "Search", query: Query, notes: list[Match]) -> 
         return Hits(finder.load(view, list(dict.fromkeys(chunks))), len(notes))
     if not is_answered:
         _widen(view, query, search.fuzzy)
+    near = Nearness(view.said, meaning, query, scope) if meaning else None
     if search.titles_only:
         said = finder.Finder(view, query, scope, 1.0, 1).by_title(order, search.limit + 1)
     elif search.order:
         said = finder.Finder(view, query, scope, 1.0, 1).in_order(order, search.limit + 1)
         if not (said or is_answered):
-            said = finder.find(view, query, scope, count=2 * search.limit, least=strongest)
+            said = finder.find(view, query, scope, count=2 * search.limit, least=strongest, near=near)
     else:
         count = min(max(search.room // _CHARS_PER_MESSAGE, search.limit + 1), _MOST_MESSAGES)
         least = WEIGHTS.same_subject * strongest
         if is_answered:
             count = max(_BESIDE_NOTE, count // 6)
-        said = finder.find(
-            view, query, scope, count=count, least=least, most=_LATEST * count if is_answered else None
-        )
-    best = max((each.close_coverage for each in said[:_BESIDE_NOTE]), default=0.0)
+        most = _LATEST * count if is_answered else None
+        said = finder.find(view, query, scope, count=count, least=least, most=most, near=near)
+    best = max((each.strength for each in said[:_BESIDE_NOTE]), default=0.0)
     enough = min(WEIGHTS.note_answers, best - WEIGHTS.note_lead)
-    return Hits(said, max((at + 1 for at, each in enumerate(strengths) if each >= enough), default=0))
+    ahead = max((at + 1 for at, each in enumerate(strengths) if each >= enough), default=0)
+    return Hits(said, ahead, near.caveat if near else None)
 
 
 def by_pattern(view: View, search: "Search", pattern: Pattern | None, notes: list[Match]) -> Hits:

@@ -7,6 +7,7 @@ from functools import cache, partial
 
 from brain.clock import Clock, add_days
 from brain.search.conversations import english
+from brain.search.conversations.nearness import Nearness
 from brain.search.conversations.passages import Said
 from brain.search.conversations.shortlist import Shortlist
 from brain.search.conversations.tokens import tokens_of
@@ -36,6 +37,7 @@ def find(
     count: int = 20,
     least: float = 0.0,
     most: int | None = None,
+    near: Nearness | None = None,
 ) -> list[Said]:
     """About `count` messages, or none if none answers.
 
@@ -47,7 +49,7 @@ def find(
     names = (term for term in query.terms if term.named and term.is_essential and not term.is_phrase)
     if least < WEIGHTS.without_name and any(not any(map(view.said.holds, term.forms)) for term in names):
         least = WEIGHTS.without_name
-    return Finder(view, query, scope, least, most).best(count)
+    return Finder(view, query, scope, least, most).best(count, near)
 
 
 def load(view: View, chunks: Sequence[Chunk]) -> list[Said]:
@@ -79,16 +81,18 @@ class Finder:
         self._closeness = cache(lambda day: dates.closeness(query.days, dates.Span(day, day)))
         self._assistant = 1.0 if english.ASKS_OF_ASSISTANT.search(query.text) else WEIGHTS.assistant
 
-    def best(self, count: int) -> list[Said]:
+    def best(self, count: int, near: Nearness | None = None) -> list[Said]:
         users, replies = self._placed("user", 2 * count), self._placed("assistant", count)
         titled = (
             self._search.openings(self._scope, "updated desc", _TITLED, self._essential)
             if self._essential
             else []
         )
-        found = self._in_context(self._read([*users[: 2 * count], *replies[:count], *titled]))
+        alike = near.closest(count, self._least) if near else []
+        found = self._read([*users[: 2 * count], *replies[:count], *titled, *alike])
+        found = self._in_context(near.weighed(found) if near else found)
         enough = self._enough()
-        if not any(_covers(said, enough) for said in found[:_JUDGED]):
+        if not any(_covers(said, enough) or "meaning" in said.matched_by for said in found[:_JUDGED]):
             return []
         found = [said for said in found if said.score >= WEIGHTS.weakest * found[0].score]
         if not self._query.is_exact:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from brain.search.conversations.tokens import spans
+from brain.search.conversations.weights import WEIGHTS
 from brain.store.conversations.reader import Conversation
 from brain.store.conversations.search import Chunk
 
@@ -30,6 +31,7 @@ class Said:
     score: float = 0.0
     coverage: float = 0.0  # of the chunk and the conversation's title
     in_title: float = 0.0  # the coverage of the title alone
+    likeness: float = 0.0  # in meaning, where that is known
     matched_by: frozenset[str] = frozenset()
     is_later: bool = False  # the user said it after the best message, on the same subject
 
@@ -37,6 +39,11 @@ class Said:
     def close_coverage(self) -> float:
         """Words that stand far apart in a long message say little."""
         return max(self._best(2 * USUAL)[0], self.in_title)
+
+    @property
+    def strength(self) -> float:
+        """How well it answers, on the scale of coverage."""
+        return max(self.close_coverage, min(self.likeness * WEIGHTS.likeness_as_coverage, 1.0))
 
     def passage(self, size: int = USUAL) -> str:
         """With an ellipsis wherever the message has more."""

@@ -24,6 +24,11 @@ class Weights:
     standing: float = 1.6  # multiplies the score of the user's rule or preference
     days: float = 1.5  # the share by which a score grows on the days asked about
 
+    # nearness.py: likeness is 0 for unrelated meanings, and 1 for the same
+    meaning: float = 1.0  # times the likeness of the user's message, added to its score
+    alike: float = 0.35  # from which it answers, whatever its words
+    faintly_alike: float = 0.15  # below which it is not looked at, unless for its words
+
     # noise: nothing is found unless one of the best messages covers this much within a passage
     covered: float = 0.3
     covered_if_long: float = 0.15  # in its place, for a query of more than four terms
@@ -39,7 +44,7 @@ class Weights:
     # against notes
     note_answers: float = 0.6  # a note that covers this much comes before any conversation
     note_lead: float = 0.1  # and so does one that covers no less than this below the best message
-    likeness_as_coverage: float = 1.3  # for a note that is near in meaning
+    likeness_as_coverage: float = 1.3  # for a note or message that is near in meaning
     guessed: float = 0.5  # multiplies the coverage of a note that matches only if the query has a typo
 
 

@@ -129,6 +129,24 @@ class MessageSearch:
         )
         return {each for (each,) in found}
 
+    def fingerprints(self, messages: Collection[int]) -> dict[int, int]:
+        """By key, of messages that the caller was given."""
+        query = "SELECT key, fingerprint FROM messages WHERE key IN (SELECT value FROM json_each(?))"
+        return dict(self._connection.execute(query, (json.dumps(list(messages)),)))
+
+    def by_fingerprint(self, fingerprints: Sequence[int], scope: Scope) -> dict[Chunk, int]:
+        """The first chunk of each message in scope that has one of these."""
+        clause, values = self._condition(scope)
+        found = self._connection.execute(
+            f"SELECT {_CHUNK}, m.fingerprint FROM json_each(?) wanted"
+            " CROSS JOIN messages m ON m.fingerprint = wanted.value"
+            " CROSS JOIN conversations c ON c.key = m.conversation"
+            " CROSS JOIN message_chunks k ON k.conversation = m.conversation AND k.message = m.key"
+            f" WHERE k.start = 0 AND {clause}",
+            [json.dumps(fingerprints), *values],
+        )
+        return {Chunk._make(row[:-1]): row[-1] for row in found}
+
     def stems_from(self, prefix: str) -> list[str]:
         """Stems of the whole index, hidden conversations included: check each with `holds` before it counts."""
         found = self._connection.execute(
