@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import islice
 from typing import Literal
 
 from brain.search.chunks import Chunk
@@ -24,6 +25,7 @@ class Corpus:
         self._view = view
         self._reader = view.search
         self._matches: dict[tuple[str, ...], Sequence[int]] = {}
+        self._counts: dict[tuple[str, ...], int] = {}
 
     @cached_property
     def _visible(self) -> frozenset[int] | None:
@@ -43,6 +45,20 @@ class Corpus:
             visible = self._visible
             self._matches[phrases] = found if visible is None else [each for each in found if each in visible]
         return self._matches[phrases]
+
+    def count(self, *phrases: str) -> int:
+        """How many `holding` would give, which is quicker to learn than which."""
+        if self._visible is not None:
+            return len(self.holding(*phrases))
+        if phrases not in self._counts:
+            self._counts[phrases] = self._reader.count(phrases)
+        return self._counts[phrases]
+
+    def holding_both(self, phrases: tuple[str, ...], others: Sequence[str]) -> Sequence[int]:
+        """At least those chunks of `holding` that also hold one of `others`."""
+        if self._visible is not None or phrases in self._matches:
+            return self.holding(*phrases)
+        return self._reader.holding(phrases, others)
 
     def some_holding(self, phrase: str, most: int) -> Sequence[int]:
         """Costs no more for a common word than for a rare one."""
@@ -72,7 +88,7 @@ class Corpus:
 
     def first(
         self,
-        ranked: Sequence[int],
+        ranked: Iterable[int],
         where: Where,
         count: int,
         by: Literal["id", "digest"] = "id",
@@ -129,9 +145,8 @@ def rarity(count: float, among: float) -> float:
     return math.log(1 + (max(among - count, 0) + 0.5) / (count + 0.5))
 
 
-def _growing(items: Sequence[int], size: int) -> Iterator[Sequence[int]]:
-    start = 0
-    while start < len(items):
-        yield items[start : start + size]
-        start += size
+def _growing(items: Iterable[int], size: int) -> Iterator[list[int]]:
+    rest = iter(items)
+    while batch := list(islice(rest, size)):
+        yield batch
         size *= 4

@@ -43,7 +43,7 @@ class Finder:
         self._meaning = None if query.is_exact else meaning
         self._per_note = max(CHUNKS_PER_NOTE, room // _CHARS_PER_CHUNK)
         spelling.widen(query, self._corpus, fuzzy)
-        self._ranked = shortlist.by_words(self._corpus, query)
+        self._ranked = shortlist.Shortlist(self._corpus, query)
 
     def best(self, where: Where, limit: int) -> Found:
         ids = self._by_words(where, max(SHORTLIST, 2 * limit + 2, self._per_note))
@@ -80,7 +80,7 @@ class Finder:
 
     def in_order(self, where: Where, limit: int, order: Order) -> Found:
         """Sorting needs a plain yes or no for each note, so it takes those that hold the most of the query."""
-        rows = self._corpus.ordered(self._ranked, where, order)
+        rows = self._corpus.ordered(self._ranked.whole(), where, order)
         fullest = shortlist.fullest(self._corpus, self._query, {chunk_id for chunk_id, _ in rows})
         rows = [row for row in rows if row[0] in fullest]
         notes = islice(groupby(rows, key=lambda row: row[1]), limit + 1)
@@ -116,7 +116,7 @@ class Finder:
         return sorted(rough, key=lambda chunk_id: -best.get(rough[chunk_id], 0))[:count]
 
     def _among_first(self, where: Where, count: int) -> list[int]:
-        return list(self._corpus.first(self._ranked[: 4 * SHORTLIST], where, count))
+        return list(self._corpus.first(islice(self._ranked, shortlist.FIRST), where, count))
 
     def _is_short(self) -> bool:
         return not self._query.is_question and len(self._query.text.split()) <= 2

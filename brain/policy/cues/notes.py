@@ -19,7 +19,7 @@ _SEARCHED = Where(archived=None, without_kinds=("log", "diary", "domain", "sourc
 def matches(view: View, ask: Ask, is_in_scope: Callable[[str | None], bool]) -> list[Match]:
     """Best first, with those that no longer hold."""
     corpus = Corpus(view)
-    chunks = corpus.load(list(corpus.first(shortlist.by_words(corpus, ask.query), _SEARCHED, _CHUNKS)))
+    chunks = corpus.load(list(corpus.first(shortlist.Shortlist(corpus, ask.query), _SEARCHED, _CHUNKS)))
     entries = corpus.entries({chunk.key for chunk in chunks})
     found: dict[int, Match] = {}
     for chunk in chunks:

@@ -130,6 +130,12 @@ class _WithFormerWords(DatedCorpus):
         now, formerly = super().holding(*phrases), self.formerly(*phrases)
         return sorted({*now, *formerly}) if formerly else now
 
+    def count(self, *phrases: str) -> int:
+        return len(self.holding(*phrases))
+
+    def holding_both(self, phrases: tuple[str, ...], others: Sequence[str]) -> Sequence[int]:
+        return self.holding(*phrases)
+
     def some_holding(self, phrase: str, most: int) -> Sequence[int]:
         return super().some_holding(phrase, most) or self.formerly(phrase)[:most]
 

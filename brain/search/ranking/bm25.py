@@ -7,7 +7,6 @@ from itertools import compress, pairwise
 from brain.search.chunks import Chunk
 from brain.search.corpus import Corpus, rarity
 from brain.search.query import GRAMMAR_WEIGHT, Query, Term
-from brain.search.ranking.shortlist import holders
 from brain.search.ranking.weights import WEIGHTS
 from brain.search.text.words import fold
 
@@ -52,7 +51,7 @@ def weigh(corpus: Corpus, query: Query, chunks: list[Chunk]) -> list[Evidence]:
     saturation = WEIGHTS.saturation
     names, total = _known_names(corpus, query), 0.0
     for term in query.terms:
-        held = len(holders(corpus, term))
+        held = corpus.count(*term.forms)
         chunk_worth = term.weight * corpus.rarity(held)
         total += chunk_worth
         if not held:
@@ -103,7 +102,9 @@ def _known_names(corpus: Corpus, query: Query) -> set[str]:
         fold(query.text),
     )
     for pair in pairwise(named):
-        if " ".join(term.word for term in pair) in text and not all(holders(corpus, term) for term in pair):
+        if " ".join(term.word for term in pair) in text and not all(
+            corpus.count(*term.forms) for term in pair
+        ):
             names -= {term.stems for term in pair}
     return names
 

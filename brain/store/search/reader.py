@@ -88,10 +88,14 @@ class SearchReader:
     def size(self) -> int:
         return int(self._connection.execute("SELECT count(*) FROM search_chunks").fetchone()[0])
 
-    def holding(self, phrases: Iterable[str]) -> list[int]:
-        """The chunks that hold any of these runs of tokens."""
-        expression = " OR ".join(map(_quoted, phrases))
+    def holding(self, *groups: Iterable[str]) -> list[int]:
+        """The chunks that hold, of each group, any of its runs of tokens."""
+        expression = " AND ".join(f"({_any_of(phrases)})" for phrases in groups)
         return self._ids("SELECT json_group_array(rowid) FROM search_text(?)", [expression])
+
+    def count(self, phrases: Iterable[str]) -> int:
+        found = self._connection.execute("SELECT count(*) FROM search_text(?)", [_any_of(phrases)])
+        return int(found.fetchone()[0])
 
     def some_holding(self, phrase: str, most: int) -> list[int]:
         return self._ids(
@@ -143,6 +147,10 @@ class SearchReader:
         # One JSON array is several times quicker to fetch than a row for each id.
         found: list[int] = json.loads(self._connection.execute(statement, values).fetchone()[0])
         return found
+
+
+def _any_of(phrases: Iterable[str]) -> str:
+    return " OR ".join(map(_quoted, phrases))
 
 
 def _quoted(phrase: str) -> str:
