@@ -13,6 +13,7 @@ from brain.deferral import deferrable
 from brain.search.text import dates
 from brain.search.text.english import STOP_WORDS, stems
 from brain.search.text.passages import Block, Passage, html_blocks, plain_blocks
+from brain.search.text.roots import root_tokens
 from brain.search.text.words import inner_words, words
 from brain.store.packing import packed
 from brain.store.search.tables import ChunkRow
@@ -74,7 +75,10 @@ class Chunk(NamedTuple):
         for _, first, last in self.days:
             if first[:7] == last[:7]:
                 marked.append(day_token(first if first == last else first[:7]))
-        return " ".join([self.head, *marked, text])
+        written = "\n".join(
+            [self.title, *dict.fromkeys(map(_frame, self.passages)), *(each.text for each in self.passages)]
+        )
+        return " ".join([self.head, *marked, text, *root_tokens(written, self.head + text)])
 
 
 @deferrable

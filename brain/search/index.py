@@ -10,6 +10,7 @@ from brain.document.segments import segments
 from brain.search import chunks
 from brain.search.chunks import Names
 from brain.search.text.passages import Outline, Passage, html_blocks, plain_blocks
+from brain.search.text.snowball import stamped
 from brain.store import Note, rows
 from brain.store.database import Connection
 from brain.store.search import tables
@@ -34,10 +35,10 @@ class _Run(NamedTuple):
 
 class SearchIndex:
     def is_current(self, connection: Connection) -> bool:
-        return tables.has_format(connection, FORMAT)
+        return tables.has_format(connection, stamped(FORMAT))
 
     def rebuild(self, connection: Connection) -> None:
-        tables.recreate(connection, FORMAT)
+        tables.recreate(connection, stamped(FORMAT))
         for key, note in rows.every(connection):
             self._update(connection, key, note, None)
 

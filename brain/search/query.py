@@ -65,6 +65,7 @@ class Query:
     ignored: int  # terms beyond MAX_TERMS
     titles_only: bool = False
     is_foreign: bool = False  # it has the grammar of a language other than English
+    languages: Sequence[str] = ()  # those whose grammar it has
 
     @property
     def is_exact(self) -> bool:
@@ -103,6 +104,7 @@ def parse(text: str, today: date, *, titles_only: bool = False) -> Query:
         ignored=len(terms) - len(kept),
         titles_only=titles_only,
         is_foreign=not grammar.words.isdisjoint(everything),
+        languages=grammar.languages,
     )
 
 
@@ -195,8 +197,9 @@ class _Reader:
         is_capitals = piece.isupper() and not opens and not self._shouts
         grammar = frozenset() if is_capitals and piece.isascii() else self._grammar
         joined = len(found) > 1 and _JOINED.search(piece) is not None
+        joined = joined and found[-1] not in grammar  # "habitons-nous"
         named = _is_name(piece.lstrip("¿¡"), opens=opens)
-        if joined and not grammar.issuperset(found):
+        if joined:
             closed = stems(closed_compounds(piece)) if len(found) == 2 else []
             self.add(found, 1.0, named=True, also=closed)
         accented = {fold(word): word for word in accented_words(piece)}

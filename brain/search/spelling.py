@@ -2,37 +2,31 @@
 
 import re
 from string import ascii_lowercase
-from typing import Protocol
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from brain.search.forms import Forms, Vocabulary
 from brain.search.query import Query, Term
 from brain.search.text.english import STOP_WORDS, stems
-from brain.search.text.languages import is_ending, roots, with_prefixes
 from brain.search.text.words import is_unspaced
 
 RELATED_WEIGHT = 0.5
 CORRECTED_WEIGHT = 0.7
 _MOST_VARIANTS = 4
-_MOST_FORMS = 24  # of a number, or of a word that has no stemmer
+_MOST_FORMS = 24  # of a number, or of a word that is not in Latin letters
 _MOST_CORRECTIONS = 4
 _NUMBER = re.compile(r"v?\d+|\d+(?:\.\d+)+")
 
 
-class Vocabulary(Protocol):
-    def holds(self, phrase: str) -> bool:
-        """Whether any text that the caller may see does."""
+def widen(query: Query, corpus: Vocabulary, fuzzy: bool | None, *, is_vast: bool = False) -> None:
+    """With `fuzzy` unset, only a word that no note holds is taken for a typo.
 
-    def stems_from(self, prefix: str) -> list[str]:
-        """Hidden ones included."""
-
-
-def widen(query: Query, corpus: Vocabulary, fuzzy: bool | None) -> None:
-    """With `fuzzy` unset, only a word that no note holds is taken for a typo."""
+    In a vast vocabulary, an English word that is held has longer forms by chance: "parti" of "particular".
+    """
     if fuzzy is False:
         return
-    tries = _MOST_CORRECTIONS
+    tries, forms = _MOST_CORRECTIONS, Forms(query, corpus)
     for term in query.terms:
         if term.is_phrase or not term.is_essential or term.quoted:
             continue
@@ -43,19 +37,20 @@ def widen(query: Query, corpus: Vocabulary, fuzzy: bool | None) -> None:
             if len(term.stems) == 1:
                 term.variants = _held(corpus, term, corpus.stems_from(term.stems), RELATED_WEIGHT)
             continue
-        is_plain = term.stems.isascii()
-        if len(term.stems) < (4 if is_plain else 3) or any(char.isdigit() for char in term.stems):
+        if len(term.stems) < 3 or any(char.isdigit() for char in term.stems):
             continue
         known = corpus.holds(term.stems)
-        if is_plain:
-            term.variants = _held(corpus, term, _related(corpus, term, known), RELATED_WEIGHT)
-        else:
+        if not term.stems.isascii():
             term.variants = _held(corpus, term, _inflected(corpus, term.stems), RELATED_WEIGHT, _MOST_FORMS)
+        elif len(term.stems) >= 4 and (fuzzy or not (known and is_vast)):
+            term.variants = _held(corpus, term, _related(corpus, term, known), RELATED_WEIGHT)
+        term.variants |= forms.of(term, is_known=known)
         if tries and len(term.stems) >= 4 and (fuzzy or not (known or term.variants)):
             tries -= 1
             meant = _held(corpus, term, _near(corpus, term), RELATED_WEIGHT if known else CORRECTED_WEIGHT)
-            term.variants |= meant
+            term.variants = meant | term.variants
             term.corrected = bool(meant) and not known
+        term.variants = forms.parts_of(term) | term.variants
 
 
 def _numbers(corpus: Vocabulary, number: str) -> list[str]:
@@ -68,15 +63,9 @@ def _numbers(corpus: Vocabulary, number: str) -> list[str]:
 
 
 def _inflected(corpus: Vocabulary, word: str) -> list[str]:
-    """Most languages inflect at the end. A short root starts many other words, so needs a known ending."""
-    found = with_prefixes(word)
-    if len(word) >= 4:
-        found += [
-            each for each in corpus.stems_from(word[: max(4, len(word) - 2)]) if len(each) <= len(word) + 3
-        ]
-    for root in roots(word):
-        found += [each for each in corpus.stems_from(root) if is_ending(each[len(root) :])]
-    return found
+    """Most languages inflect at the end, whether or not Snowball knows them."""
+    found = corpus.stems_from(word[: max(4, len(word) - 2)]) if len(word) >= 4 else []
+    return [each for each in found if len(each) <= len(word) + 3]
 
 
 def _related(corpus: Vocabulary, term: Term, known: bool) -> list[str]:

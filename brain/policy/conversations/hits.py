@@ -1,6 +1,6 @@
 """What `recall` finds among conversations, and where that stands among the notes."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from brain.policy.core.domains import slug_of
@@ -50,7 +50,7 @@ def by_words(view: View, search: "Search", query: Query, notes: list[Match], mea
         chunks = [each for period in periods for each in view.said.openings(period, order, search.limit + 1)]
         return Hits(finder.load(view, list(dict.fromkeys(chunks))), len(notes))
     if not is_answered:
-        _widen(view, query, search.fuzzy)
+        spelling.widen(query, _Vocabulary(view), search.fuzzy, is_vast=True)
     near = Nearness(view.said, meaning, query, scope) if meaning else None
     if search.titles_only:
         said = finder.Finder(view, query, scope, 1.0, 1).by_title(order, search.limit + 1)
@@ -88,16 +88,6 @@ def _scope(view: View, search: "Search") -> Scope:
     domain = slug_of(view, search.domain) if search.domain else None
     last = min(filter(None, (search.until, search.as_of)), default=None)
     return finder.on_days(Scope(domain=domain), view.clock, search.since, last)
-
-
-def _widen(view: View, query: Query, fuzzy: bool | None) -> None:
-    """Among so many words, an English one that is held has longer forms by chance: "parti" of "particular"."""
-    terms = [
-        term
-        for term in query.terms
-        if fuzzy or not (term.stems.isascii() and term.stems.isalpha() and view.said.holds(term.stems))
-    ]
-    spelling.widen(replace(query, terms=terms), _Vocabulary(view), fuzzy)
 
 
 def _strength(note: Match) -> float:

@@ -2,22 +2,23 @@
 
 from collections.abc import Collection
 
-from brain.search.conversations.tokens import chunks_of, tokens_of
+from brain.search.conversations.tokens import chunks_of, indexed, tokens_of
+from brain.search.text.snowball import stamped
 from brain.store import Note, Transaction
 from brain.store.conversations import word_index
 from brain.store.database import Connection
 
-FORMAT = 1  # raise it whenever chunks, words, stems or tokens change
+FORMAT = 2  # raise it whenever chunks, words, stems or tokens change
 
 
 class MessageIndex:
     """`ConversationWriter` adds each message as it stores it."""
 
     def is_current(self, connection: Connection) -> bool:
-        return word_index.has_format(connection, FORMAT)
+        return word_index.has_format(connection, stamped(FORMAT))
 
     def rebuild(self, connection: Connection) -> None:
-        word_index.recreate(connection, FORMAT)
+        word_index.recreate(connection, stamped(FORMAT))
         word_index.add_missing(connection, chunks_of, tokens_of)
 
     def update(self, connection: Connection, key: int, note: Note, before: Note | None) -> None:
@@ -40,4 +41,4 @@ class MessageIndex:
 
 def unindex(tx: Transaction, conversations: Collection[int]) -> None:
     """Call it with their keys before they are deleted: a row leaves the index only with its text in hand."""
-    tx.conversation_writer.unindex(conversations, tokens_of)
+    tx.conversation_writer.unindex(conversations, indexed)

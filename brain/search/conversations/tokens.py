@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from brain.search.text.english import stems
+from brain.search.text.roots import root_tokens
 from brain.search.text.words import inner_words, words
 from brain.store.conversations.word_index import NewChunk
 
@@ -22,9 +23,13 @@ _lock = threading.Lock()
 
 
 def chunks_of(text: str) -> list[NewChunk]:
-    return [
-        NewChunk(start, end - start, tokens_of(text[start:end])) for start, end in spans(text, CHUNK_SIZE)
-    ]
+    return [NewChunk(start, end - start, indexed(text[start:end])) for start, end in spans(text, CHUNK_SIZE)]
+
+
+def indexed(text: str) -> str:
+    """What FTS5 holds for a chunk. Deleting a row needs exactly the same text again."""
+    tokens = tokens_of(text)
+    return " ".join([tokens, *root_tokens(text, tokens)])
 
 
 def tokens_of(text: str) -> str:

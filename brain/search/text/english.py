@@ -1,9 +1,9 @@
 """What search knows of English. Other languages pass through it unharmed, as notes and queries meet the same rules."""
 
-import threading
-from collections.abc import Sequence
+from collections.abc import Iterable
+from functools import lru_cache
 
-from brain.store.search.stemmer import porter
+from brain.search.text import snowball
 
 
 def _set(words: str) -> frozenset[str]:
@@ -46,19 +46,14 @@ _IRREGULAR = """
     understand understood; wake woke woken; wear wore worn; wife wives; win won; woman women; write wrote written
 """
 _BASE_FORMS = {form: forms[0] for forms in map(str.split, _IRREGULAR.split(";")) for form in forms[1:]}
-_REMEMBERED_STEMS = 50_000
-
-_stems: dict[str, str] = {}
-_lock = threading.Lock()
 
 
-def stems(words: Sequence[str]) -> list[str]:
+def stems(words: Iterable[str]) -> list[str]:
     """One stem for each folded word. Only words of plain letters change."""
-    with _lock:
-        if len(_stems) > _REMEMBERED_STEMS:
-            _stems.clear()
-        if new := set(words).difference(_stems):
-            plain = [word for word in new if word.isascii() and word.isalpha()]
-            _stems.update(zip(new, new, strict=True))
-            _stems.update(zip(plain, porter([_BASE_FORMS.get(word, word) for word in plain]), strict=True))
-        return list(map(_stems.__getitem__, words))
+    return list(map(_stem, words))
+
+
+@lru_cache(50_000)
+def _stem(word: str) -> str:
+    is_plain = word.isascii() and word.isalpha()
+    return snowball.stem("english", _BASE_FORMS.get(word, word)) if is_plain else word

@@ -1,74 +1,223 @@
-"""What search knows of languages other than English: their grammar words, endings and attached prefixes."""
+"""What search knows of languages other than English: their grammar words, and how to tell that a text is in one."""
 
 import re
+import unicodedata
+from functools import lru_cache
 from typing import NamedTuple
 
-from brain.search.text.english import STOP_WORDS
-from brain.search.text.words import fold, is_unspaced, parts, words
+from brain.search.text.english import STOP_WORDS, stems
+from brain.search.text.words import fold, is_unspaced, parts, spelled_words, words
 
 
 class Grammar(NamedTuple):
     words: frozenset[str]
     asks: bool
+    languages: list[str]
 
 
-class _Language(NamedTuple):
+class Language(NamedTuple):
+    name: str  # Snowball's
     asking: frozenset[str]
     grammar: frozenset[str]  # the question words too
+    letters: str  # that are a sign of it
+    script: str  # as Unicode names it
+    affixes: list[re.Pattern[str]]  # that Snowball leaves on
+    compounds: bool  # whether it writes them as one word
+    has_stemmer: bool
 
 
 def _set(listed: str) -> frozenset[str]:
     return frozenset(fold(listed).split())
 
 
-def _language(asking: str, others: str) -> _Language:
-    return _Language(_set(asking), _set(f"{asking} {others}"))
+def _language(
+    name: str,
+    asking: str,
+    others: str,
+    letters: str = "",
+    *,
+    script: str = "LATIN",
+    affixes: str = "",
+    compounds: bool = False,
+    has_stemmer: bool = True,
+) -> Language:
+    grammar, patterns = _set(f"{asking} {others}"), list(map(re.compile, affixes.split()))
+    return Language(name, _set(asking), grammar, letters, script, patterns, compounds, has_stemmer)
 
 
-_GERMAN = _language(
-    "wann warum was welche welchem welchen welcher welches wem wen wer weshalb wie wieso wieviel wo woher wohin",
-    """aber als am an auch auf aus bei bin bis das dass dem den der des die du ein eine einem einen einer er es für
-    gibt habe haben hat hatte ich ihr ihre im in ist kann mein meine meinem meinen meiner mich mir mit nach nicht
-    oder sein seine sich sie sind über um und uns unser unsere viel viele vom von vor war waren wir wird wurde zu
-    zum zur""",
+_TABLE = (
+    _language(
+        "german",
+        """wann warum was welche welchem welchen welcher welches wem wen wer weshalb wessen wie wieso wieviel wo
+        wofür woher wohin womit woran worauf worüber worum wovon""",
+        """aber als am an auch auf aus bei beim bin bis bist da das dass dem den denn der des dich die diese diesem
+        diesen dieser dieses dir doch du durch ein eine einem einen einer eines er es für gibt habe haben hast hat
+        hatte hatten ich ihm ihn ihr ihre im in ins ist kann kein keine können man mein meine meinem meinen meiner
+        meines mich mir mit muss müssen nach nicht noch nur ob oder schon sein seine seit sich sie sind soll über um
+        und uns unser unsere unserem unseren unserer viel viele vom von vor war waren wenn werde werden wir wird
+        wurde wurden zu zum zur""",
+        "äöüß",
+        affixes="^ge(?=....) (?<=...[^aeiou])t$",
+        compounds=True,
+    ),
+    _language(
+        "french",
+        "combien comment laquelle lequel où pourquoi qu quand que quel quelle quelles quels qui quoi",
+        """a à ai as au aux avais avait avec avez avons c ça ce ces cet cette chez d dans de depuis des dois doit du
+        elle elles en es est et étais était être il ils j je l la le les leur leurs lui ma mais me mes moi mon n ne
+        nos notre nous on ont par pas pour s sa se ses sommes son sont suis sur t tu un une vos vous votre y""",
+        "çèéêœ",
+        affixes="(?<=....)(?:ons?|ent)$",
+    ),
+    _language(
+        "spanish",
+        "adónde cómo cuál cuáles cuándo cuánta cuántas cuánto cuántos dónde qué quién quiénes",
+        """a al con de del desde el ella en era es esa ese eso esta está estaba están este esto estoy fue ha han hay
+        he hemos la las le les lo los me mi mis muy no nos nuestra nuestras nuestro nuestros o para pero por se
+        sobre son soy su sus te tenemos tengo tiene tu un una unas unos y ya yo""",
+        "ñíó",
+    ),
+    _language(
+        "portuguese",
+        "aonde como onde porque quais qual quando quantas quanto quantos que quem",
+        """a ao as com da das de do dos é ela ele em era essa esse está este estou eu fica foi meu meus minha minhas
+        na não nas no nos nossa nosso o os ou para pela pelo por são se seu sou sua tem tenho um uma""",
+        "ãõ",
+    ),
+    _language(
+        "italian",
+        "che chi come cosa dov dove perché qual quale quali quando quanta quante quanti quanto",
+        """a abbiamo al alla c ci con da dal dei del dell della delle di è era gli ha hanno ho i il in io l la le lo
+        ma mi mia miei mio nel nella non nostra nostro o per questa questo si sono su sua sul suo un una uno""",
+        "ìò",
+    ),
+    _language(
+        "dutch",
+        "hoe hoeveel waar waarom wanneer wat welk welke wie",
+        """aan als ben bij dat de deze die dit een en er heb hebben heeft het hij ik in is je maar met mijn naar
+        niet of om ons onze ook op te uit van voor was we werd wij wordt ze zij zijn""",
+        compounds=True,
+    ),
+    _language(
+        "swedish",
+        "hur när vad var varför vem vilka vilken vilket",
+        """är att av de den det du en ett för från han har hon i inte jag med mig min mina mitt och om på ska som
+        till vår våra vi""",
+        "å",
+        affixes="(?<=...)et$",
+        compounds=True,
+    ),
+    _language(
+        "danish",
+        "hvad hvem hvilke hvilken hvilket hvor hvordan hvorfor hvornår",
+        """af at de den der det du en er et for fra han har hun i ikke jeg med mig min mine mit og om på skal som
+        til vi vores""",
+        "æø",
+        compounds=True,
+    ),
+    _language(
+        "norwegian",
+        "hva hvem hvilke hvilken hvilket hvor hvordan hvorfor når",
+        """å at av de den det du en er et for fra han har hun i ikke jeg med meg min mine mitt og om på skal som til
+        vår vi""",
+        "æø",
+        compounds=True,
+    ),
+    _language(
+        "finnish",
+        "koska kuinka kuka mihin mikä miksi milloin missä mistä miten mitä",
+        """ei että hän ja jos kanssa kun me meidän meillä minä minulla minun mutta myös ole olemme olen oli on onko
+        ovat se tai tämä""",
+        "ä",
+        compounds=True,
+    ),
+    _language(
+        "turkish",
+        "hangi kaç kim nasıl ne neden nedir nerede nereden nereye niçin",
+        "ama ben benim bir biz bizim bu çok da daha de değil gibi için ile kadar mi mu o şu var ve veya yok",
+        "ğış",
+    ),
+    _language(
+        "polish",
+        "co czy dlaczego gdzie ile jak jaka jaki jakie kiedy kto która które który",
+        "ale dla do i jest jestem mam mnie mój moja moje na nasz nie o od oraz po przez są się to w z za że",
+        "ąęłńśż",
+    ),
+    _language(
+        "czech",
+        "co jak jaká jaké jaký kde kdo kdy kolik která které který proč",
+        "a ale do já je jsem jsme jsou k mám moje můj na náš není o od pro s se to v ve z za že",
+        "ěřů",
+    ),
+    _language(
+        "romanian",
+        "când care cât ce cine cum unde",
+        "al am cu de din este eu în la mea meu nu o pe pentru să se și sunt un",
+        "ășț",
+    ),
+    _language(
+        "hungarian",
+        "hány hogyan hol hova ki melyik mennyi mi miért mikor mit",
+        "a az de egy én és ez hogy is meg nem vagy van volt",
+        "őű",
+        compounds=True,
+    ),
+    _language(
+        "indonesian",
+        "apa apakah bagaimana berapa kapan mana mengapa siapa",
+        "ada adalah akan aku dan dari dengan di ini itu kami ke pada saya sudah tidak untuk yang",
+    ),
+    _language(
+        "russian",
+        """где зачем как какая какие каким каких каков какова какого какое какой каком какую кем когда кого кому кто
+        куда откуда почему сколько чего чей чем что""",
+        """а бы был была были было в во вы для до его ее если есть же за и из или их к ли меня мне мое моего моей
+        моем мои моих мой мою моя мы на нам нас наш наша наше нашей наши не но о об он она они от по при про с со
+        такое то ты у уже эта эти это этот я""",
+        script="CYRILLIC",
+        affixes="(?<=...)(?:ет|ут|ют|еш)$",
+    ),
+    _language(
+        "greek",
+        "γιατί ποια ποιο ποιος πόσο πότε πού πώς τι",
+        "από για δεν είναι ένα η θα και με μια μου να ο οι σε στη στην στο τα την της το τον του",
+        script="GREEK",
+    ),
+    _language(
+        "arabic",
+        "أين كم كيف لماذا ما ماذا متى من هل",
+        "أنا إلى على عن في مع هذا هذه هو هي",
+        script="ARABIC",
+        affixes="^و?(?:ال)?(?=...)",
+    ),
+    _language(
+        "hindi", "कब कहाँ कितना कैसे कौन क्या क्यों", "और का की के को था पर में मेरा मेरी मैं से हूँ है हैं", script="DEVANAGARI"
+    ),
+    _language(
+        "hebrew",
+        "איזה איך איפה האם כמה למה מה מי מתי",
+        "אני את הוא היא זה לא עם על של שלי",
+        script="HEBREW",
+        affixes="^ו?[הבלמשכ]?(?=...) ^[הבל](?=...) (?<=...)(?:ים|ות|[הוית])$",
+        has_stemmer=False,
+    ),
 )
-_FRENCH = _language(
-    "combien comment où pourquoi qu quand que quel quelle quelles quels qui quoi",
-    """a ai au aux avec avons c ce ces cette chez d dans de des du elle en est et était il ils j je l la le les leur
-    ma me mes mon n ne nos notre nous on ont par pas pour s sa se ses son sont suis sur t tu un une vous votre y""",
-)
-_SPANISH = _language(
-    "adónde cómo cuál cuáles cuándo cuánta cuántas cuánto cuántos dónde qué quién quiénes",
-    """a al con de del el ella en era es esa ese está están este esto fue ha hay la las le lo los me mi mis no nos
-    nuestra nuestro o para pero por se son su sus tengo tiene tu un una y yo""",
-)
-_PORTUGUESE = _language(
-    "aonde como onde porque quais qual quando quantas quanto quantos que quem",
-    """a ao as com da das de do dos é ela ele em era essa esse está este eu fica foi meu meus minha na não nas no
-    nos nossa nosso o os ou para pela pelo por são se seu sua tem um uma""",
-)
-_ITALIAN = _language(
-    "che chi come cosa dov dove perché qual quale quali quando quanta quante quanti quanto",
-    """a abbiamo al alla c ci con da dal dei del dell della delle di è era gli ha hanno ho i il in io l la le lo ma
-    mi mia mio nel nella non nostra nostro o per questa questo si sono su sua sul suo un una uno""",
-)
-_DUTCH = _language(
-    "hoe hoeveel waar waarom wanneer wat welk welke wie",
-    """aan als bij dat de deze die dit een en er heb hebben heeft het hij ik in is je maar met mijn naar niet of om
-    ons onze ook op te uit van voor was we werd wij wordt ze zij zijn""",
-)
-_RUSSIAN = _language(
-    "где зачем как какая какие каких каков какова какого какое какой каком какую когда кого кому кто куда откуда"
-    " почему сколько чего чей чем что",
-    """а бы был была были было в во вы для до его ее если есть же за и из или их к ли меня мне мое мои моя мы на
-    нас наш наша не но о об он она они от по при с со такое то ты у эта эти это этот я""",
-)
-_IN_LATIN_LETTERS = (_GERMAN, _FRENCH, _SPANISH, _PORTUGUESE, _ITALIAN, _DUTCH)
+LANGUAGES = {language.name: language for language in _TABLE}
 # Also common in English, and so no sign of another language by themselves.
 _LOOKALIKES = STOP_WORDS | _set("""
-    ai al als aux bin c chi ci com come comment como con dal dell den die dos dove e ella era est eu hat hay hoe j l
-    ma met mia mit mon n nas non o op os par per pour son um van war wat y
+    ada ai al als aux ben bin c care chi ci co com come comment como con dal dan dell den die dir dos dove e ella
+    era est eu fur hat hay hoe j kim l ma man meg met mia min mine mit mitt mon n nas non o op os par per pour pro
+    son soy till um van var volt war wat y
 """)
+# A long text holds these too by chance, in its code and abbreviations.
+_SCRAPS = _set("""
+    af av az ca cat ce cu cum da del du em es et ha ho ins io k lo mi mu na nos om pe po sa se si su vi w ya z
+""")
+_SIGNS = {each.name: each.grammar - _LOOKALIKES - _SCRAPS for each in _TABLE if each.script == "LATIN"}
+_ANY_SIGN = frozenset(stems(frozenset[str]().union(*_SIGNS.values())))
+_ANY_GRAMMAR = frozenset[str]().union(*(each.grammar for each in _TABLE))
+_SENTENCE_END = re.compile(r"[.!?]\s|\n")
+_WORDS_PER_SIGN = 30  # at most, in a text that is in the language
 
 _CJK_ASKING = (
     "[为為]?什[么麼]|怎[么麼][样樣]?|哪[里裡儿兒个個些]?|多少|多久|(?<!任)如何|是否|[谁誰吗嗎呢]"
@@ -80,60 +229,60 @@ _CJK_GRAMMAR = re.compile(
     "|です|でした|ます|ました|ません|あり(?=ま)|(?<=[^ぁ-ゖ\\s])(?:から|まで|[はがをのにでとへも])"
 )
 
-_ENDINGS = _set("""
-    а е и і о у ы ь ю я ам ами ах ая ев ее ей ем ею ие ий ов ого ое ой ом ому ою ую ые ый ым ых ью ям ями ях
-    α ας ε ες η ης ι ια ο οι ος ου ους ων
-    ा ी े ो ों ें ियों ियाँ
-    ة ه ها ي ات ان ون ين
-    ה ו י ת ות ים
-""") | {""}
-_SHORTEST_ROOT = 3
-# Articles, prepositions and "and", which Arabic and Hebrew write as part of the next word.
-_PREFIXES = {
-    ("\u0600", "\u06ff"): _set("ال وال بال كال فال لل ولل و ب ل ف ك"),
-    ("\u05d0", "\u05ea"): _set("ה ו ב ל מ ש כ וה וב ול ומ שה שב של מה כש"),
-}
-
 
 def grammar_of(text: str, found: list[str]) -> Grammar:
     """Which of a query's words, `found`, are only grammar, and whether they make it a question."""
     present = frozenset(found)
-    spoken = [language for language in _IN_LATIN_LETTERS if _is_in(language, present, found[:1])]
-    if not text.isascii():
-        spoken.append(_RUSSIAN)
+    spoken = [language for language in _TABLE if _is_in(language, present, found[:1])]
+    names = [language.name for language in spoken]
     grammar = frozenset(word for language in spoken for word in present & language.grammar)
     opening = found[:2] if grammar.issuperset(found[:1]) else []  # "de quoi", "в каком"
     asks = any(not language.asking.isdisjoint(opening) for language in spoken)
     if text.isascii() or not any(map(is_unspaced, present)):
-        return Grammar(grammar, asks)
+        return Grammar(grammar, asks, names)
     folded = fold(text)
     content = _CJK_GRAMMAR.sub(" ", folded)
     # A pair of letters that straddles a particle is no word either.
     touched = {*present, *parts(folded)}.difference(words(content), parts(content))
-    return Grammar(grammar | touched, asks or _CJK_ASKS.search(folded) is not None)
+    return Grammar(grammar | touched, asks or _CJK_ASKS.search(folded) is not None, names)
 
 
-def roots(word: str) -> list[str]:
-    return [word[:length] for length in range(_SHORTEST_ROOT, len(word) + 1) if is_ending(word[length:])]
+def foreign_part(text: str, stemmed: str) -> tuple[list[str], tuple[str, ...]]:
+    """The words of a text that may not be English, as written, and which languages in Latin letters it shows."""
+    if text.isascii() and _ANY_SIGN.isdisjoint(stemmed.split()):
+        return [], ()
+    found: dict[str, None] = {}
+    for sentence in _SENTENCE_END.split(unicodedata.normalize("NFC", text)):
+        present = set(sentence.lower().split())
+        if len(present & STOP_WORDS) <= len(present & _ANY_GRAMMAR):
+            found |= dict.fromkeys(spelled_words(sentence))
+        elif not sentence.isascii():
+            found |= dict.fromkeys(filter(by_script, spelled_words(sentence)))
+    lower = " ".join(found).lower()
+    present = set(fold(lower).split())
+    signs = {
+        name: len(present & known) + any(letter in lower for letter in LANGUAGES[name].letters)
+        for name, known in _SIGNS.items()
+    }
+    least = max(1, min(len(present) / _WORDS_PER_SIGN, 4), min(max(signs.values()) * 0.6, 6))
+    return list(found), tuple(name for name, count in signs.items() if count >= least)
 
 
-def is_ending(letters: str) -> bool:
-    return letters in _ENDINGS
+def by_script(word: str) -> tuple[str, ...]:
+    """The language that a word's letters show, if they are not Latin."""
+    return _written_in(word[0])
 
 
-def with_prefixes(word: str) -> list[str]:
-    """The word under each prefix of its script, and under none."""
-    for (lowest, highest), prefixes in _PREFIXES.items():
-        if lowest <= word[0] <= highest:
-            bare = {word.removeprefix(prefix) for prefix in prefixes}
-            return [
-                prefix + each for each in bare if len(each) >= _SHORTEST_ROOT for prefix in ("", *prefixes)
-            ]
-    return []
+@lru_cache(1000)
+def _written_in(letter: str) -> tuple[str, ...]:
+    script = unicodedata.name(letter, "").partition(" ")[0]
+    return tuple(each.name for each in _TABLE if each.script == script != "LATIN")
 
 
-def _is_in(language: _Language, present: frozenset[str], opening: list[str]) -> bool:
+def _is_in(language: Language, present: frozenset[str], opening: list[str]) -> bool:
     held = present & language.grammar
+    if language.script != "LATIN":
+        return bool(held)
     if not held or len(held) <= len((present & STOP_WORDS) - held):
         return False
     return not held <= _LOOKALIKES and (len(held) >= 2 or not language.asking.isdisjoint(opening))

@@ -34,6 +34,7 @@ _NAME_AND_VERSION = re.compile(r"(?<![a-z0-9])([a-z]{2,32})(\d{1,8}(?:\.\d{1,8})
 _COMPOUND = re.compile(r"(?<![\w-])([^\W\d_]{1,30})-([^\W_]{1,30})(?![\w-])")
 _ACCENT = re.compile("[\u00c0-\u024f\u0300-\u036f]")
 _LETTERS = re.compile(r"[^\W\d_]+")
+_SPELLED_WORD = re.compile(rf"(?:[^\W\d_{_UNSPACED}]|[\u0300-\u036f\u0900-\u0963])+")
 _IS_UNSPACED = re.compile(f"[{_UNSPACED}]").match
 _SINGLES = re.compile(f"[{_HAN}\uac00-\ud7a3]")
 
@@ -95,6 +96,11 @@ def accented_words(text: str) -> list[str]:
     written = _LETTERS.findall(unicodedata.normalize("NFC", text).lower())
     singular = (word.removesuffix("s") for word in written if not word.isascii())
     return [word for word in singular if len(word) > 1 and fold(word) in STOP_WORDS]
+
+
+def spelled_words(text: str) -> list[str]:
+    """Runs of letters as they were written, in the scripts that have spaces."""
+    return _SPELLED_WORD.findall(text)
 
 
 def is_unspaced(word: str) -> bool:

@@ -1,1 +1,1 @@
-"""The SQL of search: its tables, its reads, the embeddings file and the stemmer. `brain.search` has the rules."""
+"""The SQL of search: its tables, its reads and the embeddings file. `brain.search` has the rules."""

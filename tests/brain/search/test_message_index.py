@@ -15,7 +15,7 @@ def test_a_message_has_the_stems_that_a_note_would_have():
     )
     for _ in range(2):  # the second time from what was remembered
         assert sorted(tokens_of(text).split()) == sorted(stemmed([text])[0].split())
-    assert tokens_of("bought Wi-Fi routers") == "bui wi fi router wifi"
+    assert tokens_of("bought Wi-Fi routers") == "buy wi fi router wifi"
 
 
 def test_chunks_cover_a_long_message():
