@@ -188,6 +188,16 @@ class View:
         clause, values = visibility.visible(self.caller.grant)
         return dict(self._connection.execute(f"SELECT id, version FROM notes n WHERE {clause}", values))
 
+    def children(self) -> dict[str, set[str]]:
+        """The ids of the notes that each note holds, if it holds any."""
+        clause, values = visibility.visible(self.caller.grant)
+        found = self._connection.execute(
+            "SELECT p.parent, json_group_array(n.id) FROM parents p JOIN notes n USING (key)"
+            f" WHERE {clause} GROUP BY p.parent",
+            values,
+        )
+        return {parent: set(json.loads(ids)) for parent, ids in found.fetchall() if self.entry(parent)}
+
     def current_slug(self, slug: str, *, since: float = 0, after_change: int = 0) -> str:
         """Today's slug of the domain that had this one at a time, or at a change."""
         return domain_renames.current(self._connection, slug, since=since, after_change=after_change)

@@ -29,7 +29,7 @@ def adopt(store: Store, etapi: Etapi, link: Link, config: Mapping[str, Any]) -> 
                 tx.delete(entry.id)
             binding.bind(tx, bound)
     if not bound.copied:
-        link.look(everything=True, author=SYSTEM)
+        link.look("everything", author=SYSTEM)
         with store.transaction(SYSTEM, _TOOL) as tx:
             binding.note_places(tx, bound.root, config)
             layout.mend(tx)

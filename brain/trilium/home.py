@@ -17,7 +17,7 @@ from brain.hints import joined, needing
 from brain.home import Home, Progress, Purpose
 from brain.policy.core import layout
 from brain.status import BackupStatus, HomeStatus, Parked
-from brain.store import Transaction, View, outbox, requests
+from brain.store import EVERYTHING, Transaction, View, outbox, requests
 from brain.trilium import adoption, binding
 from brain.trilium.etapi import Etapi, Refused, Unreachable, path
 from brain.trilium.link import EVERYTHING_SECONDS, Link
@@ -27,7 +27,10 @@ from brain.worker import Worker
 T = TypeVar("T")
 
 COPY_PATIENCE_SECONDS = 20.0
+QUICKLY_LISTED = 300  # notes; in a larger brain, `start` waits only for the outline
+_LULL_SECONDS = 1.0  # before the listing that follows a `start`, since Trilium answers nothing else meanwhile
 _MOST_CHECKED = 40  # notes that a call only read; a pass over the whole brain relies on the last listing
+_BLIND_TO_FILES = ("read", "recall", "start")  # their replies name no attachments
 _RUNS = 4
 _QUIET_SECONDS = 10.0  # after a failure, reads do not wait on Trilium again for this long
 _STALE = {"stale": True}
@@ -54,6 +57,7 @@ class TriliumHome(Home):
         self._trouble: BrainError | None = None
         self._worker = Worker("brainllm-trilium", self._work)
         self._early_look = threading.Event()
+        self._lull_at = -math.inf
 
     def start(self) -> None:
         super().start()
@@ -65,14 +69,14 @@ class TriliumHome(Home):
         if not tool:
             return super().read(caller, operation)
         self._await_copy()
-        fresh = self._attempt(lambda: self._refresh(purpose, patient=False))
+        fresh = self._attempt(lambda: self._refresh(caller, purpose, patient=False))
         for last in (False, True):
             with self.store.view(caller) as view:
                 outcome = _outcome(operation, view)
             wrong: list[str] = []
             if last or not fresh:
                 break
-            fresh = self._attempt(lambda: wrong.extend(self.link.pull.compare(_few(view.asked))[1]))  # noqa: B023
+            fresh = self._attempt(lambda: wrong.extend(self._outdated(view.asked, tool)))  # noqa: B023
             if not wrong:
                 break
             fresh = self._attempt(lambda: self.link.mend(wrong, patient=False))  # noqa: B023
@@ -87,7 +91,7 @@ class TriliumHome(Home):
         planted = purpose == "build" and self._plant_if_absent()
         self._await_copy()
         try:
-            self._refresh(purpose)
+            self._refresh(caller, purpose)
             with self.link.locked():
                 self.link.push()
                 result, seen = self._commit(caller, tool, operation)
@@ -140,7 +144,7 @@ class TriliumHome(Home):
 
     def disagreements(self) -> list[str]:
         survey = self.link.pull.survey(
-            super().read(SYSTEM, lambda view: layout.place(view, "root")), everything=True
+            super().read(SYSTEM, lambda view: layout.place(view, "root")), "everything"
         )
         self.link.forget_looks()
         count = len(survey.changed) + len(survey.missing)
@@ -195,7 +199,8 @@ class TriliumHome(Home):
                 with self.store.transaction(caller, tool) as tx:
                     outcome = _outcome(operation, tx)
                     changed = tx.journal.before
-                    seen, wrong = self.link.pull.compare({*changed, *_few(tx.asked - changed.keys())})
+                    seen, wrong = self.link.pull.compare(changed)
+                    wrong += self._outdated(tx.asked - changed.keys(), tool)
                     if wrong and runs:
                         raise _Outdated(wrong)
                     if isinstance(outcome, BrainError):
@@ -205,6 +210,12 @@ class TriliumHome(Home):
                 return outcome, {} if tx.journal.discarded else {key: seen.get(key) for key in changed}
             except _Outdated as outdated:
                 self.link.mend(outdated.note_ids)
+
+    def _outdated(self, asked: Collection[str], tool: str) -> list[str]:
+        """Of the notes that a call only read."""
+        if not 0 < len(asked) <= _MOST_CHECKED:
+            return []
+        return self.link.pull.compare(asked, with_files=tool not in _BLIND_TO_FILES)[1]
 
     def _deliver(self, result: T, seen: dict[str, Remote | None]) -> T:
         """The write is committed, so no failure from here on may look as if nothing had changed."""
@@ -225,11 +236,19 @@ class TriliumHome(Home):
         hint = f"Not saved in Trilium yet. It is kept here and will be sent: do not repeat it. {trouble}"
         return _marked(result, {"pending": True, "hint": hint})
 
-    def _refresh(self, purpose: Purpose, *, patient: bool = True) -> None:
-        self.link.refresh(everything=purpose == "orient", patient=patient)
+    def _refresh(self, caller: Caller, purpose: Purpose, *, patient: bool = True) -> None:
+        # A grant to some domains depends on the domain label of every note, which no outline shows.
+        if purpose == "orient" and caller.grant.domains is None and self._is_large():
+            self.link.orient(patient=patient)
+            self._lull_at = time.monotonic() + _LULL_SECONDS
+        else:
+            self.link.refresh(everything=purpose == "orient", patient=patient)
         if self.link.age().everything > EVERYTHING_SECONDS / 2:  # so that a busy client never waits for it
             self._early_look.set()
             self._worker.wake()
+
+    def _is_large(self) -> bool:
+        return super().read(SYSTEM, lambda view: view.count(EVERYTHING)) > QUICKLY_LISTED
 
     def _attempt(self, step: Callable[[], object]) -> bool:
         if abs(self.clock.seconds() - self._failed_at) < _QUIET_SECONDS:
@@ -298,7 +317,9 @@ class TriliumHome(Home):
             with self.link.locked():
                 self.link.push()
             self._failed_at = -math.inf
-        if self._early_look.is_set():
+        while time.monotonic() < self._lull_at and not self._worker.is_stopped:
+            time.sleep(0.05)
+        if self._early_look.is_set() and not self._worker.is_stopped:
             self._early_look.clear()
             self.link.refresh(everything=self.link.age().everything > EVERYTHING_SECONDS / 2)
 
@@ -317,10 +338,6 @@ def _outcome(operation: Callable[[Any], T], view: View) -> T | BrainError:
         raise
     except BrainError as refusal:
         return refusal
-
-
-def _few(note_ids: Collection[str]) -> Collection[str]:
-    return note_ids if len(note_ids) <= _MOST_CHECKED else ()
 
 
 def _fit_for_trilium(tx: Transaction) -> None:

@@ -13,9 +13,9 @@ from brain.caller import OWNER, SYSTEM, Caller
 from brain.errors import Unavailable
 from brain.store import Store, outbox
 from brain.store.database import LOCK_PATIENCE_SECONDS
-from brain.trilium import binding
+from brain.trilium import binding, outline
 from brain.trilium.etapi import Etapi
-from brain.trilium.pull import Pull
+from brain.trilium.pull import Pull, Reach
 from brain.trilium.push import Push
 from brain.trilium.remote import Fetcher, Remote
 
@@ -73,19 +73,24 @@ class Link:
         with self._polling:
             everything = everything or self.age().everything >= EVERYTHING_SECONDS
             if everything or self.age().text >= TEXT_SECONDS:
-                self.look(everything=everything, patient=patient)
+                self.look("everything" if everything else "text", patient=patient)
 
-    def look(self, *, everything: bool, patient: bool = True, author: Caller = OWNER) -> None:
+    def orient(self, *, patient: bool = True) -> None:
+        """Looks at the outline, and leaves a look at everything due, unless the outline called for one at once."""
+        with self._polling:
+            self.look("outline", patient=patient)
+
+    def look(self, reach: Reach, *, patient: bool = True, author: Caller = OWNER) -> None:
         began = self._store.clock.seconds()
         with self._store.view(SYSTEM) as view:
             bound, waiting = binding.current(view), outbox.waiting(view)
         if bound is None:
             return
-        if any(everything or not each.refusal for each in waiting):
+        if any(reach != "text" or not each.refusal for each in waiting):
             with self.locked(patient=patient):
-                self.push(parked=everything)
+                self.push(parked=reach != "text")
         try:
-            survey = self.pull.survey(bound.root, everything=everything)
+            survey = self.pull.survey(bound.root, reach)
             if survey.changed or survey.missing:
                 with self.locked(patient=patient):
                     self.pull.take(survey, bound.root, author, self.progress)
@@ -93,12 +98,19 @@ class Link:
         except BaseException:
             self.forget_looks()  # the survey has moved past changes that were not taken in
             raise
-        self._looked = Looked(began, began if everything else self._looked.everything)
+        if reach != "outline":
+            self._looked = Looked(began, began if reach == "everything" else self._looked.everything)
+            return
+        self.forget_looks()
+        with self._store.view(SYSTEM) as view:
+            is_enough = outline.fits(view, survey.children)
+        if not is_enough:
+            self.look("everything", patient=patient, author=author)
 
     def mend(self, note_ids: Collection[str], *, patient: bool = True, author: Caller = OWNER) -> None:
         with self.locked(patient=patient):
             if not self.pull.mend(note_ids, author):
-                self.look(everything=True, author=author)
+                self.look("everything", author=author)
             self.push()
 
     def pusher(self, seen: Mapping[str, Remote | None]) -> Push:

@@ -6,24 +6,27 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from brain.caller import SYSTEM, Caller
 from brain.kinds import SEAL
 from brain.policy.core import layout
 from brain.policy.history.seal_merge import reseal
 from brain.policy.sync.twins import merge_twins
-from brain.store import Note, Store, Transaction, View, outbox
-from brain.trilium import files
+from brain.store import EVERYTHING, Note, Store, Transaction, View, outbox
+from brain.trilium import files, outline
 from brain.trilium.etapi import Etapi, Json, Refused, Unreachable, is_id, quoted
 from brain.trilium.remote import Fetcher, Remote, matches, same
 from brain.trilium.sending import AUTOMATIC_RELATIONS
 from brain.trilium.times import utc_stamp
 
+Reach = Literal["text", "outline", "everything"]  # of a survey; each sees all that the one before does
+
 TOOL = "trilium"
 _BATCH = 200
 _FETCHERS = 4
 _OVERLAP = timedelta(seconds=3)
+_CLOCKS_DIFFER = timedelta(minutes=1)
 _UNCOMPARED = ("childNoteIds", "childBranchIds", "parentBranchIds")
 
 
@@ -33,6 +36,7 @@ class Survey(NamedTuple):
     changed: list[Json]
     missing: list[str]
     settled_at: int | None  # the last local change, if nothing waited in the outbox
+    children: dict[str, list[str]]  # of each note that was listed
 
 
 class Pull:
@@ -41,17 +45,19 @@ class Pull:
         self._etapi = etapi
         self._fetcher = fetcher
         self._agreed: dict[str, int] = {}  # by note: a hash of a description and the version that fitted it
-        self._since = datetime.now(UTC)  # by Trilium's clock
+        self._since: datetime | None = None  # by Trilium's clock
 
-    def survey(self, root: str, *, everything: bool) -> Survey:
-        """Needs no lock. Short of everything, it sees only changes of text and title."""
+    def survey(self, root: str, reach: Reach) -> Survey:
+        """Needs no lock. Only a survey of everything says which notes are missing."""
+        everything = reach == "everything"
         with self._store.view(SYSTEM) as view:
             settled_at = _settled_at(view)
-            known = view.versions() if everything else {}
-        recent = f"note.utcDateModified >= {quoted(utc_stamp(self._since)[:19])}"
-        listed, asked_at = self._search("note.parentCount >= 0" if everything else recent, root)
+            known = {} if reach == "text" else view.versions()
+            query = "note.parentCount >= 0" if everything else self._recent(view)
+        listed, asked_at = self._search(f"{query} OR {outline.QUERY}" if reach == "outline" else query, root)
         if everything and root not in listed:
             raise self._no_root(root)
+        children = {key: each["childNoteIds"] for key, each in listed.items()}
         with self._store.view(SYSTEM) as view:
             waiting = {each.note_id for each in outbox.waiting(view)}
             changed = [
@@ -60,7 +66,8 @@ class Pull:
                 if key not in waiting and not self._fits(view, each, known)
             ]
         self._since = asked_at - _OVERLAP
-        return Survey(changed, [key for key in known if key not in listed and key not in waiting], settled_at)
+        missing = [key for key in known if key not in listed and key not in waiting] if everything else []
+        return Survey(changed, missing, settled_at, children)
 
     def take(self, survey: Survey, root: str, author: Caller, progress: Callable[[int, int], None]) -> None:
         """Under the lock. `progress` may raise to stop the work, which then resumes at the next survey."""
@@ -82,9 +89,14 @@ class Pull:
                 for note_id in filter(tx.entry, gone):
                     tx.delete(note_id)
 
-    def compare(self, note_ids: Iterable[str]) -> tuple[dict[str, Remote | None], list[str]]:
-        """These notes as Trilium holds them, and the ids of those that the local copy has wrong."""
-        remotes = self._fetch(dict.fromkeys(filter(is_id, note_ids)))
+    def compare(
+        self, note_ids: Iterable[str], *, with_files: bool = True
+    ) -> tuple[dict[str, Remote | None], list[str]]:
+        """These notes as Trilium holds them, and the ids of those that the local copy has wrong.
+
+        Without files it takes one request for a note, not two, and leaves out the notes that agree.
+        """
+        remotes = self._fetch(dict.fromkeys(filter(is_id, note_ids)), with_files=with_files)
         with self._store.view(SYSTEM) as view:
             waiting = {each.note_id for each in outbox.waiting(view)}
             wrong = [
@@ -118,28 +130,39 @@ class Pull:
                 layout.discover(tx)
             outbox.add_changes(tx)
 
-    def _fetch(self, wanted: dict[str, Json | None]) -> dict[str, Remote | None]:
+    def _fetch(self, wanted: dict[str, Json | None], *, with_files: bool = True) -> dict[str, Remote | None]:
         with self._store.view(SYSTEM) as view:
             known = {key: [note] if (note := view.get(key)) else [] for key in wanted}
+        remotes: dict[str, Remote | None] = dict.fromkeys(wanted)
 
-        def one(key: str) -> Remote | None:
-            described = wanted[key]
-            return (
-                self._fetcher.whole(described, known[key])
-                if described
-                else self._fetcher.by_id(key, known[key])
-            )
+        def one(key: str) -> None:
+            described = wanted[key] or self._etapi.note(key)
+            if described and not with_files and any(matches(described, note) for note in known[key]):
+                del remotes[key]
+            elif described:
+                remotes[key] = self._fetcher.whole(described, known[key])
 
         if len(wanted) < 3:
-            return {key: one(key) for key in wanted}
-        with ThreadPoolExecutor(_FETCHERS, "brainllm-fetch") as pool:
-            return dict(zip(wanted, pool.map(one, wanted), strict=True))  # a failure cancels the rest
+            list(map(one, wanted))
+        else:
+            with ThreadPoolExecutor(_FETCHERS, "brainllm-fetch") as pool:
+                list(pool.map(one, wanted))  # a failure cancels the rest
+        return remotes
+
+    def _recent(self, view: View) -> str:
+        """A search for changed text and titles. The copy's newest change came just after a look, or with one."""
+        if self._since is None:
+            newest = max(
+                (each.modified_at for each in view.find(EVERYTHING, "modified desc", limit=1)), default=0
+            )
+            self._since = min(datetime.fromtimestamp(newest / 1000, UTC), datetime.now(UTC)) - _CLOCKS_DIFFER
+        return f"note.utcDateModified >= {quoted(utc_stamp(self._since)[:19])}"
 
     def _search(self, query: str, root: str) -> tuple[dict[str, Json], datetime]:
         """The notes found, and when Trilium was asked, by its own clock."""
         asked = {"search": query, "ancestorNoteId": root, "includeArchivedNotes": "true"}
         try:
-            response = self._etapi.request("GET", "notes", params=asked, long="parentCount" in query)
+            response = self._etapi.request("GET", "notes", params=asked, long="Count" in query)
             listed = {each["noteId"]: each for each in self._etapi.json(response)["results"]}
         except (Refused, KeyError, TypeError) as error:
             raise Unreachable(f"Trilium's listing cannot be used ({error}).") from error

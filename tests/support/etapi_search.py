@@ -19,6 +19,9 @@ def _test(query, fast, body_of):
         found = (a for a in note["attributes"] if (a["type"], a["name"]) == (kind, name))
         return any(value is None or a["value"].lower() == value.lower() for a in found)
 
+    if query.startswith(("#", "note.")) and " OR " in query:
+        tests = [_test(each, fast, body_of) for each in query.split(" OR ")]
+        return lambda note: any(test(note) for test in tests)
     if found := re.fullmatch(r"#(\w+)(?:=(?:'(.*)'|(\w+).*))?", query):  # unquoted, a value ends at a hyphen
         return lambda note: has(note, "label", found[1], found[2] or found[3])
     if found := re.fullmatch(r"~(\w+)\.noteId = (\w+)", query):
@@ -31,6 +34,8 @@ def _test(query, fast, body_of):
             return lambda note: _folded(value) in _folded(text(note))
         if name == "ownedRelationCount":
             return lambda note: any(a["type"] == "relation" for a in note["attributes"])
+        if name == "childrenCount":
+            return lambda note: note["childNoteIds"]
         if name in ("type", "dateModified", "utcDateModified"):
             return lambda note: _COMPARISONS[comparison](note[name], value)
         return lambda note: True  # what cannot be parsed is dropped

@@ -39,6 +39,14 @@ def test_a_read_and_a_write_see_an_edit_at_once(trilium, copy):
     assert conflicts(copy) == []
 
 
+def test_a_read_costs_one_request_and_inspect_sees_a_new_file(trilium, copy):
+    note = copy.note("Tea", "Oolong.")
+    trilium.attach(note, "scan.pdf", "application/pdf", b"%PDF")
+    trilium.requests.clear()
+    assert copy.content(note) == "Oolong." and len(trilium.requests) == 1
+    assert [each["title"] for each in copy.inspect(noteId=note)["attachments"]] == ["scan.pdf"]
+
+
 def test_text_arrives_in_five_seconds_and_the_rest_in_sixty(trilium, copy):
     edited, labelled, moved, deleted = (copy.note(title, "Walnut.") for title in "ABCD")
     trilium.write(edited, "<p>Quince.</p>")
