@@ -45,7 +45,7 @@ class Forms:
 
     def __init__(self, query: Query, corpus: Vocabulary) -> None:
         self._corpus = corpus
-        self._from = cache(corpus.stems_from)
+        self._stems_from = cache(corpus.stems_from)
         self._spoken = query.languages
         self._written = as_written(query.text)
         self._is_lookup = len(query.terms) <= 2 and not query.is_question
@@ -88,10 +88,9 @@ class Forms:
         roots = roots_of(word, language)
         for root in roots:
             is_part = language.compounds and len(root) >= SHORTEST_PART
-            indexed = parsed(self._from(MARK + root + ("" if is_part else ".")))
-            found = [(each, each.token) for each in indexed if each.language.removesuffix("+") == name]
+            found = [(each, each.token) for each in self._roots_from(root + ("" if is_part else "."), name)]
             if name in self._spoken and len(root) >= SHORTEST_PART:  # a note may be too terse to show it
-                bare = (stem for stem in self._from(root) if stem.isalpha())
+                bare = (stem for stem in self._stems_from(root) if stem.isalpha())
                 found += [(Root(own, name, stem), stem) for stem in bare for own in roots_of(stem, language)]
             for each, token in found:
                 if each.letters == root:
@@ -102,17 +101,20 @@ class Forms:
 
     def _ending_in(self, tails: set[str], name: str) -> Iterator[_Found]:
         for tail in tails:
-            prefix = MARK + tail + ("" if len(tail) >= _LONG else ".")
-            for each in parsed(self._from(prefix)) if len(tail) >= shortest_tail(name) else ():
-                if each.language == f"{name}+":
+            prefix = tail + ("" if len(tail) >= _LONG else ".")
+            for each in self._roots_from(prefix, name) if len(tail) >= shortest_tail(name) else ():
+                if each.language != name:
                     yield COMPOUND_WEIGHT, each.stem, each.token
 
     def _part(self, letters: str) -> list[str]:
         found = [stem for stem in stems([letters]) if len(stem) >= _LONG and self._corpus.holds(stem)]
         for name in _COMPOUNDING:
             for root in roots_of(letters.title(), LANGUAGES[name]):
-                indexed = parsed(self._from(f"{MARK}{root}.")) if len(root) >= SHORTEST_PART else []
+                indexed = self._roots_from(f"{root}.", name) if len(root) >= SHORTEST_PART else []
                 found += [
                     each.stem for each in indexed if each.language == name and self._corpus.holds(each.token)
                 ]
         return sorted(found)
+
+    def _roots_from(self, prefix: str, name: str) -> list[Root]:
+        return parsed(self._stems_from(MARK + prefix), name)

@@ -253,7 +253,7 @@ def foreign_part(text: str, stemmed: str) -> tuple[list[str], tuple[str, ...]]:
         return [], ()
     found: dict[str, None] = {}
     for sentence in _SENTENCE_END.split(unicodedata.normalize("NFC", text)):
-        present = set(sentence.lower().split())
+        present = set(fold(sentence).split())
         if len(present & STOP_WORDS) <= len(present & _ANY_GRAMMAR):
             found |= dict.fromkeys(spelled_words(sentence))
         elif not sentence.isascii():

@@ -52,8 +52,11 @@ def root_tokens(text: str, stemmed: str) -> list[str]:
     return list(dict.fromkeys(tokens))
 
 
-def parsed(tokens: Iterable[str]) -> list[Root]:
-    return [Root(*token.removeprefix(MARK).split(".")) for token in tokens]
+def parsed(tokens: Iterable[str], name: str) -> list[Root]:
+    """Those of one language."""
+    tag = f".{name}"
+    found = (Root(*token.removeprefix(MARK).split(".")) for token in tokens if tag in token)
+    return [root for root in found if root.language.removesuffix("+") == name]
 
 
 def roots_of(word: str, language: Language) -> set[str]:
