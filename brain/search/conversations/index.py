@@ -8,7 +8,7 @@ from brain.store import Note, Transaction
 from brain.store.conversations import word_index
 from brain.store.database import Connection
 
-FORMAT = 2  # raise it whenever chunks, words, stems or tokens change
+FORMAT = 3  # raise it whenever chunks, words, stems or tokens change
 
 
 class MessageIndex:

@@ -67,7 +67,7 @@ _TABLE = (
         elle elles en es est et étais était être il ils j je l la le les leur leurs lui ma mais me mes moi mon n ne
         nos notre nous on ont par pas pour s sa se ses sommes son sont suis sur t tu un une vos vous votre y""",
         "çèéêœ",
-        affixes="(?<=....)(?:ons?|ent)$",
+        affixes="(?<=....)(?:e?ons?|ent)$",
     ),
     _language(
         "spanish",
@@ -83,6 +83,7 @@ _TABLE = (
         """a ao as com da das de do dos é ela ele em era essa esse está este estou eu fica foi meu meus minha minhas
         na não nas no nos nossa nosso o os ou para pela pelo por são se seu sou sua tem tenho um uma""",
         "ãõ",
+        affixes="(?<=...)ens$",
     ),
     _language(
         "italian",
@@ -96,6 +97,7 @@ _TABLE = (
         "hoe hoeveel waar waarom wanneer wat welk welke wie",
         """aan als ben bij dat de deze die dit een en er heb hebben heeft het hij ik in is je maar met mijn naar
         niet of om ons onze ook op te uit van voor was we werd wij wordt ze zij zijn""",
+        affixes="(?<=...[^aeiou])[dt]$",
         compounds=True,
     ),
     _language(
@@ -104,7 +106,7 @@ _TABLE = (
         """är att av de den det du en ett för från han har hon i inte jag med mig min mina mitt och om på ska som
         till vår våra vi""",
         "å",
-        affixes="(?<=...)et$",
+        affixes="(?<=...)et$ (?<=..[kps])t$",
         compounds=True,
     ),
     _language(
@@ -136,6 +138,7 @@ _TABLE = (
         "hangi kaç kim nasıl ne neden nedir nerede nereden nereye niçin",
         "ama ben benim bir biz bizim bu çok da daha de değil gibi için ile kadar mi mu o şu var ve veya yok",
         "ğış",
+        affixes="(?<=...)[iu]yor$",
     ),
     _language(
         "polish",
@@ -175,7 +178,7 @@ _TABLE = (
         моем мои моих мой мою моя мы на нам нас наш наша наше нашей наши не но о об он она они от по при про с со
         такое то ты у уже эта эти это этот я""",
         script="CYRILLIC",
-        affixes="(?<=...)(?:ет|ут|ют|еш)$",
+        affixes="(?<=...)(?:ет|ут|ют|еш)$ (?<=....)а$ (?<=..)[ео](?=[кц]$)",
     ),
     _language(
         "greek",

@@ -34,7 +34,11 @@ _NAME_AND_VERSION = re.compile(r"(?<![a-z0-9])([a-z]{2,32})(\d{1,8}(?:\.\d{1,8})
 _COMPOUND = re.compile(r"(?<![\w-])([^\W\d_]{1,30})-([^\W_]{1,30})(?![\w-])")
 _ACCENT = re.compile("[\u00c0-\u024f\u0300-\u036f]")
 _LETTERS = re.compile(r"[^\W\d_]+")
-_SPELLED_WORD = re.compile(rf"(?:[^\W\d_{_UNSPACED}]|[\u0300-\u036f\u0900-\u0963])+")
+# Latin, Greek, Cyrillic, Hebrew, Arabic and Devanagari letters, with their marks.
+_SPELLED_WORD = re.compile(
+    "[A-Za-zÀ-ÖØ-öø-ɏ\u0300-\u036f\u0386\u0388-\u052f"
+    "\u05b0-\u05bd\u05d0-\u05ea\u0620-\u065f\u0900-\u0963\u1e00-\u1fff]+"
+)
 _IS_UNSPACED = re.compile(f"[{_UNSPACED}]").match
 _SINGLES = re.compile(f"[{_HAN}\uac00-\ud7a3]")
 
@@ -99,7 +103,7 @@ def accented_words(text: str) -> list[str]:
 
 
 def spelled_words(text: str) -> list[str]:
-    """Runs of letters as they were written, in the scripts that have spaces."""
+    """Runs of letters as they were written, in the scripts that have roots."""
     return _SPELLED_WORD.findall(text)
 
 

@@ -26,6 +26,9 @@ INFLECTIONS = [
     ("samochodem", "Nie mam samochodu.", "Nie mam samolotu."),
     ("Где я живу?", "Он живёт в Туле.", "Он жуёт в Туле."),
     ("врачами", "Был у врача.", "Был у врага."),
+    ("подарки", "Купил подарок.", "Купил подушку."),
+    ("wonen", "Hij woont in het dorp.", "Hij wint in het dorp."),
+    ("oturdum", "Bu evde oturuyorum.", "Bu çok güzel bir otobüs."),
 ]
 COMPOUNDS = [
     ("Haftpflicht", "Berufshaftpflicht", "Die Pflicht ruft."),
