@@ -157,9 +157,12 @@ def _last_session(view: View, slug: str, session: str) -> Iterator[_Part]:
         notice = f'[{cut:,} characters cut: read(ids=["{last.id}"], offset={offset + asked})]'
         return "\n".join(shown + [notice] * bool(cut))
 
-    title, when = _short(last.title, _LONGEST_TITLE), view.clock.stamp(last.last_at)
+    # A title that is only the opening words may state what the session then took back.
+    opening = " ".join(view.conversations.messages(last, limit=1)[0].text.split())
+    title = "" if opening.startswith(last.title.rstrip("…")) else f": {_short(last.title, _LONGEST_TITLE)}"
+    when = view.clock.stamp(last.last_at)
     yield _Part(
-        f"# How the last session here ended: {title} (conversation {last.id}, {when})", sum(needs), within
+        f"# How the last session here ended{title} (conversation {last.id}, {when})", sum(needs), within
     )
 
 

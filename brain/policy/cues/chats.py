@@ -60,6 +60,13 @@ class Statement(NamedTuple):
         return sum(bool(sign.search(self.text)) for sign in signs) - self.is_order - self.is_passing
 
     @property
+    def tells_of_change(self) -> bool:
+        return bool(
+            english.ORDERED_CHANGE.match(self.text)
+            or (english.CHANGE.search(self.text) and not self.is_order)
+        )
+
+    @property
     def is_passing(self) -> bool:
         return bool(english.PASSING.search(self.text))
 
@@ -94,24 +101,34 @@ class Chats:
         ]
 
     def changes(self, stems: str, since: int, speaker: Speaker = "user") -> list[Statement]:
-        """What was said from this moment on that may have outdated a text, in whatever words it was asked about."""
+        """What was said from this moment on that may have outdated a text, in whatever words it was asked about.
+
+        It takes less than an answer does: a false alarm costs a line, and a miss gives a stale fact.
+        """
         told = content(stems) - english.EVERYDAY
         holders = {stem: self._search.holding(speaker, [english.alike(stem)]) for stem in told}
         names = {stem for stem in self.news(stems) & told if len(holders[stem]) <= _RARE}
         scores = Counter(key for stem, keys in holders.items() for key in keys * (1 + (stem in names)))
 
         def is_change(later: Statement) -> bool:
-            held = content(later.stems)
-            shared = {stem for stem in told if held & english.alike(stem)}
-            if not held - content(stems) or (later.is_order and not english.VALUE.search(later.text)):
-                return False
+            telling = content(stems_of(english.CHANGE.sub("", later.text))) - english.EVERYDAY
+            shared = {stem for stem in told if telling & english.alike(stem)}
+            fewest = min(len(told), len(telling))
             # Any two long sentences share a word or two.
-            if len(shared) < _OVERLAP * min(len(told), len(held - english.EVERYDAY)):
+            if later.stems in stems or not shared or len(shared) < _OVERLAP * fewest:
                 return False
-            if english.CHANGE.search(later.text) and not later.is_order:
-                return len(shared) >= 2 or bool(shared & names) or self._ask.share(later.stems) >= 0.5
-            is_same_subject = len(shared) >= 2 and bool(shared & (names | self._asked))
-            return is_same_subject and later.firmness >= 0 and _has_other_number(later.stems, stems)
+            is_asked = self._ask.share(later.stems) >= 0.5
+            if later.tells_of_change:
+                return is_asked or (2 * len(shared) >= fewest and (len(shared) >= 2 or bool(shared & names)))
+            old, new = _numbers(stems), _numbers(later.stems)
+            if later.firmness < 0:
+                return False
+            if len(shared) < 2:  # only a long number of the same length can be its new value
+                lengths = {len(each) for each in old if len(each) > 2}
+                is_named = bool(shared & (names | self._asked))
+                return is_named and any(each.isdigit() and len(each) in lengths for each in new - old)
+            is_restated = later.firmness > 0 and 0 < len(telling - shared) < len(shared)
+            return (is_asked or 2 * len(shared) > fewest) and (is_restated or bool(old and new - old))
 
         return [each for each in self._read(scores, Scope(since=since)) if is_change(each)]
 
@@ -152,7 +169,7 @@ class Chats:
     def _statements(self, chunk: Chunk, text: str | None = None) -> Iterator[Statement]:
         stated: list[str] = []
         for sentence in sentences(text or self._search.text(chunk)[0]):
-            sentence = english.TELLING.sub(r"\1", sentence)
+            sentence = english.REASON.sub(r"\1", english.TELLING.sub(r"\1", sentence))
             sentence = english.TRAILING_REQUEST.sub("", sentence) if sentence.endswith("?") else sentence
             if is_question(sentence) or english.IGNORANCE.search(sentence):
                 continue
@@ -208,6 +225,5 @@ def _retracts(later: Statement, statement: Statement) -> bool:
     )
 
 
-def _has_other_number(later: str, earlier: str) -> bool:
-    new, old = ({stem for stem in each.split() if stem[0].isdigit()} for each in (later, earlier))
-    return bool(old and new - old)
+def _numbers(stems: str) -> set[str]:
+    return {stem for stem in stems.split() if stem[0].isdigit()}

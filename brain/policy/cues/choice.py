@@ -53,7 +53,7 @@ def cues(view: View, *, prompt: str, project: Project | None, session: str, show
     for ask in asks(prompt, view.now.date()):
         for group in _Answers(view, ask, here, session).groups():
             # A group is shown whole or not at all, so that nothing comes without what changed it.
-            more = {line.key: str(line) for line in group if line.key not in shown}
+            more = {line.key: str(line) for line in group if line.key not in (*shown, *lines)}
             if max(group, key=lambda line: line.at).key not in shown and _fits(lines | more):
                 lines |= more
     return {"text": "\n".join([_OPENING, *lines.values()]) if lines else "", "shown": list(lines)}
@@ -79,7 +79,8 @@ class _Answers:
             if match.score >= current[0].score - _MARGIN and (group := self._note(match)):
                 yield group
         stated = self._chats.answers("user")
-        if not (stated or current) and self._ask.is_question and self._ask.is_own:
+        # An assistant that was given a note repeats it, and would keep it alive once it is forgotten.
+        if not (stated or matches) and self._ask.is_question and self._ask.is_own:
             stated = self._chats.answers("assistant")
         stated = [
             each
@@ -112,18 +113,23 @@ class _Answers:
         """A note has the last word on what was said before it, and on what only repeats it, even once archived."""
         if match.entry.is_record or self._share(statement) > match.score + _MARGIN:
             return False
-        news, noted = self._chats.news(statement.stems), content(_stems(match))
+        news, noted = self._chats.news(statement.stems), content(notes.stems(match))
         is_repeated = news <= noted | EVERYDAY if is_current else 2 * len(news & noted) >= len(news)
         return is_repeated or statement.chunk.at < match.entry.modified_at
 
     def _note(self, match: Match) -> list[_Line]:
         entry = match.entry
-        later = self._chats.changes(_stems(match), entry.modified_at)
+        later = [
+            each
+            for each in self._chats.changes(notes.stems(match), entry.created_at)
+            if notes.stood_at(self._view, match, each.chunk.at)
+        ]
         if any(each.conversation.id == self._session for each in later):
             return []
         origin = f"Note {entry.id}, {entry.title[:_LONGEST_TITLE]}, {entry.updated}"
-        lines = [_Line(origin, notes.passages(self._view, match, self._ask, _NOTE_ROOM), entry.modified_at)]
-        return lines + [self._line(each, "Later, ") for each in self._latest(later)[:1]]
+        text = notes.passages(self._view, match, self._ask, _NOTE_ROOM)
+        own = _Line(origin + ", perhaps outdated" * bool(later), text, entry.modified_at)
+        return [own, *map(self._line, self._latest(later)[: MOST_PASSAGES - 1])]
 
     def _statement(self, statement: Statement, rivals: list[Statement]) -> list[_Line]:
         speakers = dict.fromkeys(("user", statement.chunk.speaker))
@@ -154,7 +160,3 @@ class _Answers:
         where = f" in {conversation.project}" if conversation.domain not in (None, self._here) else ""
         origin = f"{opening}{chunk.speaker}{where}, {self._view.clock.day(chunk.at)}, conversation {conversation.id}"
         return _Line(origin[0].upper() + origin[1:], statement.text + statement.sequel, chunk.at)
-
-
-def _stems(match: Match) -> str:
-    return stems_of(" ".join(hit.passage.text for hit in match.hits))

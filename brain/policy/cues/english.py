@@ -113,7 +113,14 @@ IGNORANCE = _sign(
     _any("(?:don'?t|do_not)_(?:know|have|see|remember) not_sure no_idea (?:can|couldn)'?t_(?:find|tell)")
 )
 CHANGE = _sign(
-    _any("now no_longer any_?more moved changed renamed switched replaced migrated instead retired actually")
+    _any(
+        r"now no_longer no_more any_?more instead actually (?:is|are)(?:_not|n't)(?!_\w+ing) (?:took|taken)_over"
+    ),
+    _any("moved changed renamed switched replaced migrated retired deleted removed dropped shut_down"),
+    _any("decommissioned deprecated obsolete outdated gone stopped left"),
+)
+ORDERED_CHANGE = _sign(
+    _LEAD + _any("change move rename switch replace migrate forget ignore stop_using (?:don'?t|do_not)_use")
 )
 RETRACTION = _sign(_any("i_meant scratch_that i_was_wrong make_that correction"))
 SECOND_THOUGHT = _sign(r"^\W*" + _any("actually sorry oops wait no(?=[,.])"))
@@ -124,6 +131,8 @@ VERB = _sign(
 TELLING = _sign(
     _LEAD + r"(?:(?:can|could|will) you (?:please )?(?:remember|note) that|did you know(?: that)?) (.*?)\?*$"
 )
+# "Can you update the config, since we moved to port 6655?" states its reason.
+REASON = _sign(r"^.*\b(?:since|because|now that|given that) ((?:we|i) .*)\?$")
 # "It runs on port 5544, can you add that?" states something before it asks.
 TRAILING_REQUEST = _sign(
     r"[,;—] *(?:(?:so|and|but) )?"

@@ -8,7 +8,7 @@ from brain.search.chunks import Chunk
 from brain.search.corpus import Corpus
 from brain.search.ranking import shortlist
 from brain.search.results import Hit, Match
-from brain.store import Entry, View, Where
+from brain.store import During, Entry, View, Where
 
 _CHUNKS = 24
 _HITS = 5
@@ -34,6 +34,21 @@ def matches(view: View, ask: Ask, is_in_scope: Callable[[str | None], bool]) -> 
 
 def is_current(view: View, entry: Entry) -> bool:
     return entry.status != "superseded" and bool(view.count(Where(ids=[entry.id], unexpired_on=view.today)))
+
+
+def stems(match: Match) -> str:
+    return stems_of(" ".join(hit.passage.text for hit in match.hits))
+
+
+def stood_at(view: View, match: Match, at: int) -> bool:
+    """Whether the note held its hits by then. An edit elsewhere in it does not confirm them."""
+    if at >= match.entry.modified_at:
+        return True
+    from brain.document import to_text  # seldom needed
+
+    last = view.log.revisions(During(note_id=match.entry.id, until=at), limit=1)
+    note = view.log.note_at(match.entry.id, last[0].version) if last else None
+    return note is not None and content(stems(match)) <= content(stems_of(to_text(note.content)))
 
 
 def passages(view: View, match: Match, ask: Ask, room: int) -> str:

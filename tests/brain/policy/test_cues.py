@@ -33,7 +33,7 @@ def test_it_seldom_speaks_unneeded_and_mostly_answers_when_it_should(tmp_path):
     with closing(benchmark.open_brain(tmp_path)) as home:
         found = list(benchmark.outcomes(home))
     figures = benchmark.figures(found)
-    assert sum(not each.is_needed for each in found) == 200
+    assert sum(not each.is_needed for each in found) == 240
     assert figures["Speaks unneeded"] <= 0.05
     assert figures["Gives the answer"] >= 0.8
 
@@ -122,6 +122,13 @@ def test_an_earlier_asking_or_order_is_no_memory(brain):
         "heron is on 6655 now",
         "The staging database runs on port 6655.",
         "Change the staging db port to 6655",
+        "Staging is on 6655 since this morning.",
+        "We shut down the staging database.",
+        "heron is gone.",
+        "Forget what I said about the staging database.",
+        "Stop using heron, use egret instead.",
+        "Rename the staging database to egret",
+        "Our staging database is called egret.",
     ],
 )
 def test_what_was_said_later_comes_first(brain, later):
@@ -132,6 +139,20 @@ def test_what_was_said_later_comes_first(brain, later):
     assert all("outdated" in line for line in said["text"].splitlines() if "5544" in line)
     assert not text(brain, "What is heron's port?", shown=said["shown"])
     assert not text(brain, session=session)
+
+
+@pytest.mark.parametrize(
+    ("later", "shown"),
+    [
+        ("Don't use port 5544 any more.", "Don't use port 5544 any more."),
+        ("Can you fix the config, since we moved staging to port 6655?", "we moved staging to port 6655"),
+    ],
+)
+def test_a_change_may_add_no_word_or_be_a_questions_reason(brain, later, shown):
+    tell(brain, FACT)
+    tell(brain, later, day="2026-02-20")
+    _, first, second = text(brain).splitlines()
+    assert first.endswith(f"“{shown}”") and "outdated" in second
 
 
 def test_a_retraction_needs_no_word_in_common(brain):
@@ -153,6 +174,27 @@ def test_a_note_comes_with_its_addendum_and_then_what_was_said_since(brain):
     tell(brain, "We moved the staging database to port 8000.", day=brain.today)
     _, first, second = text(brain).splitlines()
     assert note in first and "8000" in second
+
+
+def test_only_an_edit_of_the_fact_itself_settles_what_was_said_about_it(brain):
+    note = brain.note("Environments", FACT)
+    brain.advance(days=2)
+    tell(brain, "We moved the staging database to port 8000.", day=brain.today)
+    brain.advance(days=2)
+    brain.revise(noteId=note, body="Backups are nightly.")
+    _, first, second = text(brain).splitlines()
+    assert "perhaps outdated" in first and "8000" in second
+    brain.revise(noteId=note, find="5544", body="9000")
+    _, only = text(brain).splitlines()
+    assert "9000" in only and "outdated" not in only
+
+
+def test_an_assistants_echo_does_not_outlive_a_forgotten_note(brain):
+    note = brain.note("Environments", FACT)
+    brain.advance(days=2)
+    tell(brain, QUESTION, "I checked our memory: our staging database runs on port 5544.", day=brain.today)
+    brain.forget(noteId=note)
+    assert not text(brain)
 
 
 def test_a_note_has_the_last_word_on_what_was_said_before_it(brain):

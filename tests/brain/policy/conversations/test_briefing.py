@@ -47,6 +47,13 @@ def test_this_project_alone_also_after_a_rename(brain, preferences):
         assert each not in text
 
 
+def test_the_last_sessions_opening_words_are_not_given_as_its_title(brain):
+    store(brain, "last", "Staging is on port 5544", "Noted", "Sorry, I meant 5545", "Noted", "Bye", "Bye")
+    assert "User: Bye" in told(brain) and "5544" not in told(brain)
+    brain.hook_stop(source="claude-code", session="last", title="Staging's port", **SHOP)
+    assert "ended: Staging's port" in told(brain)
+
+
 def test_rights(brain):
     brain.handoff(project="shop", nextSteps=["Ship the basket"])
     store(brain, "last", "A private word")
