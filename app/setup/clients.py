@@ -122,9 +122,8 @@ def refusing_unreadable(file: Path, text: str, by_hand: str) -> Iterator[None]:
     try:
         yield
     except (ValueError, TOMLKitError, AttributeError, TypeError, RecursionError) as error:
-        cause = (
-            "it has comments, which a rewrite would lose" if re.search(r"^\s*(//|/\*)", text, re.M) else error
-        )
+        is_comment = isinstance(error, json.JSONDecodeError) and error.doc.startswith(("//", "/*"), error.pos)
+        cause = "it has comments, which a rewrite would lose" if is_comment else error
         raise BrainError(
             "unreadable", f"{file} was left as it is: {cause}.", f"Mend it, or {by_hand} yourself."
         ) from error

@@ -47,7 +47,7 @@ class Edits:
             if old := _data(file):
                 write_whole(kept := file.with_name(f"{file.name}.before-{NAME}"), old)
                 typer.echo(f"The file as it was is {kept}.")
-            _write(file, text.replace("\n", "\r\n") if b"\r\n" in old else text)
+            _write(file, text.replace("\n", "\r\n") if b"\r" in old else text)
 
 
 @contextmanager

@@ -103,6 +103,12 @@ def test_a_refusal_of_capture_stands_until_it_is_taken_back(home):
         assert ["--no-capture" in words for words in ours(home / FILES["claude-code"])] == [refused] * 3
 
 
+def test_a_comment_after_a_value_is_named_as_the_cause(home):
+    put(home / FILES["gemini"], '{"theme": "dark" // mine\n}')
+    with pytest.raises(BrainError, match="it has comments"):
+        setup("gemini", "--hooks")
+
+
 def test_only_hooks_are_taken_for_hooks(home):
     file = put(
         home / FILES["claude-code"], config := {"permissions": {"allow": ["Bash(brainllm hook stop)"]}}
@@ -136,6 +142,20 @@ def test_a_hook_written_by_hand_is_replaced_in_its_place(home):
     assert "/opt/bin/brainllm" in setup("codex", "--hooks")
     (group,) = json.loads(file.read_bytes())["hooks"]["Stop"]
     assert group["hooks"][1:] == [THEIRS] and len(ours(file)) == 3
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("client", FILES)
+def test_settings_saved_on_windows_keep_their_content_and_line_ends(home, client, encoding):
+    config = {"env": {"NAME": "Zoë"}, "hooks": {"Stop": [{"hooks": [THEIRS]}]}}
+    file = put(home / FILES[client], "")
+    file.write_text(json.dumps(config, indent=2, ensure_ascii=False), encoding, newline="\r\n")
+    setup(client, "--hooks")
+    assert len(ours(file)) == 3
+    setup(client, "--remove-hooks")
+    saved = file.read_bytes()
+    assert json.loads(saved).items() >= config.items()
+    assert saved.count(b"\r\n") == saved.count(b"\n") > 0
 
 
 @pytest.mark.parametrize("text", ["// mine\n{}", "[]", '{"hooks": {"Stop": "x"}}', '{"hooks": ["x"]}'])
