@@ -4,7 +4,6 @@ from app.toolkit.registry import Tool
 from app.tools import (
     areas,
     conversation,
-    cues,
     editing,
     history,
     hooks,
@@ -19,7 +18,6 @@ from app.tools import (
 
 _MODULES = (
     conversation,
-    cues,
     hooks,
     recall,
     reading,

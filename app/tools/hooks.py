@@ -1,4 +1,4 @@
-"""The tools behind the `session-start` and `stop` hooks, for a hosted brain.
+"""The tools behind the hooks, for a hosted brain.
 
 They go to the store itself, since a hook must not wait for Trilium, where no conversation is kept.
 """
@@ -16,6 +16,7 @@ from brain.clock import milliseconds
 from brain.errors import BrainError
 from brain.home import Home
 from brain.policy.conversations import briefing, intake, projects
+from brain.policy.cues.choice import Cues, cues
 from brain.store.conversations.writer import Saved
 from brain.transcript import Message, Project, Speaker, Transcript
 
@@ -67,6 +68,26 @@ def _session_start(
     return {"text": brief(home, caller, Project(path, remote), source, session)}
 
 
+def _prompt(
+    home: Home,
+    caller: Caller,
+    *,
+    prompt: str,
+    path: Address | None = None,
+    remote: Address | None = None,
+    source: Source = "claude-code",
+    session: Id = "",
+    shown: Sequence[Id] = (),
+) -> Cues:
+    project = Project(path, remote) if path else None
+    if not home.is_whole():
+        return {"text": "", "shown": []}
+    with home.store.view(caller) as view:  # not `home.read`, which would wait for Trilium
+        return cues(
+            view, prompt=prompt, project=project, session=intake.conversation_id(source, session), shown=shown
+        )
+
+
 def _stop(
     home: Home,
     caller: Caller,
@@ -104,6 +125,14 @@ TOOLS = (
         _session_start,
         hidden=True,
         least_access="read",
+    ),
+    Tool(
+        "hook_prompt",
+        "Cues for a prompt",
+        "read",
+        "What the prompt hook recalls for a prompt, if it is sure of anything.",
+        _prompt,
+        hidden=True,
     ),
     Tool(
         "hook_stop",
