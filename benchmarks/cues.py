@@ -2,7 +2,8 @@
 
     python -m benchmarks.cues [--misses]
 
-The brain and the prompts, beside this file, are model-labelled. `--misses` lists the failures that are not held out.
+The brain and the prompts, beside this file, are model-labelled.
+`--misses` lists the failures among the prompts that were used to set the rules.
 """
 
 import argparse
@@ -10,6 +11,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import closing
 from datetime import UTC, datetime
+from itertools import cycle
 from pathlib import Path
 from statistics import mean
 from typing import Any, NamedTuple
@@ -26,12 +28,13 @@ from brain.policy.cues.choice import cues
 from brain.transcript import Message, Project, Transcript
 
 TODAY = "2026-11-02"
+TUNED, HELD_OUT, FRESH = "Used to set the rules", "Held out", "Written apart"
 
 
 class Outcome(NamedTuple):
     prompt: str
     is_needed: bool
-    is_held_out: bool
+    part: str
     text: str
     is_right: bool
 
@@ -70,15 +73,19 @@ def said(home: Home, prompt: str) -> str:
 
 
 def outcomes(home: Home) -> Iterator[Outcome]:
-    prompts = _load("cues_prompts.yaml")
-    for number, prompt in enumerate(prompts["unneeded"]):
+    yield from _outcomes(home, _load("cues_prompts.yaml"), (TUNED, TUNED, HELD_OUT))
+    yield from _outcomes(home, _load("cues_fresh.yaml"), (FRESH,))
+
+
+def _outcomes(home: Home, prompts: dict[str, Any], parts: tuple[str, ...]) -> Iterator[Outcome]:
+    for part, prompt in zip(cycle(parts), prompts["unneeded"]):
         text = said(home, prompt)
-        yield Outcome(prompt, False, number % 3 == 2, text, not text)
-    for number, (prompt, answer, *stale) in enumerate(prompts["needed"]):
+        yield Outcome(prompt, False, part, text, not text)
+    for part, (prompt, answer, *stale) in zip(cycle(parts), prompts["needed"]):
         text = said(home, prompt)
         before, found, _ = text.partition(answer)
         is_right = bool(found) and not any(each in before for each in stale)
-        yield Outcome(prompt, True, number % 3 == 2, text, is_right)
+        yield Outcome(prompt, True, part, text, is_right)
 
 
 def figures(found: list[Outcome]) -> Figures:
@@ -91,11 +98,8 @@ def figures(found: list[Outcome]) -> Figures:
 
 
 def report(found: list[Outcome]) -> str:
-    parts = {
-        "Used to set the rules": [each for each in found if not each.is_held_out],
-        "Held out": [each for each in found if each.is_held_out],
-        "All": found,
-    }
+    parts = {name: [each for each in found if each.part == name] for name in (TUNED, HELD_OUT, FRESH)}
+    parts["All"] = found
     return table({name: figures(part) for name, part in parts.items()}, 3)
 
 
@@ -121,7 +125,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder, closing(open_brain(Path(folder))) as home:
         found = list(outcomes(home))
     for each in found:
-        if options.misses and not (each.is_right or each.is_held_out):
+        if options.misses and each.part == TUNED and not each.is_right:
             print(f"{each.prompt!r}\n{each.text or '(silent)'}\n")
     print(report(found))
 

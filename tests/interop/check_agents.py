@@ -3,6 +3,7 @@
 import json
 import os
 import shlex
+import signal
 import subprocess
 import tomllib
 from contextlib import ExitStack, closing
@@ -157,6 +158,19 @@ def test_a_dead_server_breaks_nothing_and_is_caught_up(machine):
     machine.host()
     assert FACT in machine.claude(QUESTION)
     assert machine.stored() == [turns(FACT), turns(QUESTION)]
+
+
+def test_an_interrupted_turn_is_caught_up_and_a_fork_stores_only_its_own(machine):
+    machine.setup("claude-code", "--hooks")
+    machine.model.may_answer.clear()
+    options = {"cwd": machine.project, "env": machine.environ, "stdin": subprocess.DEVNULL}
+    with subprocess.Popen(["claude", "-p", FACT], **options) as claude:
+        assert machine.model.is_asked.wait(3 * PATIENCE)
+        claude.send_signal(signal.SIGINT)
+    machine.model.may_answer.set()
+    assert FACT in machine.claude(QUESTION)
+    machine.claude(GOODBYE, "--continue", "--fork-session")
+    assert machine.stored() == [[FACT], turns(GOODBYE), turns(QUESTION)]
 
 
 def trust_hooks(machine, config):

@@ -48,6 +48,7 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_error(404)
             return
         self.server.requests.append(body)
+        self.server.is_asked.set()
         self.server.may_answer.wait()
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")
@@ -67,7 +68,7 @@ class MockModel(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.origin = f"http://127.0.0.1:{self.server_port}"
         self.requests = []
-        self.may_answer = threading.Event()
+        self.is_asked, self.may_answer = threading.Event(), threading.Event()
         self.may_answer.set()
 
     def __enter__(self):

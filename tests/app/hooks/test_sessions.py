@@ -14,6 +14,7 @@ from brain.caller import OWNER
 from brain.clock import Clock
 from brain.home import Home
 from brain.policy.remember import remember
+from brain.store.conversations.reader import Among
 from tests.support.agents import ClaudeSession, git, write_lines
 from tests.support.server import TOKEN, run_command
 
@@ -124,6 +125,26 @@ def test_what_was_meant_for_one_brain_does_not_go_to_another(hosted):
     hosted.flags = flags
     hosted.turn(hosted.session(), "Hosted", "2")
     assert hosted.said() == [["Hosted", "2"]]
+
+
+def test_sessions_at_once_that_each_stop_twice_are_stored_once(local):
+    def work(name):
+        session = local.session()
+        for turn in range(2):
+            local.turn(session, f"{name} asks {turn}", f"Reply {turn}")
+            local.hook("stop", session, last_assistant_message=f"Reply {turn}")
+
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(work, "ABC"))
+    assert local.said() == [[f"{name} asks 0", "Reply 0", f"{name} asks 1", "Reply 1"] for name in "ABC"]
+
+
+def test_an_erased_session_goes_on_without_its_past(local):
+    local.turn(session := local.session(), "A regret", "Noted")
+    with closing(Home(local.data, Clock(UTC))) as home:
+        home.erase_conversations(Among())
+    local.turn(session, "Go on", "Done")
+    assert local.said() == [["Go on", "Done"]]
 
 
 def test_a_long_and_odd_session_arrives_whole(hosted, monkeypatch):

@@ -1,0 +1,63 @@
+# More prompts in the form of cues_prompts.yaml, written and labelled by a model that had not read the code of the rules.
+needed:
+- ["how long do we keep the postgres backups for?", 35 days]
+- ["Which provider sends our emails these days?", Mailgun, Postmark]
+- ["I need to roll back yesterday's release, what's the command?", ops rollback]
+- ["what is the rate limit for partners", "3000"]
+- ["Can we drop Safari 15 from the browserslist?", 6%]
+- ["Delete the /api/v1/basket endpoint, nothing in the storefront calls it", until March]
+- ["when does the nightly import kick off?", "04:15", "03:15"]
+- ["Where do login sessions live, and how long do they last?", Redis, Memcached]
+- ["Create a branch for the wishlist work", Jira key]
+- ["What happens to an order if the fraud service doesn't respond?", let the order through]
+- ["give me the URL of the admin panel", ops.shop.example, backoffice]
+- ["How long is a product page cached?", "900", "300"]
+- ["Why did we pick ULIDs over plain UUIDs?", sort by time]
+- ["Is there a test account I can log in with locally?", qa-buyer]
+- ["I changed the GraphQL resolver for orders and now the storefront types are wrong", make schema]
+- ["What's holding up the Django 5 upgrade?", django-oscar]
+- ["Put the new recommendations widget behind a feature flag", Unleash]
+- ["whats the free shipping threshold in portugal", 45 euros]
+- ["Which kube context is staging?", eu1-stage]
+- ["How big can an uploaded product image be?", 8 MB]
+unneeded:
+- Pull the address parsing out of this view into its own helper
+- why does mypy complain that this return value is Optional?
+- Can you make these three tests parametrised?
+- "KeyError: 'quantity' in line 88, any idea?"
+- Swap the order of these two columns in the table
+- What does the walrus operator do?
+- The modal doesn't close when I press Escape
+- Show me the diff of what you just changed
+- Is there a faster way to deduplicate this list while keeping the order?
+- revert that, I liked the first version better
+- Write a bash one-liner that finds the ten largest files here
+- How do I mock datetime.now in this test?
+- Add alt text to the icons in the footer
+- What's the time complexity of this loop?
+- Where is the function that formats the customer name defined?
+- Make the product title bold on the cart page
+- ok go ahead with option 2
+- Why is this useEffect running twice?
+- Sort the imports and drop the unused ones
+- Does this query need an index?
+- Turn this callback into async/await
+- Which files did you touch?
+- The tooltip text overflows on small screens, please wrap it
+- Explain how a Redis sorted set works
+- I want the CLI to print a short usage line when it gets no arguments
+- Can you write a commit message for the staged changes?
+- What is the difference between a left join and an inner join?
+- The number of items in the badge doesn't update after I remove one
+- Use a context manager for the file handle here
+- How many tests are there in this module?
+- Replace the magic number 86400 with a named constant
+- Is this code thread safe?
+- stop, don't push yet
+- Draw a mermaid diagram of these three classes
+- How do I get the current branch name in a shell script?
+- Our form accepts an empty email, add a check for that
+- What does HTTP 409 mean?
+- Give the order model a __repr__
+- Summarise what this pull request does in two sentences
+- This component takes too many props. Should we use context instead?
