@@ -1,5 +1,6 @@
 """`recall`: which notes and conversations may be found, and what a result shows."""
 
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -9,7 +10,7 @@ import re2
 from brain.errors import BrainError
 from brain.policy.conversations import hits
 from brain.policy.conversations.merging import merge
-from brain.policy.core.domains import slug_of
+from brain.policy.core.domains import slug_of, unknown_subject
 from brain.policy.core.paging import MOST_CHARS, ROOM, USUAL_BYTES, weight
 from brain.policy.past.timeframe import Timeframe
 from brain.policy.read import corrections
@@ -22,6 +23,7 @@ from brain.search.query import MAX_TERMS, Query, parse
 from brain.search.results import Found, Match
 from brain.search.semantic.meaning import Meaning
 from brain.store import Entry, View, Where
+from brain.store.keys import title_key
 from brain.store.where import Order
 
 OrderBy = Literal["dateModified", "dateCreated", "title"]
@@ -115,7 +117,7 @@ def recall(view: View, search: Search, meaning: Meaning | None = None) -> Recall
     if hits.KIND in (search.kinds or ()) and not view.caller.grant.private:
         notes.append("Conversations are private, and this connection has no private rights.")
     if not (found.matches or said.said):
-        return {"results": [], "note": " ".join(notes or [_nothing(search)])}
+        return {"results": [], "note": " ".join(notes or [_nothing(view, search)])}
     evenly = not (ranked and query.is_question and not search.order)
     reply = _reply(time, search, query, found.matches, said, notes, evenly=evenly)
     # The budget counts characters, and the default limit of a reply bytes.
@@ -148,7 +150,9 @@ def _closed_hint(searcher: finder.Finder, where: Where, found: Found) -> list[st
     return []
 
 
-def _nothing(search: Search) -> str:
+def _nothing(view: View, search: Search) -> str:
+    if search.domain and (unknown := unknown_subject(view, search.domain)):
+        return unknown
     filtered = (
         search.kinds or search.domain or search.since or search.until or search.as_of or search.titles_only
     )
@@ -191,7 +195,8 @@ def _shown(
         return Shown([], True)
     view = time.view
     successors = _successors(view, offered)
-    results = [_result(view, match, search.verbose) for match in offered]
+    shared = _shared_titles(view, [match.entry for match in offered])
+    results = [_result(view, match, search.verbose, match.entry.id in shared) for match in offered]
     former = time.former_passages(offered, budget - excerpts.json_size(results[0]))
     overheads = [
         excerpts.json_size({**result, "passages": texts}) + 1 + bool(texts)
@@ -225,13 +230,23 @@ def _successors(view: View, matches: list[Match]) -> list[list[Entry]]:
     return found
 
 
-def _result(view: View, match: Match, verbose: bool) -> Facts:
+def _shared_titles(view: View, entries: list[Entry]) -> set[str]:
+    """The ids of those whose title is also that of a note outside their domain."""
+    keys = {entry.id: title_key(entry.title) for entry in entries if entry.domain and not entry.is_record}
+    twins = view.find(Where(title_keys=set(keys.values()))) if keys else []
+    domains = {(title_key(entry.title), entry.domain) for entry in (*twins, *entries)}
+    counts = Counter(key for key, _ in domains)
+    return {note_id for note_id, key in keys.items() if counts[key] > 1}
+
+
+def _result(view: View, match: Match, verbose: bool, has_twin: bool) -> Facts:
     entry = match.entry
     thread = view.entry(entry.parent) if entry.kind == "threadEntry" and entry.parent else None
     fields: Facts = {
         "id": entry.id,
         "title": entry.title,
         "kind": entry.kind,
+        "domain": entry.domain if verbose or has_twin else None,
         "updated": entry.updated,
         "thread": thread.title if thread else None,
         "status": entry.status if verbose or entry.status not in _USUAL_STATUSES else None,
@@ -243,7 +258,6 @@ def _result(view: View, match: Match, verbose: bool) -> Facts:
     if verbose:
         edges = view.edges(source=entry.id)[:_MOST_RELATIONS]
         fields |= {
-            "domain": entry.domain,
             "version": entry.version,
             "relations": [{"relation": edge.name, "toNoteId": edge.target} for edge in edges],
             "matchedBy": sorted(match.matched_by),

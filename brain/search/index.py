@@ -15,7 +15,7 @@ from brain.store import Note, rows
 from brain.store.database import Connection
 from brain.store.search import tables
 
-FORMAT = 5  # raise it whenever passages, words, stems or tokens change
+FORMAT = 6  # raise it whenever passages, words, stems or tokens change
 CHUNK_SIZE = 7000  # characters
 
 _FEW = 2  # chunks: an edit of no more uses their stems again

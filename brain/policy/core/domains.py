@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable
+from difflib import get_close_matches
 
 from brain.document import escape
 from brain.errors import BrainError
@@ -35,6 +36,20 @@ def slug_of(view: View, name: str) -> str:
     """The slug that a domain's notes are filed under, whether or not the domain exists."""
     domain = find_domain(view, name)
     return (domain and domain.label("domain")) or _granted_slug(view, name)
+
+
+def unknown_subject(view: View, name: str) -> str | None:
+    """What to tell a caller who sees no domain or topic of this name."""
+    wanted = slug_of(view, name)
+    if view.find(Where(archived=None, subject=wanted), limit=1):
+        return None
+    names = {topic: topic for topics in view.label_values("topic").values() for topic in topics}
+    names |= {each.domain: each.title for each in view.find(Where(kinds=["domain"])) if each.domain}
+    near = get_close_matches(wanted, names, 1, 0.7) or [
+        each for each in sorted(names) if not set(each.split("-")).isdisjoint(wanted.split("-"))
+    ]
+    advice = f'Did you mean "{names[near[0]]}"?' if near else "Leave domain out to search everything."
+    return f'No note has the domain or topic "{name[:80]}". {advice}'
 
 
 def _granted_slug(view: View, name: str) -> str:

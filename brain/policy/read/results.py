@@ -9,7 +9,7 @@ from brain.search.excerpts import json_size
 
 
 class Facts(TypedDict, total=False):
-    """Of a note or a conversation that was found. A field with nothing to say is left out, and those from `domain`
+    """Of a note or a conversation that was found. A field with nothing to say is left out, and those from `version`
     on need `verbose`. `date`, `offset`, `project` and `source` are a conversation's."""
 
     id: Required[str]

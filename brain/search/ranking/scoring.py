@@ -13,7 +13,7 @@ from brain.search.query import Query
 from brain.search.ranking import bm25, cues
 from brain.search.ranking.weights import WEIGHTS
 from brain.search.results import Hit, Match
-from brain.search.text import dates
+from brain.search.text import boilerplate, dates
 from brain.store import Entry
 
 Likeness = Mapping[int, list[float]]  # of each passage, by its chunk's digest
@@ -21,9 +21,10 @@ Sieve = Literal["strict", "lenient", "none"]  # for noise; lenient leaves the do
 
 
 def rank(corpus: Corpus, query: Query, chunks: list[Chunk], likeness: Likeness, sieve: Sieve) -> list[Match]:
+    entries = corpus.entries({chunk.key for chunk in chunks})
+    chunks = [chunk for chunk in chunks if not _is_blank(chunk, entries[chunk.key]) or _names(query, chunk)]
     if not chunks:
         return []
-    entries = corpus.entries({chunk.key for chunk in chunks})
     evidence = bm25.weigh(corpus, query, chunks)
     best = max(max(each.passages) for each in evidence) or 1.0
     best_whole = max(each.whole for each in evidence) or 1.0
@@ -72,6 +73,19 @@ def best_first(matches: list[Match]) -> list[Match]:
         match.hits.sort(key=lambda hit: -hit.score)
         match.score = match.hits[0].score
     return sorted(matches, key=lambda match: -match.score)
+
+
+def _is_blank(chunk: Chunk, entry: Entry) -> bool:
+    return boilerplate.is_scaffold(entry) and not any(any(passage) for passage in chunk.passages)
+
+
+def _names(query: Query, chunk: Chunk) -> bool:
+    """Whether the query asks for this note itself, by its title."""
+    essential = [[f" {form} " for form in term.forms] for term in query.terms if term.is_essential]
+    title = chunk.head.partition("\n")[0]
+    is_titled = any(form in title for forms in essential for form in forms)
+    is_all = all(any(form in chunk.head for form in forms) for forms in essential)
+    return query.titles_only or (is_titled and is_all and not query.is_question)
 
 
 def _is_sure(query: Query, words: bm25.Evidence, near: float) -> bool:

@@ -9,6 +9,7 @@ from brain.document.html.tree import Node, grouped, parse
 from brain.document.markdown.pipe_rows import join_row
 from brain.document.markdown.render import block_markdown, item_markdown, marked_items, rows_of
 from brain.document.text import code_text, line_of, text_of
+from brain.search.text import boilerplate
 from brain.store.access.mentions import pointer_target
 
 LONGEST = 900  # characters; a longer block is cut between lines or sentences
@@ -50,7 +51,7 @@ def html_blocks(html: str, outline: Outline = ()) -> Iterator[Block]:
             found = (
                 _cut(node, title)
                 if len(title) > _LONGEST_HEADING
-                else [(node, "", "")] * bool(bare and title)
+                else [(node, "", "")] * bool(bare and title and not boilerplate.is_template_heading(title))
             )
         else:
             found = [] if _is_stamp(node, following) else list(_pieces(node, lead))
@@ -103,7 +104,7 @@ def _pieces(node: Node, lead: str) -> Iterator[_Piece]:
         for child in grouped(node.children):
             yield from _pieces(child, lead)
     elif node.tag != "hr" and (text := _readable(node)).strip("*_") not in _PLACEHOLDERS:
-        yield from _cut(node, text)
+        yield from () if boilerplate.is_remark(text) else _cut(node, text)
 
 
 def _readable(node: Node) -> str:
