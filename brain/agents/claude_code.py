@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from brain.agents.folders import project_of
-from brain.agents.records import Record, moment, record, spoken, string, texts
+from brain.agents.records import Record, moment, record, records, spoken, string, texts
 from brain.transcript import Message, Transcript
 
 SOURCE = "claude-code"
@@ -22,6 +22,10 @@ _NOTICES = (
     "[Request interrupted by user",
     "Caveat: The messages below were generated",
     "This session is being continued from a previous conversation",
+)
+_REFUSAL = re.compile(
+    r"The user doesn't want to proceed with this tool use\.[^\n]* the user said:\n"
+    r"((?s:.*?))(?:\n\nNote: The user's next message|\Z)"
 )
 _NOT_SAID = ("isMeta", "isCompactSummary", "isVisibleInTranscriptOnly", "isApiErrorMessage")
 _BOOKKEEPING = ("summary", "file-history-snapshot")
@@ -41,16 +45,18 @@ class _Turn:
 def recognises(line: Record) -> bool:
     if line.get("type") in _BOOKKEEPING:
         return "leafUuid" in line or "snapshot" in line
-    return "sessionId" in line and "type" in line and ("uuid" in line or "operation" in line)
+    return "sessionId" in line and "type" in line and bool(line.keys() & {"uuid", "operation", "message"})
 
 
 def parse(lines: Iterable[Record], path: Path) -> Transcript | None:
     tree = _Tree()
     session = folder = ""
     titles: dict[str, str] = {}
-    for line in lines:
+    for number, line in enumerate(lines):
         if line.get("isSidechain"):
             continue
+        if "message" in line and not string(line.get("uuid")):
+            line["uuid"] = f"line {number}"
         titles |= {key: string(line[key]) for key in ("customTitle", "aiTitle") if key in line}
         if line.get("type") == "summary" and string(line.get("leafUuid")) in tree.turn_of:
             titles["summary"] = string(line.get("summary"))
@@ -80,15 +86,18 @@ class _Tree:
         self._latest = self._turns[0]
         self._said: list[tuple[_Turn, Message]] = []
         self._first_telling: dict[Message, _Turn] = {}
+        self._has_links = False
 
     def add(self, line: Record) -> None:
         if line["uuid"] in self.turn_of:
             return
         message = _message(line)
-        is_prompt = message is not None and line.get("type") == "user"
+        is_prompt = message is not None and line.get("type") == "user" and not _objection(line)
         parent = string(line.get("parentUuid") or line.get("logicalParentUuid"))
         # Where the chain is broken, the order of the lines is all that is known.
-        turn = self._turns[0] if is_prompt and not parent else self.turn_of.get(parent, self._latest)
+        self._has_links |= bool(parent)
+        is_restart = is_prompt and not parent and self._has_links
+        turn = self._turns[0] if is_restart else self.turn_of.get(parent, self._latest)
         if message and message.at and message._replace(id="") in self._first_telling:
             turn = self._first_telling[message._replace(id="")]  # replayed after a compaction
         elif message:
@@ -136,7 +145,9 @@ def _message(line: Record) -> Message | None:
     if kind == "assistant":
         text = "" if record(line.get("message")).get("model") == "<synthetic>" else spoken(_parts(line))
         return Message(line["uuid"], "assistant", text, at) if text else None
-    if kind == "user" and "toolUseResult" not in line:
+    if kind == "user" and (objection := _objection(line)):
+        parts = [objection]
+    elif kind == "user" and "toolUseResult" not in line:
         parts = _parts(line)
     elif attachment.get("type") == "queued_command" and attachment.get("commandMode") in (None, "prompt"):
         parts = texts(attachment.get("prompt"))
@@ -150,6 +161,13 @@ def _message(line: Record) -> Message | None:
 
 def _parts(line: Record) -> list[str]:
     return texts(record(line.get("message")).get("content"))
+
+
+def _objection(line: Record) -> str:
+    """What the user typed in refusing a tool call, which the transcript has as that call's result."""
+    results = (each for each in records(record(line.get("message")).get("content")) if each.get("is_error"))
+    found = (_REFUSAL.match(text) for each in results for text in texts(each.get("content")))
+    return next((each[1] for each in found if each), "")
 
 
 def _command(parts: list[str]) -> str:

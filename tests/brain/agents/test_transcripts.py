@@ -176,3 +176,30 @@ def test_gemini_cli(tmp_path):
     assert (found.title, found.project, len(found.abandoned)) == ("Going", Project("/gone/shop"), 2)
     (chats / "old.json").write_text(json.dumps(head | {"messages": first}, indent=2))
     assert said(chats / "old.json") == ["Go", "Gone"]
+
+
+@pytest.mark.parametrize("absent", [{"parentUuid": None}, {"parentUuid": None, "uuid": None}])
+def test_lines_that_name_no_parents_follow_each_other(session, absent):
+    for number in "12":
+        session.user(f"Ask {number}", **absent)
+        session.assistant(number, **absent)
+    assert said(session.path) == ["Ask 1", "1", "Ask 2", "2"]
+
+
+def test_a_rewind_to_the_start_abandons_all(session):
+    session.turn("One", "1")
+    session.turn("Anew", "2", parentUuid=None)
+    assert said(session.path) == ["Anew", "2"]
+
+
+def test_what_was_typed_in_refusing_a_tool_is_kept(session):
+    refusal = "The user doesn't want to proceed with this tool use. To tell you how to proceed, the user said:\n"
+    call = session.turn("Install it", "Running npm.")
+    for text, is_error in (
+        (f"{refusal}Use pnpm.\nAlways.\n\nNote: The user's next message may hold more.", True),
+        (f"{refusal}Not as root", True),
+        (f"{refusal}Printed by a tool", False),
+    ):
+        result = {"type": "tool_result", "content": text, "is_error": is_error}
+        session.user([result], toolUseResult="Error", parentUuid=call)
+    assert said(session.path) == ["Install it", "Running npm.", "Use pnpm.\nAlways.", "Not as root"]
