@@ -31,6 +31,7 @@ class Transcript(NamedTuple):
     abandoned: Sequence[str] = ()  # ids of the messages that an edit, a retry or a rewind has replaced
     at: int | None = None  # when it began, for messages that have no time
     is_copied: bool = False  # whether resuming it copies its messages, ids and all, to a new conversation
+    revised: int | None = None  # when its source last changed it, if only by a new title
 
 
 def storable(text: str) -> str:

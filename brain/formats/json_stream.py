@@ -28,9 +28,10 @@ class Outline(NamedTuple):
 class _Utf8:
     """What the parser takes. It would stop at half a surrogate pair, which a text cut inside an emoji holds."""
 
-    def __init__(self, file: IO[bytes], encoding: str, errors: str, advance: Callable[[int], None]) -> None:
+    def __init__(self, file: IO[bytes], errors: str, advance: Callable[[int], None]) -> None:
         self._file, self._advance, self._rest = file, advance, ""
-        self._decoder = codecs.getincrementaldecoder(encoding)(errors)
+        self._decoder = codecs.getincrementaldecoder(json.detect_encoding(file.read(4)))(errors)
+        file.seek(0)
 
     def read(self, size: int) -> bytes:
         text = ""
@@ -52,46 +53,31 @@ def outline(member: Member) -> Outline:
     """From the start of the file alone. Damage is for `items` to report."""
     keys: dict[str, set[str]] = {prefix: set() for prefix in (*_LISTS, "")}
     with member.open() as file, suppress(ijson.JSONError):
-        events = ijson.parse(_Utf8(file, _unicode(member), "replace", lambda _: None), multiple_values=True)
+        events = ijson.parse(_Utf8(file, "replace", lambda _: None), multiple_values=True)
         for prefix, event, value in islice(events, _OUTLINE_EVENTS):
             if event == "map_key" and prefix in keys:
                 keys[prefix].add(value)
     return next((Outline(*each) for each in keys.items() if each[1]), Outline("", set()))
 
 
-def items(member: Member, prefix: str, encoding: str | None, advance: Callable[[int], None]) -> Iterator[Any]:
+def items(member: Member, prefix: str, advance: Callable[[int], None] = lambda _: None) -> Iterator[Any]:
     """Gives all that precedes any damage, and then raises Unreadable. `advance` hears of the bytes read.
 
-    `encoding` is for a file that is not Unicode. A number with a fraction comes as a Decimal.
+    A number with a fraction comes as a Decimal.
     """
-    chosen = encoding if encoding and not _is_unicode(member) else _unicode(member)
     with member.open() as file:
-        text = _Utf8(file, chosen, "surrogateescape", advance)  # so that the parser reaches a bad byte
+        text = _Utf8(file, "surrogateescape", advance)  # so that the parser reaches a bad byte
         try:
             yield from ijson.items(text, prefix, multiple_values=True, buf_size=_CHUNK)
         except (ijson.JSONError, UnicodeError) as error:
             raise Unreadable(_cause(error)) from error
 
 
-def _unicode(member: Member) -> str:
-    with member.open() as file:
-        return json.detect_encoding(file.read(4))
-
-
-def _is_unicode(member: Member) -> bool:
-    decoder = codecs.getincrementaldecoder(_unicode(member))()
-    with member.open() as file, suppress(UnicodeError):
-        while data := file.read(_CHUNK):
-            decoder.decode(data)
-        return True
-    return False
-
-
 def _cause(error: Exception) -> str:
     """The parser's message goes on to quote the file, which may hold a secret."""
     said = re.split(r"\n|\\n", str(error))[0].rpartition("error: ")[2].rstrip(".")
     if isinstance(error, UnicodeError) or "UTF8" in said:
-        return "It is not Unicode, or is damaged. Name its encoding with --encoding, or download it again."
+        return "It is not Unicode, or is damaged. Save it as UTF-8, or download it again."
     if "EOF" in said or "Incomplete" in said:
         return "It is cut short. Download it again, and repeat the import."
     return f"It is not valid JSON ({said})."

@@ -112,7 +112,7 @@ class ChangeLog:
             " UNION SELECT undone_by, import_id, NOT removes FROM steps JOIN undos USING (change_id))"
             " SELECT c.id, c.at, c.client, c.tool, i.id, removes, i.title, i.conversations, i.messages FROM steps"
             " JOIN changes c ON c.id = steps.change_id JOIN imports i ON i.id = import_id"
-            f" WHERE {' AND '.join(clauses) or 1} ORDER BY c.id DESC, i.id DESC",
+            f" WHERE {' AND '.join(['i.messages', *clauses])} ORDER BY c.id DESC, i.id DESC",
             values,
         )
         return list(map(ImportStep._make, found))

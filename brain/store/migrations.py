@@ -193,7 +193,8 @@ CREATE TABLE conversations (
     client_id TEXT NOT NULL,
     messages INTEGER NOT NULL DEFAULT 0,
     first_at INTEGER NOT NULL DEFAULT 0,
-    last_at INTEGER NOT NULL DEFAULT 0
+    last_at INTEGER NOT NULL DEFAULT 0,
+    revised INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX conversations_by_time ON conversations (last_at);
 CREATE INDEX conversations_by_domain ON conversations (domain, last_at);

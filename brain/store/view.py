@@ -69,6 +69,9 @@ class View:
 
     def require(self, note_id: str) -> Note:
         note = self.get(note_id)
+        if note is None and self.conversations.get(note_id):
+            hint = "read(ids) shows it. Only the owner can erase it, under Conversations on their pages."
+            raise BrainError("not_found", f"{note_id} is a conversation, not a note.", hint)
         if note is None:
             raise not_found(note_id)
         return note

@@ -20,7 +20,7 @@ from brain.search.conversations.tokens import chunks_of, tokens_of
 from brain.store import Transaction, View
 from brain.store.conversations import erasure
 from brain.store.conversations.projects import KnownProject
-from brain.store.conversations.writer import Head, NewMessage
+from brain.store.conversations.writer import Head, NewMessage, Saved
 from brain.transcript import Speaker
 from brain.vault import naming
 from brain.vault.sidecar import digest_of
@@ -58,6 +58,7 @@ class _Sidecar(_Json):
     project: str | None
     domain: str | None
     client: str
+    revised: Moment
     path: str  # of the text file
     digest: str  # of the same, to tell whether a person has changed it
     abandoned: list[Digest]  # only their ids, so that an older export of the source does not bring them in
@@ -93,6 +94,7 @@ def files(view: View, progress: Progress) -> Iterator[tuple[str, bytes]]:
             project=each.project,
             domain=each.domain,
             client=each.client_id,
+            revised=each.revised,
             path=naming.conversation_path(each.id, each.title, day),
             digest=digest_of(text),
             abandoned=view.conversations.abandoned(each),
@@ -156,27 +158,33 @@ class Restore:
         # Straight to the store: Trilium has no part in it.
         with self._home.store.transaction(self._caller, "import") as tx:
             by = self.import_id or tx.imports.begin(tx.change_id, "Conversations from an export")
-            added = sum(self._save(tx, by, *each) for each in batch)
-            if self._dry_run or not added:
+            saved = [self._save(tx, by, *each) for each in batch]
+            self.counts.update(f"conversations {each.fate}" for each in saved)
+            if self._dry_run or not any(each.added or each.is_renamed for each in saved):
                 tx.discard()
             else:
                 self.import_id = by
 
-    def _save(self, tx: Transaction, by: int, sidecar: _Sidecar, messages: list[NewMessage]) -> int:
+    def _save(self, tx: Transaction, by: int, sidecar: _Sidecar, messages: list[NewMessage]) -> Saved:
         if retention.is_past(tx, sidecar.id, max(each.at for each in messages)):
-            self.counts["conversations past BRAINLLM_CONVERSATION_DAYS"] += 1
-            return 0
+            return Saved(False, 0, 0, 0, expired=len(messages))
         title = sidecar.title
         head = Head(
-            sidecar.id, sidecar.source, title, title, sidecar.project, sidecar.domain, False, tokens_of(title)
+            sidecar.id,
+            sidecar.source,
+            title,
+            title,
+            sidecar.project,
+            sidecar.domain,
+            False,
+            tokens_of(title),
+            sidecar.revised,
         )
         # Under its first client's name, since only that one or a client with full access may drop its branches.
         writer = tx.acting_as(Caller(sidecar.client, sidecar.client, tx.caller.grant)).conversation_writer
         saved = writer.save(head, messages, sidecar.abandoned, by)
         tx.imports.count_in(by, bool(saved.added), saved.added)
-        state = "added" if saved.is_new else "continued" if saved.added else "already here"
-        self.counts[f"conversations {'erased earlier' if saved.erased and not saved.added else state}"] += 1
-        return saved.added
+        return saved
 
     def _take_summary(self, present: int) -> None:
         if not (summary := self._read(_Summary, naming.CONVERSATION_SUMMARY)):

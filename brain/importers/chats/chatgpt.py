@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple
 
+from brain.agents.records import listed, record, string
 from brain.formats.text import Unreadable, as_text
-from brain.importers.chats.harvest import NEVER, Harvest, listed, live_branch, mapping, string
+from brain.importers.chats.harvest import NEVER, Harvest, live_branch
 from brain.importers.records import AccountRecord, title_from
 from brain.policy.core.secrets import redacted
 from brain.store.keys import id_from
@@ -48,8 +49,8 @@ class Reader:
         if chat.get("is_do_not_remember") is True:
             self.harvest.left_out["chats marked do-not-remember"] += 1
             return None
-        nodes = {key: mapping(node) for key, node in chat["mapping"].items()}
-        said = {key: mapping(node.get("message")) for key, node in nodes.items()}
+        nodes = {key: record(node) for key, node in chat["mapping"].items()}
+        said = {key: record(node.get("message")) for key, node in nodes.items()}
         times = {key: self.harvest.time(each.get("create_time")) for key, each in said.items()}
         order = sorted(nodes, key=lambda key: times[key] or 0)
         branch = live_branch(
@@ -58,14 +59,14 @@ class Reader:
         began = self.harvest.moment(chat.get("create_time"))
         messages = []
         for key in branch:
-            role = mapping(said[key].get("author")).get("role")
-            is_shown = not mapping(said[key].get("metadata")).get("is_visually_hidden_from_conversation")
+            role = record(said[key].get("author")).get("role")
+            is_shown = not record(said[key].get("metadata")).get("is_visually_hidden_from_conversation")
             if self._took_memory(file, said[key], began or NEVER):
                 continue
             if said[key] and role not in ("user", "assistant", "system", "developer", "tool"):
                 self.harvest.remarks[file, "A message with no known author was left out."] += 1
             elif role in ("user", "assistant") and is_shown and said[key].get("recipient") in ("all", None):
-                text = self._text(file, mapping(said[key].get("content")))
+                text = self._text(file, record(said[key].get("content")))
                 text = text if role == "user" else _MARKER.sub("", _ENTITY.sub(r"\1", text)).strip()
                 messages.append(Message(key, "user" if role == "user" else "assistant", text, times[key]))
         abandoned = list(nodes.keys() - branch)
@@ -75,8 +76,10 @@ class Reader:
         own_id = as_text(chat.get("conversation_id") or chat.get("id")) or id_from(
             str(began), *map(ascii, messages[:1])
         )
-        at = self.harvest.time(chat.get("create_time"))
-        return Transcript(SOURCE, own_id, messages, as_text(chat.get("title")), abandoned=abandoned, at=at)
+        at, revised = (self.harvest.time(chat.get(each)) for each in ("create_time", "update_time"))
+        return Transcript(
+            SOURCE, own_id, messages, as_text(chat.get("title")), abandoned=abandoned, at=at, revised=revised
+        )
 
     def finish(self) -> None:
         """The latest list tells what was not deleted. What was saved after it is added."""
@@ -96,9 +99,9 @@ class Reader:
                 self.harvest.remarks[memory.file, remark] += 1
         for key, (at, text, file) in kept.items():
             title = title_from(redacted(text)[0])  # a secret that the title cuts short would not be known
-            record = AccountRecord.of(SOURCE, file, key, title, f"{text}\n\nFrom ChatGPT: a saved memory.")
-            record.created = None if at == NEVER else at
-            self.harvest.add(record)
+            note = AccountRecord.of(SOURCE, file, key, title, f"{text}\n\nFrom ChatGPT: a saved memory.")
+            note.created = None if at == NEVER else at
+            self.harvest.add(note)
 
     def _listed(self) -> Iterator[_Memory]:
         if self._list:
@@ -114,14 +117,14 @@ class Reader:
             return ""
         texts = []
         for part in listed(content.get("parts")):
-            if text := string(part) or string(mapping(part).get("text")):  # the latter is speech
+            if text := string(part) or string(record(part).get("text")):  # the latter is speech
                 texts.append(text)
-            elif mapping(part).get("content_type") == "image_asset_pointer":
+            elif record(part).get("content_type") == "image_asset_pointer":
                 self.harvest.left_out["attached files"] += 1
         return "\n\n".join(texts)
 
     def _took_memory(self, file: str, message: dict[str, Any], began: datetime) -> bool:
-        content = mapping(message.get("content"))
+        content = record(message.get("content"))
         kind = content.get("content_type")
         if message.get("recipient") != "bio" and kind not in (
             "model_editable_context",
@@ -142,7 +145,7 @@ class Reader:
         return True
 
     def _instructions(self, file: str, message: dict[str, Any], at: datetime) -> None:
-        typed = mapping(mapping(message.get("metadata")).get("user_context_message_data"))
+        typed = record(record(message.get("metadata")).get("user_context_message_data"))
         sections = []
         for heading, typed_as, sent_as in _INSTRUCTIONS:
             sent = as_text(message["content"].get(sent_as))
@@ -152,9 +155,9 @@ class Reader:
                 sections.append(f"## {heading}\n\n{text}")
         if sections:
             body = "\n\n".join(["From ChatGPT: the custom instructions of the latest chat.", *sections])
-            record = AccountRecord.of(SOURCE, file, "/instructions", "ChatGPT's custom instructions", body)
-            record.updated = None if at == NEVER else at
-            self.harvest.add(record)
+            note = AccountRecord.of(SOURCE, file, "/instructions", "ChatGPT's custom instructions", body)
+            note.updated = None if at == NEVER else at
+            self.harvest.add(note)
 
 
 def _key(text: str) -> str:

@@ -7,10 +7,11 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
+from brain.agents.records import listed, record, string
 from brain.document.markdown.render_inline import fence_for
 from brain.formats import frontmatter
 from brain.formats.text import Unreadable, as_text
-from brain.importers.chats.harvest import NEVER, Harvest, listed, live_branch, mapping, string
+from brain.importers.chats.harvest import NEVER, Harvest, live_branch
 from brain.importers.records import AccountRecord
 from brain.store.keys import id_from
 from brain.transcript import Message, Speaker, Transcript
@@ -54,9 +55,9 @@ class Reader:
 
     def finish(self) -> None:
         for file, item in sorted(self._memories, key=lambda each: self._exported(each[0]) or NEVER):
-            for record in self._remembered(file, item):
-                record.file_time = self._exported(file)
-                self.harvest.add(record)
+            for note in self._remembered(file, item):
+                note.file_time = self._exported(file)
+                self.harvest.add(note)
 
     def _exported(self, file: str) -> datetime | None:
         """Memories have no date, but are no older than the last chat of their export."""
@@ -66,7 +67,7 @@ class Reader:
     def _chat(self, file: str, chat: dict[str, Any]) -> Transcript:
         nodes = {
             as_text(each.get("uuid")) or str(place): each
-            for place, each in enumerate(map(mapping, chat["chat_messages"]))
+            for place, each in enumerate(map(record, chat["chat_messages"]))
         }
         times = {key: self.harvest.time(each.get("created_at")) for key, each in nodes.items()}
         order = sorted(nodes, key=lambda key: times[key] or 0) if all(times.values()) else nodes
@@ -84,15 +85,23 @@ class Reader:
                 self.harvest.remarks[file, "A message with no known sender was left out."] += 1
         if updated := self.harvest.moment(chat.get("updated_at")):
             self._latest[file] = max(updated, self._latest.get(file, NEVER))
-        began = self.harvest.time(chat.get("created_at"))
+        began, revised = (self.harvest.time(chat.get(each)) for each in ("created_at", "updated_at"))
         own_id = as_text(chat.get("uuid")) or id_from(str(began), *map(ascii, messages[:1]))
         abandoned = list(nodes.keys() - branch)
-        return Transcript(SOURCE, own_id, messages, as_text(chat.get("name")), abandoned=abandoned, at=began)
+        return Transcript(
+            SOURCE,
+            own_id,
+            messages,
+            as_text(chat.get("name")),
+            abandoned=abandoned,
+            at=began,
+            revised=revised,
+        )
 
     def _text(self, file: str, message: dict[str, Any], speaker: Speaker) -> str:
         flat = string(message.get("text")) or string(message.get("content"))
         texts = []
-        for block in map(mapping, listed(message.get("content")) or [{"type": "text", "text": flat}]):
+        for block in map(record, listed(message.get("content")) or [{"type": "text", "text": flat}]):
             if block.get("type") in _SPOKEN:
                 texts.append(string(block.get("text")))
             elif block.get("type") not in _UNSPOKEN:
@@ -111,10 +120,10 @@ class Reader:
 
         def add(key: str, title: str, body: str, what: str, dated: dict[str, Any]) -> None:
             if body:
-                record = _record(file, f"{own_id}/{key}", title, body, f"{what} of the project {name}", name)
-                record.created = self.harvest.moment(dated.get("created_at"))
-                record.updated = self.harvest.moment(dated.get("updated_at")) or record.created
-                self.harvest.add(record)
+                note = _record(file, f"{own_id}/{key}", title, body, f"{what} of the project {name}", name)
+                note.created = self.harvest.moment(dated.get("created_at"))
+                note.updated = self.harvest.moment(dated.get("updated_at")) or note.created
+                self.harvest.add(note)
 
         about = (as_text(project.get(each)) for each in ("description", "prompt_template"))
         add(
@@ -124,7 +133,7 @@ class Reader:
             "the instructions",
             project,
         )
-        for document in map(mapping, listed(project.get("docs"))):
+        for document in map(record, listed(project.get("docs"))):
             title, body = as_text(document.get("filename")) or "Untitled", as_text(document.get("content"))
             suffix = posixpath.splitext(title)[1].lower()
             if body and suffix not in _PROSE and re.fullmatch(r"\.[a-z]\w*", suffix):
@@ -135,22 +144,22 @@ class Reader:
         account = as_text(memory.get("account_uuid"))
         if body := as_text(memory.get("conversations_memory")):
             yield _record(file, f"{account}/memory", "Claude's memory", body, "its memory of past chats")
-        for project, text in mapping(memory.get("project_memories")).items():
+        for project, text in record(memory.get("project_memories")).items():
             name = self._projects.get(project)
             title = f"Claude's memory of {name or f'project {project[:8]}'}"
             if body := as_text(text):
                 yield _record(
                     file, f"{project}/memory", title, body, "its memory of a project", name or SOURCE
                 )
-        for each in map(mapping, listed(memory.get("memory_files"))):
+        for each in map(record, listed(memory.get("memory_files"))):
             path = as_text(each.get("path"))
             fields, body = frontmatter.split(as_text(each.get("content")))
             name = as_text(fields.get("name")) or posixpath.splitext(posixpath.basename(path))[0]
             if body := "\n\n".join(filter(None, (as_text(fields.get("description")), body.strip()))):
                 key, what = f"{account}/files/{path or name}", f"the memory file {path}".strip()
-                record = _record(file, key, f"Claude's memory: {name}", body, what)
-                record.updated = self.harvest.moment(each.get("updated_at"))
-                yield record
+                note = _record(file, key, f"Claude's memory: {name}", body, what)
+                note.updated = self.harvest.moment(each.get("updated_at"))
+                yield note
 
 
 def _record(

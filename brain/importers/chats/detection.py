@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from brain.agents import transcripts
+from brain.agents.records import listed, record
 from brain.errors import BrainError
 from brain.formats import json_stream
 from brain.formats.members import Member, members
@@ -14,7 +15,6 @@ from brain.formats.sources import Problem, Source
 from brain.formats.text import Unreadable, as_text
 from brain.importers import claude_code, detection
 from brain.importers.chats import chatgpt, claude_ai
-from brain.importers.chats.harvest import listed, mapping
 from brain.importers.linking import is_markdown
 
 EXPORTS = (claude_ai.SOURCE, chatgpt.SOURCE)
@@ -202,8 +202,8 @@ def _is_empty_list(member: Member) -> bool:
 
 def _wanted(manifest: Member) -> list[str]:
     """The zips that can be imported. Their links are credentials, and are never shown."""
-    value = mapping(next(json_stream.items(manifest, "", None, lambda _: None), None))
-    names = (as_text(mapping(each).get("filename")) for each in listed(value.get("data_files")))
+    value = record(next(json_stream.items(manifest, ""), None))
+    names = (as_text(record(each).get("filename")) for each in listed(value.get("data_files")))
     return [name for name in names if _PART.match(name)]
 
 

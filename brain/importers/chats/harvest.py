@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, tzinfo
-from typing import Any
 
 from brain.clock import milliseconds
 from brain.formats.dates import moment_in
@@ -53,16 +52,3 @@ def live_branch(parents: Mapping[str, str | None], leaf: str | None) -> list[str
         parent = parents[leaf]
         leaf = parent if parent is None or parent in parents else previous.get(leaf)
     return list(reversed(branch))
-
-
-# Exports have no schema: any field may be absent, null or of another type.
-def mapping(value: object) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
-
-
-def listed(value: object) -> list[Any]:
-    return value if isinstance(value, list) else []
-
-
-def string(value: object) -> str:
-    return value if isinstance(value, str) else ""

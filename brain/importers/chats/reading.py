@@ -6,6 +6,7 @@ from typing import Any
 
 from brain.agents import transcripts
 from brain.agents.folders import allows_capture
+from brain.agents.records import record
 from brain.errors import BrainError
 from brain.formats import json_stream
 from brain.formats.sources import Problem, Source
@@ -13,7 +14,7 @@ from brain.formats.text import Unreadable, as_text
 from brain.home import Progress
 from brain.importers.chats import chatgpt, claude_ai
 from brain.importers.chats.detection import ChatFile
-from brain.importers.chats.harvest import Harvest, mapping
+from brain.importers.chats.harvest import Harvest
 from brain.policy.core.secrets import redacted
 from brain.transcript import Transcript
 
@@ -43,7 +44,7 @@ def conversations(
     }
     for file in files:
         if reader := readers.get(file.format):
-            items = json_stream.items(file.member, file.prefix, source.encoding, advance)
+            items = json_stream.items(file.member, file.prefix, advance)
             yield from _exported(file.member.path, items, reader.read, problems)
         else:
             yield from _session(source, file.member.path, is_wanted, problems)
@@ -60,7 +61,7 @@ def _exported(
 ) -> Iterator[Transcript]:
     number = 0
     try:
-        for number, item in enumerate(map(mapping, items), 1):
+        for number, item in enumerate(map(record, items), 1):
             try:
                 if transcript := read(path, item):
                     yield transcript

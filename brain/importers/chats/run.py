@@ -12,11 +12,11 @@ from brain.formats.sources import Problem, Source
 from brain.formats.text import as_text
 from brain.home import Home, Progress
 from brain.importers import detection, filing, planning
-from brain.importers.chats.detection import EXPORTS, Chats
+from brain.importers.chats.detection import Chats
 from brain.importers.chats.harvest import Harvest
 from brain.importers.chats.reading import conversations
 from brain.importers.linking import Linker
-from brain.importers.records import Reading, Record
+from brain.importers.records import AccountRecord, Reading, Record
 from brain.importers.run import Options, Report, choose_domains
 from brain.policy.conversations import intake
 from brain.policy.core import domains
@@ -28,10 +28,12 @@ _BATCH = 250_000  # characters; other writers wait no longer than one batch take
 _PER_MESSAGE = 500  # what a row costs, as characters
 # The report's order.
 _COUNTS = (
-    *("conversations added", "conversations continued", "messages added", "conversations already there"),
-    *("conversations erased before", "conversations past the retention", "conversations with no text"),
-    *("notes added", "notes updated", "notes already there", "notes erased before", "secrets redacted"),
+    *("conversations added", "conversations continued", "messages added", "conversations renamed"),
+    *("conversations already there", "conversations erased before", "conversations past the retention"),
+    *("conversations with no text", "notes added", "notes updated"),
+    *("notes already there", "notes erased before", "secrets redacted"),
 )
+_UNDOABLE = ("messages added", "notes added", "notes updated")
 _ELSEWHERE = "elsewhere"
 
 
@@ -69,8 +71,8 @@ def import_chats(
         report.remarks.append(
             "--allow-secrets applies to notes: a secret in a conversation is always redacted."
         )
-    if source.encoding and not formats.keys() & EXPORTS and not chats.memory:
-        report.remarks.append("--encoding changed nothing: agents' transcripts are always UTF-8.")
+    if source.encoding and not chats.memory:
+        report.remarks.append("--encoding changed nothing: chats are always Unicode.")
     if elsewhere := report.counts.pop(_ELSEWHERE, 0):
         report.remarks.append(
             f"--domain did not move {elsewhere:,} conversations and notes that were here already."
@@ -148,8 +150,9 @@ class _Import:
             return logged, outcome
 
         self._logged, outcome = self.home.write(self.caller, filing.TOOL, run)
-        self.report.change_id = self._logged.change_id if self._logged else None
         self.report.counts.update(outcome.counts)
+        if self._logged and any(self.report.counts[each] for each in _UNDOABLE):
+            self.report.change_id = self._logged.change_id
         self.report.problems += outcome.problems
 
     def _keep(self, batch: list[intake.Prepared], tx: Transaction) -> _Step:
@@ -159,21 +162,12 @@ class _Import:
             own_id = intake.conversation_id(prepared.transcript.source, prepared.transcript.id)
             known = tx.conversations.get(own_id) if domain else None
             saved = intake.keep(tx, prepared, by=logged.import_id, domain=None if known else domain)
-            has_changed |= bool(saved.added or saved.dropped)
+            has_changed |= bool(saved.added) or saved.is_renamed
             if saved.added:
-                fate = "added" if saved.is_new else "continued"
                 marks = sum(each.text.count("[redacted") for each in prepared.messages[-saved.added :])
                 secrets = prepared.secrets if saved.is_new else min(prepared.secrets, marks)
                 outcome.counts.update({"messages added": saved.added, "secrets redacted": secrets})
-            else:
-                fate = (
-                    "past the retention"
-                    if saved.expired
-                    else "erased before"
-                    if saved.erased
-                    else "already there"
-                )
-            outcome.counts[f"conversations {fate}"] += 1
+            outcome.counts[f"conversations {saved.fate}"] += 1
             outcome.counts[_ELSEWHERE] += bool(
                 known and domain and known.domain != domains.slug_of(tx, domain)
             )
@@ -181,6 +175,8 @@ class _Import:
 
     def _file(self, filer: filing.Filer, waiting: list[planning.Planned], tx: Transaction) -> _Step:
         outcome = filer.file(tx, waiting)
+        if not self.options.domain:
+            _hide_new_domains(tx, waiting)
         filing.relate(tx, outcome.relations)
         outcome.counts = Counter({f"notes {what}": number for what, number in outcome.counts.items()})
         if not tx.journal.before:
@@ -199,3 +195,14 @@ class _Import:
         untried = [each for mark, each in marked.items() if mark not in self._tried]
         self._tried.update(marked)
         return prepared._replace(messages=untried)
+
+
+def _hide_new_domains(tx: Transaction, filed: list[planning.Planned]) -> None:
+    """A project's name can tell as much as its notes."""
+    for name in {each.record.domain for each in filed if isinstance(each.record, AccountRecord)}:
+        if (
+            name
+            and (domain := domains.find_domain(tx, name))
+            and tx.journal.before.get(domain.id, domain) is None
+        ):
+            tx.save(domain.with_labels(private=""))

@@ -68,6 +68,7 @@ def keep(tx: Transaction, prepared: Prepared, *, by: int = CAPTURE, domain: str 
         slug,
         transcript.is_copied,
         tokens_of(prepared.title or fallback),
+        (_is_moment(transcript.revised) and transcript.revised) or 0,
     )
     saved = tx.conversation_writer.save(head, prepared.messages, list(map(digest, transcript.abandoned)), by)
     if by != CAPTURE:

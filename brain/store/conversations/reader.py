@@ -28,6 +28,7 @@ class Conversation(NamedTuple):
     messages: int
     first_at: int
     last_at: int
+    revised: int  # at its source, or 0
 
 
 class StoredMessage(NamedTuple):

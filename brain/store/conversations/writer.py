@@ -24,6 +24,7 @@ class Head(NamedTuple):
     domain: str | None
     is_copied: bool
     tokens: str  # of the title, or else of the fallback
+    revised: int  # at its source, or 0
 
 
 class NewMessage(NamedTuple):
@@ -42,6 +43,16 @@ class Saved(NamedTuple):
     dropped: int  # messages that their branch has left behind
     erased: int  # messages that were left out, since the owner has erased them
     expired: int = 0  # messages that were left out, since they are past BRAINLLM_CONVERSATION_DAYS
+    is_renamed: bool = False
+
+    @property
+    def fate(self) -> str:
+        """What became of the conversation, in the words of an import's report."""
+        if self.added:
+            return "added" if self.is_new else "continued"
+        if self.expired or self.erased:
+            return "past the retention" if self.expired else "erased before"
+        return "renamed" if self.is_renamed else "already there"
 
 
 class _Known(NamedTuple):
@@ -65,9 +76,10 @@ class ConversationWriter:
         """Adds what is new. `by` is an import's id, or `CAPTURE`."""
         grant = self._caller.grant
         rights.check_writes(grant)
-        key, domain, client_id, count = self._connection.execute(
-            "SELECT key, domain, client_id, messages FROM conversations WHERE id = ?", (head.id,)
-        ).fetchone() or (None, head.domain, self._caller.id, 0)
+        key, domain, client_id, count, title, revised = self._connection.execute(
+            "SELECT key, domain, client_id, messages, title, revised FROM conversations WHERE id = ?",
+            (head.id,),
+        ).fetchone() or (None, head.domain, self._caller.id, 0, None, 0)
         # One whose import was undone is filed anew.
         if grant.domains is not None and (domain if count else head.domain) not in grant.domains:
             raise rights.forbidden("The conversation would lie outside this connection's domains.")
@@ -81,7 +93,8 @@ class ConversationWriter:
             return Saved(False, 0, 0, len(wanted) - len(kept))
         # An older export knows nothing new, and so cannot turn back the title or the branch.
         is_current = bool(fresh) or by == CAPTURE
-        key = self._save_head(head, bool(count) and not is_current)
+        is_renamed = head.revised > revised and head.title not in (None, title)
+        key = self._save_head(head, bool(count) and not (is_current or is_renamed))
         added = dropped = 0
         new = {each.origin for each in fresh}
         for message in messages if fresh else ():
@@ -92,7 +105,9 @@ class ConversationWriter:
         if is_current and (grant.access == "full" or client_id == self._caller.id):
             dropped = self._drop(key, set(abandoned).difference(each.origin for each in messages), known, by)
         refresh(self._connection, "c.key = ?", key)
-        return Saved(not count and bool(added), added, dropped, len(wanted) - len(kept))
+        return Saved(
+            not count and bool(added), added, dropped, len(wanted) - len(kept), is_renamed=is_renamed
+        )
 
     def unindex(self, conversations: Collection[int], tokens_of: Callable[[str], str]) -> None:
         word_index.remove(self._connection, conversations, tokens_of)
@@ -124,10 +139,10 @@ class ConversationWriter:
 
     def _save_head(self, head: Head, keeps_title: bool) -> int:
         [(key, title)] = self._connection.execute(
-            "INSERT INTO conversations (id, source, title, project, domain, client_id)"
-            " VALUES (:id, :source, coalesce(:title, :fallback_title), :project, :domain, :client)"
+            "INSERT INTO conversations (id, source, title, project, domain, client_id, revised)"
+            " VALUES (:id, :source, coalesce(:title, :fallback_title), :project, :domain, :client, :revised)"
             " ON CONFLICT (id) DO UPDATE SET title = iif(:keeps_title, title, coalesce(:title, title)),"
-            " project = iif(messages, coalesce(project, :project), :project),"
+            " revised = max(revised, :revised), project = iif(messages, coalesce(project, :project), :project),"
             " domain = iif(messages, coalesce(domain, :domain), :domain) RETURNING key, title",
             head._asdict() | {"client": self._caller.id, "keeps_title": keeps_title},
         ).fetchall()

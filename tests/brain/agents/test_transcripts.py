@@ -193,7 +193,9 @@ def test_a_rewind_to_the_start_abandons_all(session):
 
 
 def test_what_was_typed_in_refusing_a_tool_is_kept(session):
-    refusal = "The user doesn't want to proceed with this tool use. To tell you how to proceed, the user said:\n"
+    refusal = (
+        "The user doesn't want to proceed with this tool use. To tell you how to proceed, the user said:\n"
+    )
     call = session.turn("Install it", "Running npm.")
     for text, is_error in (
         (f"{refusal}Use pnpm.\nAlways.\n\nNote: The user's next message may hold more.", True),

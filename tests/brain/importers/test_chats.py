@@ -18,6 +18,7 @@ from tests.support.exports import (
     codex_session,
     gpt_chat,
     gpt_message,
+    iso,
     saved,
     zipped,
 )
@@ -197,6 +198,31 @@ def test_a_newer_export_adds_what_is_new_and_an_older_one_turns_nothing_back(bra
     assert notes(brain)["Claude's memory"].startswith("Sold up.") and len(said(brain.home)["Tea"]) == 4
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [(TEA, {"name": "Oolong", "updated_at": iso(9)}), (GPT[0], {"title": "Oolong", "update_time": 2e9})],
+)
+def test_a_newer_export_renames_a_chat_and_an_older_one_does_not(brain, bring, old, new):
+    bring([old])
+    rows = brain.history()["total"]
+    report = bring([old | new])
+    assert (counts(report), report.change_id) == ({"conversations renamed": 1}, None)
+    assert counts(bring([old])) == counts(bring([old | new])) == {"conversations already there": 1}
+    assert [each["title"] for each in brain.recall(query="oolong", fastSearch=True)["results"]] == ["Oolong"]
+    assert brain.history()["total"] == rows
+
+
+def test_a_projects_name_is_private_unless_its_domain_was_there(brain, bring):
+    brain.remember(kind="information", domain="Garden", title="Beds", body="Four.")
+    report = bring({"projects.json": [PROJECT, PROJECT | {"uuid": "p2", "name": "Garden"}]})
+    public = brain.client("public", private=False)
+    seen = str([public.recall(query="*", limit=50), public.history(), public.brain()])
+    assert "Beds" in seen and "hives" not in seen.lower()
+    assert all(row["noteId"] for row in brain.history()["changes"])
+    brain.undo(changeId=report.change_id)
+    assert not notes(brain)
+
+
 def test_an_erased_note_does_not_return_and_a_namesake_is_left_alone(brain, bring, titled):
     own = brain.remember(kind="user", title="Claude's memory", body="Mine.")["noteId"]
     bring(WHOLE)
@@ -290,15 +316,12 @@ def test_a_dry_run_counts_a_chat_once_that_two_exports_hold(bring, monkeypatch):
     assert bring(files, dry_run=True).counts["messages added"] == bring(files).counts["messages added"] == 3
 
 
-def test_the_flags(brain, bring):
+def test_the_flags(brain, bring, titled):
     latin = {"c.json": json.dumps([claude_chat("Café", "Où?")], ensure_ascii=False).encode("cp1252")}
-    assert "--encoding" in problems(bring(latin)) and not said(brain.home)
+    assert "Save it as UTF-8" in problems(bring(latin, encoding="cp1252")) and not said(brain.home)
     utf8 = {"d.json": json.dumps([claude_chat("Thé", f"Où {KEY}")], ensure_ascii=False), "p.json": PROJECT}
-    report = bring(latin | utf8, encoding="cp1252", domain="France", allow_secrets=True)
-    assert {title: each.domain for title, each in conversations(brain).items()} == {
-        "Café": "france",
-        "Thé": "france",
-    }
+    report = bring(utf8, encoding="cp1252", domain="France", allow_secrets=True)
+    assert conversations(brain)["Thé"].domain == "france" and not titled(brain, "France").has("private")
     assert KEY not in str(said(brain.home)) and KEY in notes(brain)["plan.md"].replace("\\", "")
     assert "always redacted" in report.remarks[0]
     assert "did not move 4 " in bring(utf8, domain="Spain", allow_secrets=True).remarks[1]

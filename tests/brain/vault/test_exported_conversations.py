@@ -69,7 +69,7 @@ def test_they_are_restored_whole_and_only_once(brain, other, folder, imported):
     assert other.home.read(OWNER, lambda view: projects.name_of(view, Project("/x/shop"))).name == "x/shop"
 
     change = other.last_change()
-    assert imported(other, folder).counts["conversations already here"] == 3
+    assert imported(other, folder).counts["conversations already there"] == 3
     assert other.last_change() == change
     import_chats(other.home, ERASED, BRANCHED)
     assert said(other.home) == said(brain.home)
@@ -78,7 +78,7 @@ def test_they_are_restored_whole_and_only_once(brain, other, folder, imported):
 
 def test_an_older_export_does_not_bring_back_what_was_erased(brain, folder, imported):
     erase_one(brain)
-    assert imported(brain, folder).counts["conversations erased earlier"] == 1
+    assert imported(brain, folder).counts["conversations erased before"] == 1
     assert "Gone" not in said(brain.home)
 
 

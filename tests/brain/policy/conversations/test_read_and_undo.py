@@ -15,6 +15,13 @@ def test_read_starts_at_a_message_and_names_speakers_and_times(brain):
     assert brain.client("public", private=False).read(ids=[found])["notes"][0]["missing"]
 
 
+def test_a_tool_for_notes_says_that_an_id_is_a_conversations(brain):
+    found = capture(brain.home, chat("Tea", "Which tea?"))
+    for tool, more in (("forget", {}), ("outline", {}), ("revise", {"body": "Green."})):
+        assert "Only the owner can erase it" in brain.error(tool, noteId=found, **more)["hint"]
+        assert "conversation" not in str(brain.client("p", private=False).error(tool, noteId=found, **more))
+
+
 def test_pages_give_every_character_once_even_of_a_huge_message(brain):
     texts = ["Short.", "".join(f"{n}ü " for n in range(9000)), *(f"{n}:" + "x" * 90 for n in range(450))]
     found, offset, pages = capture(brain.home, chat("Long", *texts)), 0, []
