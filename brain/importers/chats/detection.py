@@ -88,6 +88,8 @@ def find(source: Source, chosen: str | None, stack: ExitStack) -> Chats | None:
         chats.memory = others
     if any(each.format in EXPORTS for each in chats.files):
         problems += _unread(every, found, problems) + _missing(manifests, every)
+    else:
+        problems += _unknown([path for path in _unclaimed(every, found, problems) if path.endswith(".jsonl")])
     return chats
 
 
@@ -173,21 +175,27 @@ def _mention(source: Source, files: list[ChatFile]) -> None:
         source.problems.append(Problem(paths[0], None, remark, is_loss=False))
 
 
-def _unread(every: list[Member], found: list[ChatFile], problems: list[Problem]) -> list[Problem]:
+def _unclaimed(every: list[Member], found: list[ChatFile], problems: list[Problem]) -> list[str]:
     known = {each.member.path for each in found} | {each.file for each in problems}
-    unread = [
+    return [
         each.path
         for each in every
-        if each.path.lower().endswith(".json") and each.path not in known and not _is_account_file(each.path)
-        if not _is_empty_list(each)
+        if each.path.lower().endswith((".json", ".jsonl")) and each.path not in known
+        if not (_is_account_file(each.path) or _BESIDE_SESSIONS.search(each.path) or _is_empty(each))
     ]
+
+
+def _unknown(paths: list[str]) -> list[Problem]:
+    others = f", nor were {len(paths) - 1:,} more" if paths[1:] else ""
+    remark = f"This file is in no known form, and was not read{others}."
+    return [Problem(path, None, remark, is_loss=False) for path in paths[:1]]
+
+
+def _unread(every: list[Member], found: list[ChatFile], problems: list[Problem]) -> list[Problem]:
+    unread = _unclaimed(every, found, problems)
     lost = "It is named as a part of an export, but is damaged or in an unknown form."
     said = [Problem(path, None, lost) for path in unread if _PART.search(path)]
-    if rest := [path for path in unread if not _PART.search(path)]:
-        others = f", nor were {len(rest) - 1:,} more" if rest[1:] else ""
-        said.append(
-            Problem(rest[0], None, f"This file is in no known form, and was not read{others}.", False)
-        )
+    said += _unknown([path for path in unread if not _PART.search(path)])
     pages = (each.path for each in every if is_markdown(each.path))
     if page := next((path for path in pages if not _UPLOAD.search(path)), None):
         remark = "Markdown files were not read. If they are notes, import again with --format markdown."
@@ -195,9 +203,9 @@ def _unread(every: list[Member], found: list[ChatFile], problems: list[Problem])
     return said
 
 
-def _is_empty_list(member: Member) -> bool:
+def _is_empty(member: Member) -> bool:
     with member.open() as file:
-        return b"".join(file.read(20).split()) in (b"[]", b"{}")
+        return b"".join(file.read(20).split()) in (b"[]", b"{}") or (not member.size and member.path.endswith(".jsonl"))
 
 
 def _wanted(manifest: Member) -> list[str]:

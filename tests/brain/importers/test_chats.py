@@ -404,6 +404,12 @@ def test_one_transcript_a_damaged_line_codex_and_a_zip(brain, bring, tmp_path):
         bring({"x.zip": zipped(codex)}, "x.zip")
 
 
+def test_a_transcript_that_is_not_recognised_is_mentioned(bring, tmp_path):
+    session = claude_code_session("s", tmp_path, "One", "Two.")
+    report = bring({"a.jsonl": session, "b.jsonl": session[9:], "empty.jsonl": ""})
+    assert problems(report) == "b.jsonl:1: This file is in no known form, and was not read."
+
+
 def test_one_undo_takes_it_all_back_and_a_repeat_may_choose_another_domain(brain, bring, monkeypatch):
     monkeypatch.setattr(run, "_BATCH", 1)
     brain.undo(changeId=bring(WHOLE, domain="Wrong").change_id)
