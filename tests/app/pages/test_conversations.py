@@ -65,6 +65,15 @@ def test_an_import_is_undone_from_the_activity_page(owner, open_page):
     expect(page.get_by_role("heading", level=1)).to_have_text("Erase 2 conversations for good?")
 
 
+def test_the_search_leads_to_the_message_that_matched(owner):
+    turns = [f"Turn {number}." for number in range(52)]
+    capture(owner.home, chat("Sheds", *turns, "The <b>zeppelin</b> is in Cardington.", project=SHOP))
+    found = owner.sign_in().http.get("/brain/search?q=zeppelin").text
+    assert "in <bdi>shop</bdi> · 2026-02-10" in found and "<b>" not in found
+    page = owner.http.get(re.search(r'href="([^"]+)#m52"', found)[1]).text
+    assert re.search(r'id="m52" class="user" aria-current="true">.*Cardington', page, re.DOTALL)
+
+
 def test_only_what_the_preview_showed_is_erased_however_often_it_is_sent(owner):
     owner.sign_in()
     import_chats(owner.home, chat("Shown", "a"), chat("Goes on", "b"), chat("Other", "c", source="chatgpt"))
