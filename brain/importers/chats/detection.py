@@ -205,7 +205,9 @@ def _unread(every: list[Member], found: list[ChatFile], problems: list[Problem])
 
 def _is_empty(member: Member) -> bool:
     with member.open() as file:
-        return b"".join(file.read(20).split()) in (b"[]", b"{}") or (not member.size and member.path.endswith(".jsonl"))
+        return b"".join(file.read(20).split()) in (b"[]", b"{}") or (
+            not member.size and member.path.endswith(".jsonl")
+        )
 
 
 def _wanted(manifest: Member) -> list[str]:

@@ -84,6 +84,8 @@ class ConversationWriter:
         if grant.domains is not None and (domain if count else head.domain) not in grant.domains:
             raise rights.forbidden("The conversation would lie outside this connection's domains.")
         known = self._known(key)
+        if 0 < head.revised < revised:  # it may fill the gaps that an undo left, but with no abandoned branch
+            messages = [each for each in messages if not (old := known.get(each.origin)) or old.is_on_branch]
         wanted = [each for each in messages if not ((old := known.get(each.origin)) and old.is_added)]
         kept, was_erased = self._not_erased(head, wanted)
         if was_erased:  # its title, or its opening words, would bring back what it was about

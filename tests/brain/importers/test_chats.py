@@ -212,6 +212,15 @@ def test_a_newer_export_renames_a_chat_and_an_older_one_does_not(brain, bring, o
     assert brain.history()["total"] == rows
 
 
+def test_an_older_export_refills_what_an_undo_took_but_for_the_abandoned_branch(brain, bring):
+    first = bring([TEA])
+    retried = [*TEA["chat_messages"], claude_message("Sencha.", "assistant", 9, "Which tea?")]
+    bring([TEA | {"chat_messages": retried, "updated_at": iso(9)}])
+    brain.undo(changeId=first.change_id)
+    bring([TEA])
+    assert said(brain.home) == {"Tea": ["Which tea?", "Sencha."]}
+
+
 def test_a_projects_name_is_private_unless_its_domain_was_there(brain, bring):
     brain.remember(kind="information", domain="Garden", title="Beds", body="Four.")
     report = bring({"projects.json": [PROJECT, PROJECT | {"uuid": "p2", "name": "Garden"}]})
