@@ -94,7 +94,7 @@ def files(view: View, progress: Progress) -> Iterator[tuple[str, bytes]]:
             project=each.project,
             domain=each.domain,
             client=each.client_id,
-            revised=each.revised,
+            revised=view.conversations.revised(each),
             path=naming.conversation_path(each.id, each.title, day),
             digest=digest_of(text),
             abandoned=view.conversations.abandoned(each),

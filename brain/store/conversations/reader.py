@@ -28,7 +28,6 @@ class Conversation(NamedTuple):
     messages: int
     first_at: int
     last_at: int
-    revised: int  # at its source, or 0
 
 
 class StoredMessage(NamedTuple):
@@ -146,6 +145,10 @@ class ConversationReader:
         """The origins of the messages that its branch has left behind."""
         found = self._of_messages(conversation, "m.origin", f"{IS_ADDED} AND NOT ({IS_LIVE})")
         return [origin for (origin,) in found]
+
+    def revised(self, conversation: Conversation) -> int:
+        """When its source last changed it, or 0."""
+        return int(self._of_messages(conversation, "c.revised", "1").fetchone()[0])
 
     def sources(self, among: Among = ALL) -> list[Group]:
         return self._groups("c.source", "c.source", among)
