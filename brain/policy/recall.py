@@ -91,7 +91,7 @@ def recall(view: View, search: Search, meaning: Meaning | None = None) -> Recall
             order, limit = search.order, search.limit
             found = searcher.in_order(where, limit, order) if order else searcher.best(where, limit)
             found = time.sifted(found, by_score=not order)
-            notes += time.hint(where, found)
+            notes += time.hint
             if not (search.include_archived or search.as_of):
                 notes += _closed_hint(searcher, where, found)
         if seeks_said:

@@ -43,10 +43,12 @@ class Earlier(View):
         return timeline.marked(row, passage) if row else passage
 
     def _changed_text(self, entry: Entry) -> str | None:
-        """None if it is the same today. Empty if this caller could not see the note then."""
+        """None if it is the same today. Empty if the note has been hidden from this caller since."""
         version = self.past.version_on(entry.id, self.day)
         if version is None and not self.past.edited([entry.id]):
             return None
+        if version is not None and self.past.was_hidden_since(entry.id, version):
+            return ""
         now = self._view.require(entry.id)
         note = now if version is None else self.log.note_at(entry.id, version)
         if note is None or note.protected or note.type != now.type:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from brain.errors import BrainError
 from brain.policy.past.corpora import EVER, DatedCorpus, EarlierCorpus, PastCorpus
 from brain.policy.past.earlier import Earlier
+from brain.policy.past.timeline import REPLACED, held
 from brain.search import excerpts
 from brain.search.corpus import Corpus
 from brain.search.past import cues
@@ -14,7 +15,7 @@ from brain.search.results import Found, Hit, Match
 from brain.search.text.dates import Span
 from brain.search.text.passages import Passage
 from brain.search.text.words import words
-from brain.store import View, Where
+from brain.store import Entry, View, Where
 
 if TYPE_CHECKING:
     from brain.policy.recall import Search
@@ -42,15 +43,20 @@ class Timeframe:
         self._held = [EVER] if self._cue else [span for span in named if span.last < view.today]
         if self._cue and self._cue.is_sure and query.days:
             self._held = query.days
-        self.corpus: Corpus
-        if search.as_of:
+        self.corpus = Corpus(view)
+        # Unasked, former text only leads to what took its place, unless the query can mean nothing else.
+        self._is_unasked = not (self._held or search.as_of or search.regex) and self._has_former_words()
+        self._hinted: list[str] = []
+        if self._is_unasked:
+            self.corpus = PastCorpus(view, self._period, query.days, [EVER])
+        elif search.as_of:
             self.view = earlier = Earlier(view, search.as_of)
             self.corpus = EarlierCorpus(earlier, self._period, query.days)
         elif self._held and not search.titles_only:
             has_subject = any(term.is_essential for term in query.terms)
             self.corpus = PastCorpus(view, self._period, query.days, self._held, by_writing=not has_subject)
-        else:
-            self.corpus = DatedCorpus(view, self._period, query.days) if named else Corpus(view)
+        elif named:
+            self.corpus = DatedCorpus(view, self._period, query.days)
         if self._cue and self._cue.is_sure:
             _discount(query, self._cue)
 
@@ -72,6 +78,7 @@ class Timeframe:
                 lesser.add(match.entry.id)
             if isinstance(corpus, PastCorpus) and not self._part(corpus, match):
                 lesser.add(match.entry.id)
+        matches = [match for match in matches if match.hits]
         if by_score:
             matches.sort(key=lambda match: (match.entry.id in lesser, -match.score))
         return replace(found, matches=matches)
@@ -94,35 +101,50 @@ class Timeframe:
         texts = [
             text for hit in sorted(chosen, key=lambda hit: hit.position) for text in excerpts.render([hit])
         ]
-        return texts + [notice.format(len(hits) - len(chosen))] * (len(hits) > len(chosen))
+        if len(hits) > len(chosen):
+            texts.append(notice.format(len(hits) - len(chosen)))
+        if (self._held or self._search.as_of) and (last := self._superseded_on(match.entry)):
+            texts.append(f"[{REPLACED}{held(match.entry.created, last)}, the whole note]")
+        return texts
 
-    def hint(self, where: Where, found: Found) -> list[str]:
-        """When the present lacks a query's words, and former text has them all."""
-        terms = [term for term in self._query.terms if term.is_essential]
-        if self._search.as_of or self._held or self._search.titles_only or not terms:
-            return []
-        if any("fuzzy" not in match.matched_by and match.coverage for match in found.matches):
-            return []
-        past = PastCorpus(self.view, self._period, (), [EVER])
-        ids = set.intersection(*(set(past.formerly(term.stems)) for term in terms))
-        chunks = (
-            Corpus(self.view).load(past.first(sorted(ids), where, _NOTES_NAMED, per_note=1)) if ids else []
+    @property
+    def hint(self) -> list[str]:
+        titles = " and ".join(f'"{title[:40]}"' for title in self._hinted[:_NOTES_NAMED])
+        return [f'Replaced text matches, in {titles}: add "previously" to see it.'] if titles else []
+
+    def _has_former_words(self) -> bool:
+        """Whether former text holds a word of the query, or all of them together, and the present does not."""
+        sought, past = self._sought, self.view.past
+        if not sought or self._search.titles_only:
+            return False
+        if any(not self.corpus.holds(each) and past.holds_together([each]) for each in sought):
+            return True
+        return (
+            len(sought) > 1
+            and past.holds_together(sought)
+            and not set.intersection(*(set(self.corpus.holding(each)) for each in sought))
         )
-        entries = past.entries({chunk.key for chunk in chunks}).values()
-        if titles := [f'"{entry.title[:40]}"' for entry in entries if past.former(entry)]:
-            return [f'Replaced text matches, in {" and ".join(titles)}: add "previously" to the query.']
-        return []
+
+    @property
+    def _sought(self) -> list[str]:
+        return [term.stems for term in self._query.terms if term.is_essential]
+
+    def _is_named(self, corpus: PastCorpus, entry: Entry) -> bool:
+        """Whether the query is after former text itself: "Hamburg", or "when did I live in Hamburg?"."""
+        if self._query.is_question:
+            return cues.looks_back(self._query.text)
+        own = {chunk.id for chunk in corpus.present(entry)}
+        return own.isdisjoint(Corpus(self.view).holding(*self._sought))
+
+    def _superseded_on(self, entry: Entry) -> str | None:
+        return self.view.require(entry.id).label("closed") if entry.status == "superseded" else None
 
     def _may_show(self, match: Match) -> bool:
         """A superseded note is former text too."""
-        if not match.entry.archived or self._search.include_archived or self._search.as_of:
+        if not match.entry.archived or self._search.include_archived or self._search.as_of or self._cue:
             return True
-        if self._cue:
-            return self._cue.is_sure
-        newer = self.view.entry(match.replaced_by) if match.replaced_by else None
-        return newer is not None and any(
-            match.entry.created <= span.last < newer.created for span in self._held
-        )
+        last = self._superseded_on(match.entry)
+        return last is not None and any(match.entry.created <= span.last < last for span in self._held)
 
     def _keep_period(self, corpus: DatedCorpus, match: Match) -> bool:
         """False if none of its hits was written then, and it stands only for having changed."""
@@ -172,10 +194,16 @@ class Timeframe:
                 present[heir.passage] = own._replace(
                     score=max(own.score, score) if own is not heir else score
                 )
-        if not present:
+        if hits and self._is_unasked and not self._is_named(corpus, match.entry):
+            self._hinted.append(match.entry.title)
+            hits = []
+        if not present and (hits or not self._is_unasked):
             section = match.hits[0].passage.section
-            near = (hit for hit in stored.values() if hit.passage.section == section)
-            first = next(near, Hit(0.0, match.hits[0].chunk, 0, Passage("", "")))
+            first = min(
+                (hit for hit in stored.values() if hit.passage.text),
+                key=lambda hit: hit.passage.section != section,
+                default=Hit(0.0, match.hits[0].chunk, 0, Passage("", "")),
+            )
             present[first.passage] = first._replace(score=match.hits[0].score)
         match.hits = sorted(present.values(), key=lambda hit: -hit.score)
         if hits:

@@ -1,5 +1,6 @@
 """One note's replaced passages: which of them count, how they are marked, and what became of each."""
 
+import re
 from functools import cache, cached_property
 
 from brain.search.past import edits
@@ -7,7 +8,10 @@ from brain.search.text.passages import Passage
 from brain.store import View
 from brain.store.search.past import Former
 
-_MARKS = ("Replaced: held ", "Removed: held ", "Undone: held ")
+REPLACED, _REMOVED, _UNDONE = "Replaced: held ", "Removed: held ", "Undone: held "
+_MERGED = "Merged or removed: stood "
+_ADDENDUM = re.compile(r"\bAddendum [—–-]")
+_MOST_TIMES = 4
 
 
 class Timeline:
@@ -49,19 +53,25 @@ class Timeline:
         return next(gone, None)
 
     def marked(self, row: Former, passage: Passage | None = None) -> Passage:
-        """With the days between which it held before its section."""
+        """With the days between which it held before its section. Without `passage`, its earlier times too."""
+        earlier = [] if passage else self._by_digest[row.digest]
+        times = [*(each for each in earlier if each.went_by < row.went_by and self.counts(each)), row]
+        days = " and ".join(
+            dict.fromkeys(held(each.first_day, each.last_day) for each in times[-_MOST_TIMES:])
+        )
         passage = passage or Passage(row.section, row.text, row.lead)
-        mark = _MARKS[2 if self._is_undone(row.came_by) else row.successor is None]
-        if row.first_day is None:
-            days = f"until {row.last_day}"
+        if self._is_undone(row.came_by):
+            mark = _UNDONE
+        elif _ADDENDUM.search(passage.section):  # what it says may live on in other words
+            mark = _MERGED
         else:
-            days = (
-                f"on {row.last_day}"
-                if row.first_day >= row.last_day
-                else f"{row.first_day} to {row.last_day}"
-            )
+            mark = _REMOVED if row.successor is None else REPLACED
         return passage._replace(section=", ".join(filter(None, (mark + days, passage.section))))
 
 
+def held(first: str | None, last: str) -> str:
+    return f"until {last}" if first is None else f"on {last}" if first >= last else f"{first} to {last}"
+
+
 def is_marked(passage: Passage) -> bool:
-    return passage.section.startswith(_MARKS)
+    return passage.section.startswith((REPLACED, _REMOVED, _UNDONE, _MERGED))

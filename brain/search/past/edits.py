@@ -9,6 +9,7 @@ from rapidfuzz.distance import OSA
 
 from brain import deferral
 from brain.search import chunks
+from brain.search.text import dates
 from brain.search.text.english import stems
 from brain.search.text.passages import Passage, html_blocks, plain_blocks
 from brain.search.text.words import words
@@ -62,7 +63,7 @@ def losses(old: str, new: str, start: int, tail: int, is_html: bool) -> list[Los
     was, stays = ({digest(passage) for passage, _, _ in each} for each in (before, after))
     gone = [each for each in before if digest(each[0]) not in stays]
     fresh = [passage for passage, _, _ in after if digest(passage) not in was]
-    successors = _successors([passage for passage, _, _ in gone], fresh)
+    successors = _successors([each[0] for each in gone], fresh, {each[0].section for each in after})
     # A paragraph that was cut in two, or joined to another, is still there.
     flow = f" {' '.join(word for passage in fresh for word in _words(passage))} "
     found = []
@@ -120,8 +121,8 @@ def _placed(frame: str, text: str, start: int, is_html: bool) -> list[tuple[Pass
     ]
 
 
-def _successors(gone: list[Passage], fresh: list[Passage]) -> list[Passage | None]:
-    """The most alike, or else the next one in its section that succeeds nothing."""
+def _successors(gone: list[Passage], fresh: list[Passage], sections: set[str]) -> list[Passage | None]:
+    """The most alike, or else the next one in its section that succeeds nothing. If that has gone too, in any."""
     found: dict[int, int] = {}
     if len(gone) * len(fresh) <= _MOST_PAIRS:
         texts = [passage.text for passage in fresh]
@@ -129,10 +130,12 @@ def _successors(gone: list[Passage], fresh: list[Passage]) -> list[Passage | Non
             if best := process.extractOne(passage.text, texts, scorer=_likeness, score_cutoff=_ALIKE):
                 found[at] = best[2]
     free: dict[str, list[int]] = {}
-    for at in sorted(set(range(len(fresh))).difference(found.values()), reverse=True):
+    anywhere = sorted(set(range(len(fresh))).difference(found.values()), reverse=True)
+    for at in anywhere:
         free.setdefault(fresh[at].section, []).append(at)
     for at, passage in enumerate(gone):
-        if at not in found and (places := free.get(passage.section)):
+        places = free.get(passage.section, [] if passage.section in sections else anywhere)
+        if at not in found and places:
             found[at] = places.pop() if len(places) > 1 else places[0]
     if len(gone) == len(fresh) == 1:
         found[0] = 0
@@ -167,6 +170,8 @@ def _says_as_much(old: list[str], new: list[str]) -> bool:
 
 
 def _is_typo(word: str, other: str) -> bool:
+    if dates.is_month(word) and dates.is_month(other):  # "junio" and "julio"
+        return False
     if not (word + other).isalpha() or OSA.distance(word, other, score_cutoff=1) > 1:
         return False
     return max(len(word), len(other)) >= _LEAST_MISSPELT or (len(word) > 2 and sorted(word) == sorted(other))

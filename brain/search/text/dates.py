@@ -199,6 +199,10 @@ def _meant(mention: Mention, today: date) -> tuple[Span, ...]:
     return _spans([(end - _YEAR_LONG, end), (end - _OPEN_END, end)], Bounded)
 
 
+def is_month(word: str) -> bool:
+    return word in _NUMBERS
+
+
 def _count(written: str) -> int:
     return _COUNTS.get(written) or int(written or 1)
 

@@ -139,7 +139,7 @@ def strays(connection: sqlite3.Connection) -> int:
 
 
 class PastReader:
-    """Reached as `View.past`. A passage exists for a grant that could see it when it went, and sees its note now."""
+    """Reached as `View.past`. A passage exists for a grant that saw it go, and sees its note now."""
 
     def __init__(self, connection: sqlite3.Connection, grant: Grant) -> None:
         self._connection = connection
@@ -148,21 +148,30 @@ class PastReader:
         then, values = visibility.visible(grant, "v", "note_id")
         self._values += values
         self._visible = (
-            f"{now} AND EXISTS (SELECT 1 FROM versions v WHERE v.note_id = n.id AND v.version = p.last_version"
-            f" AND {then})"
+            f"{now} AND 2 = (SELECT count(*) FROM versions v WHERE v.note_id = n.id"
+            f" AND v.version IN (p.last_version, p.last_version + 1) AND {then})"
         )
 
     def holding(self, phrases: Iterable[str], first: str, last: str, *, moved: bool) -> list[int]:
         """Of each note that held any of these runs of tokens between two days, the id of a chunk that it has now."""
-        expression = " OR ".join('"' + phrase.replace('"', '""') + '"' for phrase in phrases)
         found = self._connection.execute(
             "SELECT (SELECT min(id) FROM search_chunks c WHERE c.key = p.key) FROM past_text(?) t"
             " CROSS JOIN past_passages p ON p.id = t.rowid CROSS JOIN notes n ON n.key = p.key"
             f" WHERE {self._visible} AND p.is_moved <= ? AND {_DAY_OF.format('p.last_version + 1')} >= ?"
             f" AND coalesce({_DAY_OF.format('p.first_version')}, n.created) <= ? GROUP BY p.key",
-            [expression, *self._values, moved, first, last],
+            [_joined(" OR ", phrases), *self._values, moved, first, last],
         )
         return [chunk_id for (chunk_id,) in found]
+
+    def holds_together(self, phrases: Iterable[str]) -> bool:
+        """Whether one passage, with its note's title then, has all of these runs of tokens."""
+        query = (
+            "SELECT 1 FROM past_text(?) t CROSS JOIN past_passages p ON p.id = t.rowid"
+            f" CROSS JOIN notes n ON n.key = p.key WHERE {self._visible} AND NOT p.is_moved LIMIT 1"
+        )
+        return (
+            self._connection.execute(query, [_joined(" AND ", phrases), *self._values]).fetchone() is not None
+        )
 
     def stems_from(self, prefix: str) -> list[str]:
         """Of hidden notes too: check each with `holding` before it counts."""
@@ -197,6 +206,11 @@ class PastReader:
         found: int | None = self._connection.execute(query, (note_id, day)).fetchone()[0]
         return found
 
+    def was_hidden_since(self, note_id: str, version: int) -> bool:
+        seen, values = visibility.visible(self._grant, "v", "note_id")
+        query = f"SELECT 1 FROM versions v WHERE note_id = ? AND version >= ? AND NOT coalesce({seen}, 0)"
+        return self._connection.execute(query, [note_id, version, *values]).fetchone() is not None
+
     def edited(self, ids: Iterable[str]) -> set[str]:
         """Those that were written to on another day than their first."""
         found = self._connection.execute(
@@ -205,3 +219,7 @@ class PastReader:
             (json.dumps(list(ids)),),
         )
         return {note_id for (note_id,) in found}
+
+
+def _joined(operator: str, phrases: Iterable[str]) -> str:
+    return operator.join('"' + phrase.replace('"', '""') + '"' for phrase in phrases)

@@ -104,6 +104,7 @@ def test_an_edit_leaves_other_blocks_byte_for_byte_and_a_record_only_grows(owner
         and after.content.split("<hr>")[1].split()
         == before.content.replace("Old", "New").split("<hr>")[1].split()
     )
+    assert owner.agent("recall", query="previous teas")["results"][0]["passages"][-1].endswith("] Old")
 
     diary = owner.agent("diary", body="First.", identity="a · b · c")["noteId"]
     assert owner.post(f"notes/{diary}/edit", title="x", body="Gone.", version=1).status_code == 400

@@ -116,6 +116,8 @@ def test_every_argument_counts(client):
         ({"query": "kiln", "kinds": ["conversation"]}, ["Pottery"]),
         ({"query": "kiln", "kinds": ["conversation", "user"]}, ["Kiln", "Pottery"]),
         ({"query": "kiln", "since": "2026-01-06"}, ["Kiln"]),
+        ({"query": "kiln", "asOf": "2026-01-05"}, ["Pottery"]),
+        ({"query": "kiln", "asOf": "2026-01-04", "until": "2026-02-01"}, []),
         ({"query": "kiln", "since": "2026-01-05", "until": "2026-01-05"}, ["Pottery"]),
         ({"query": "kiln", "since": "0001-01-01", "until": "9999-12-31"}, ["Kiln", "Pottery"]),
         ({"query": "kiln", "orderBy": "dateModified", "orderDirection": "asc"}, ["Pottery", "Kiln"]),

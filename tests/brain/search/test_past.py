@@ -35,7 +35,9 @@ def move(brain, **arguments):
 def test_replaced_text_answers_only_a_question_about_the_past(any_brain):
     brain = any_brain
     move(brain)
-    for query in ("where did I live before?", "where did I live in April 2026?", "Hamburg previously"):
+    for query in (
+        "where did I live before?", "where did I live in April 2026?", "Hamburg", "when did I leave Hamburg?",
+    ):  # fmt: skip
         now, *_, then = shown(brain, query)
         assert "I live in Lüneburg." in now and then == HAMBURG, query
     for query in (
@@ -45,11 +47,72 @@ def test_replaced_text_answers_only_a_question_about_the_past(any_brain):
         "live before winter",
     ):
         assert "Hamburg" not in json.dumps(brain.recall(query=query)), query
-    assert brain.recall(query="Hamburg") == {
-        "results": [],
-        "note": 'Replaced text matches, in "Home": add "previously" to the query.',
-    }
     assert former(brain, "what was the cat called before?") == []
+
+
+def test_former_words_lead_to_the_present_and_never_compete_with_it(brain):
+    move(brain)
+    found = brain.recall(query="do I live in Hamburg?")
+    assert "Hamburg" not in str(found) and "Lüneburg" in str(found) and "previously" in found["note"]
+    brain.note("Concert", "Saw Bach in Hamburg.")
+    assert titles(brain, "Hamburg") == ["Concert"]
+    assert former(brain, "when did I live in Hamburg?") == [HAMBURG]
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        {"section": "Address", "body": "Bought a house in Lüneburg."},
+        {"mode": "replace", "body": "## House\n\nBought in Lüneburg.\n\n## Cat\n\nMiso."},
+        {"supersedes": True},
+    ],
+)
+def test_however_it_was_replaced_it_comes_with_its_days_and_what_holds_now(brain, edit):
+    note = brain.note("Home", "## Address\n\nI live in Hamburg.\n\n## Cat\n\nMiso.")
+    on(brain, "2026-06-10")
+    if "supersedes" in edit:
+        brain.note("House", "Bought in Lüneburg.", supersedes=note)
+    else:
+        brain.revise(noteId=note, **edit)
+    on(brain, "2026-09-01")
+    now, *_ = past = shown(brain, "where did I live before?")
+    assert (
+        "Lüneburg" in now
+        and "Hamburg" in str(past)
+        and "Replaced: held 2026-03-02 to 2026-06-10" in str(past)
+    )
+    present, then = (str(shown(brain, "where do I live?", **day)) for day in ({}, {"asOf": "2026-04-01"}))
+    assert "Lüneburg" in present and "Hamburg" not in present
+    assert "Hamburg" in then and "Lüneburg" not in then
+
+
+def test_text_that_held_twice_has_both_times(brain):
+    note = move(brain)
+    brain.revise(noteId=note, find="Lüneburg", body="Hamburg")
+    on(brain, "2026-10-01")
+    brain.revise(noteId=note, find="Hamburg", body="Kiel")
+    assert former(brain, "where did I live before?") == [
+        HAMBURG.replace("]", " and 2026-09-01 to 2026-10-01]"),
+        "[Replaced: held 2026-06-10 to 2026-09-01] I live in Lüneburg.",
+    ]
+
+
+def test_a_merged_addendum_is_not_said_to_have_stopped_holding(brain):
+    note = brain.note("Bank", "My bank is Sparkasse.")
+    brain.revise(noteId=note, body="Switched to ING.")
+    brain.revise(noteId=note, body="My bank is ING.", mode="replace")
+    assert former(brain, "old bank") == ["[Replaced: held on 2026-03-02] My bank is Sparkasse."]
+
+
+def test_the_past_follows_a_note_through_a_rename_and_the_archive(brain):
+    note = move(brain)
+    brain.revise(noteId=note, title="Address")
+    assert former(brain, "my previous address") == [HAMBURG]
+    brain.forget(noteId=note)
+    assert shown(brain, "where did I live before?") == shown(brain, "Hamburg") == []
+    assert former(brain, "where did I live before?", includeArchived=True) == [HAMBURG]
+    brain.recover(noteId=note)
+    assert former(brain, "where did I live before?") == [HAMBURG]
 
 
 @pytest.mark.parametrize(
@@ -71,7 +134,7 @@ def test_questions_about_the_past(query):
         "what should I do before the flight?", "where did I park?", "how old is my cat?", "which key is used to sign?",
         "Was muss ich vor dem Flug tun?", "Was mache ich vor dem Flug?", "que faire avant le vol ?",
         "¿Qué hago antes del vuelo?", "что сделать до вылета", "что было на прошлой неделе", "in the past week",
-        "¿Qué día abre la panadería antes de Navidad?", "¿dónde vive mi prima?",
+        "¿Qué día abre la panadería antes de Navidad?", "¿dónde vive mi prima?", "как прошла встреча?",
     ],
 )  # fmt: skip
 def test_questions_that_are_not(query):
@@ -111,6 +174,7 @@ def test_each_text_has_its_own_days_and_a_rebuild_gives_the_same(tmp_path):
         ("I eat meat.", "I no longer eat meat.", True),
         ("Prefers tea over coffee.", "Prefers coffee over tea.", True),
         ("It costs $50.", "It costs €50.", True),
+        ("Vuelo en junio.", "Vuelo en julio.", True),
         ("The alarm is on.", "The alarm is off.", True),
     ],
 )
@@ -188,6 +252,35 @@ def test_text_from_when_a_note_was_hidden_stays_hidden(brain):
     ]
 
 
+def test_text_that_went_while_a_note_was_hidden_stays_hidden(brain):
+    limited, note = brain.client("limited", private=False), brain.note("Home", "I live in Hamburg.")
+    on(brain, "2026-06-10")
+    brain.label(noteId=note, name="private")
+    brain.revise(noteId=note, find="Hamburg", body="Lüneburg")
+    brain.label(noteId=note, name="private", remove=True)
+    assert "Hamburg" not in str(shown(limited, "where did I live before?"))
+    assert shown(limited, "live", asOf="2026-04-01") == shown(limited, "Hamburg") == []
+
+
+def test_a_note_that_moves_to_a_domain_brings_no_past_there(brain):
+    note = move(brain, kind="information", domain="Life")
+    brain.note("Desk", kind="information", domain="Work")
+    colleague = brain.client("colleague", domains=["work"])
+    brain.revise(noteId=note, domain="Work")
+    assert former(brain, "where did I live before?", domain="Work") == [HAMBURG]
+    found = str(shown(colleague, "where did I live before?") + shown(colleague, "live", asOf="2026-04-01"))
+    assert "Lüneburg" in found and "Hamburg" not in found
+
+
+def test_a_pointer_that_was_edited_out_keeps_no_erased_title(brain):
+    note = brain.note("House", "## Roof\n\nSlate.\n\n## Safe\n\nBehind the clock.")
+    moved = brain.split(noteId=note, sections=["Safe"], into="Quokkatail")["newNoteId"]
+    brain.revise(noteId=note, body="Thatch.", mode="replace")
+    brain.home.erase(moved)
+    files = [path for path in brain.data_dir.rglob("*") if path.is_file()]
+    assert files and not any(b"quokkatail" in path.read_bytes().lower() for path in files)
+
+
 def test_as_of_gives_the_notes_as_they_stood(brain):
     home = brain.note("Home", "I live in Hamburg.")
     gone = brain.note("Boat", "I live aboard in summer.")
@@ -239,6 +332,7 @@ def test_since_and_until_go_by_passage(brain):
     assert shown(brain, "Vaillant", since="2026-10-01", until="2026-10-31") == []
     assert titles(brain, "boiler", since="2026-05-01", until="2026-09-30") == []
     assert titles(brain, "Vaillant", until="2026-03-31") == ["Boiler"]
+    assert shown(brain, "", regex="[Bb]oiler", since="2026-10-01", until="2026-10-31") == expected
     assert titles(brain, "Vaillant", since="2026-11-01") == ["Boiler"]  # the note has changed since
 
 
