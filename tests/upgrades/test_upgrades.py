@@ -48,8 +48,8 @@ def test_a_released_brain_opens_whole(expected, tmp_path):
         assert notes_of(brain) == expected["notes"] and brain.home.disagreements() == []
         assert "Oolong" in brain.history(noteId=expected["tea"], version=1)["note"]["content"]
         assert brain.recall(query="assam")["results"][0]["id"] == expected["tea"]
-        (now, then) = brain.recall(query="oolong")["results"][0]["passages"]
-        assert "Assam" in now and then.startswith("[Replaced: held ") and "Oolong" in then
+        *now, then = brain.recall(query="oolong")["results"][0]["passages"]
+        assert "Assam" in str(now) and then.startswith("[Replaced: held ") and "Oolong" in then
         assert brain.maintain(deep=True)["seals"] == {"days": 1, "records": 3, "broken": 0}
         assert brain.maintain(check="stub")["findings"][0]["noteId"] == expected["tea"]
         assert (

@@ -4,13 +4,14 @@ filters, the ranking and the reranker treat it like any other."""
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
+from heapq import nlargest
 
 from brain.policy.past.earlier import Earlier
 from brain.policy.past.timeline import Timeline, is_marked
 from brain.policy.read import additions
 from brain.search import chunks
 from brain.search.chunks import Chunk
-from brain.search.corpus import Corpus
+from brain.search.corpus import Corpus, rarity
 from brain.search.past import edits
 from brain.search.text import dates
 from brain.search.text.dates import Span
@@ -19,6 +20,7 @@ from brain.store import EVERYTHING, Entry, View
 from brain.store.search.past import Former
 
 EVER = Span("0001-01-01", "9999-12-31")
+_MOST_FORMER = 40  # passages of one note that are ranked
 _NEAR = 0.05  # closeness to the days asked about, below which a passage is not worth dating
 
 Place = tuple[int, int]  # a chunk's digest, and a position among its stored passages
@@ -166,13 +168,13 @@ class PastCorpus(_WithFormerWords):
         period: Span | None,
         asked: Sequence[Span],
         held: Sequence[Span],
-        *,
-        by_writing: bool = False,
+        sought: Sequence[str],
     ) -> None:
-        """With `by_writing`, former text is near a day on which it was written, not one on which it held."""
+        """With no stems `sought`, former text is near a day on which it was written, not one on which it held."""
         hull = Span(min(span.first for span in held), max(span.last for span in held))
         super().__init__(view, period, asked, hull, moved=False)
-        self._held, self._by_writing = held, by_writing
+        self._held, self._sought = held, sought
+        self.abridged: set[str] = set()  # notes with more former text than was ranked
         self.former = cache(self._former)
 
     def written(self, chunk: Chunk, entry: Entry) -> list[list[Span]] | None:
@@ -192,7 +194,7 @@ class PastCorpus(_WithFormerWords):
         return self.period.first <= (found[0].first_day or "") <= self.period.last
 
     def _days_of_former(self, row: Former) -> list[Span]:
-        if self._by_writing:
+        if not self._sought:
             return [Span(row.first_day, row.first_day)] if row.first_day else []
         return _overlaps(row, self.asked)
 
@@ -202,6 +204,9 @@ class PastCorpus(_WithFormerWords):
         rows = [row for row in timeline.rows if _overlaps(row, self._held)]
         if not rows:
             return {}
+        if len(rows) > _MOST_FORMER:
+            self.abridged.add(entry.id)
+            rows = self._likeliest(rows)
         places = self.places(entry)
         digests = set(places)
         now = {passage[:2] for chunk in self.present(entry) for passage in chunk.passages}
@@ -211,6 +216,16 @@ class PastCorpus(_WithFormerWords):
             if passage[:2] not in now and passage not in found and timeline.counts(row):
                 found[passage] = row, places.get(timeline.heir(row, digests) or 0)
         return found
+
+    def _likeliest(self, rows: list[Former]) -> list[Former]:
+        """Those with the rarest words of the query, and the latest among equals. They keep their order."""
+        scores = dict.fromkeys((row.id for row in rows), 0.0)
+        for phrase in self._sought:
+            holders = scores.keys() & self.view.past.among(phrase, min(scores), max(scores))
+            for row_id in holders:
+                scores[row_id] += rarity(len(holders), len(rows))
+        kept = set(nlargest(_MOST_FORMER, scores, key=scores.__getitem__))
+        return [row for row in rows if row.id in kept]
 
     def _passages(self, chunk: Chunk, entry: Entry) -> list[tuple[Passage, Place | None]]:
         own = super()._passages(chunk, entry)

@@ -43,22 +43,21 @@ class Timeframe:
         self._held = [EVER] if self._cue else [span for span in named if span.last < view.today]
         if self._cue and self._cue.is_sure and query.days:
             self._held = query.days
+        if self._cue and self._cue.is_sure:
+            _discount(query, self._cue)
         self.corpus = Corpus(view)
         # Unasked, former text only leads to what took its place, unless the query can mean nothing else.
         self._is_unasked = not (self._held or search.as_of or search.regex) and self._has_former_words()
         self._hinted: list[str] = []
         if self._is_unasked:
-            self.corpus = PastCorpus(view, self._period, query.days, [EVER])
+            self.corpus = PastCorpus(view, self._period, query.days, [EVER], self._sought)
         elif search.as_of:
             self.view = earlier = Earlier(view, search.as_of)
             self.corpus = EarlierCorpus(earlier, self._period, query.days)
         elif self._held and not search.titles_only:
-            has_subject = any(term.is_essential for term in query.terms)
-            self.corpus = PastCorpus(view, self._period, query.days, self._held, by_writing=not has_subject)
+            self.corpus = PastCorpus(view, self._period, query.days, self._held, self._sought)
         elif named:
             self.corpus = DatedCorpus(view, self._period, query.days)
-        if self._cue and self._cue.is_sure:
-            _discount(query, self._cue)
 
     def narrowed(self, where: Where) -> Where:
         where = replace(where, written_within=self._period)
@@ -89,7 +88,8 @@ class Timeframe:
 
     def _fitted(self, match: Match, budget: int) -> list[str]:
         hits = self._former.get(match.entry.id, [])
-        notice = "[{} more replaced: narrow the query, or pass asOf]"
+        is_abridged = isinstance(self.corpus, PastCorpus) and match.entry.id in self.corpus.abridged
+        notice = f"[{{}}{'+' * is_abridged} more replaced: narrow the query, or pass asOf]"
         sought = [term.word for term in self._query.terms]
         room = budget - (len(notice) + 4) * (len(hits) > 1)
         chosen: list[Hit] = []

@@ -17,6 +17,7 @@ _MOST_TIMES = 4
 class Timeline:
     def __init__(self, view: View, note_id: str) -> None:
         self.rows = view.past.passages(note_id)  # those that went last come first
+        self._heirs: dict[int, int | None] = {}  # by row, since a long history is one chain
         self._is_undone = cache(lambda change: change is not None and view.log.undone_by(change) is not None)
 
     @cached_property
@@ -37,12 +38,20 @@ class Timeline:
 
     def heir(self, row: Former, present: set[int]) -> int | None:
         """The digest of the passage that stands in its place now."""
-        while row.successor is not None and row.successor not in present:
-            later = (each for each in self._by_digest.get(row.successor, ()) if each.went_by > row.went_by)
-            if (following := next(later, None)) is None:
-                return None
-            row = following
-        return row.successor
+        passed = []
+        while row.id not in self._heirs:
+            passed.append(row.id)
+            later = (
+                ()
+                if row.successor is None or row.successor in present
+                else self._by_digest.get(row.successor, ())
+            )
+            if following := next((each for each in later if each.went_by > row.went_by), None):
+                row = following
+            else:
+                self._heirs[row.id] = row.successor if row.successor in present else None
+        self._heirs |= dict.fromkeys(passed, self._heirs[row.id])
+        return self._heirs[row.id]
 
     def standing(self, passage: Passage, day: str) -> Former | None:
         """The row of a passage that stood at the end of a day, if it has gone since."""

@@ -57,7 +57,8 @@ _PAST_TENSE = _pattern(
     r"did|were|had|ha(?:s|ve) .*(?:changed|ever)|have (?:i|we) \w+ed|^(?:\w+ ){1,3}was|war(?:en)?|hatten?|wurden?",
     r"\w{3,}te (?:ich|wir)|ha(?:be|ben|t) .*ge\w+(?:t|en)",
     r"\w{2,}(?<!\bf)(?<!\bv)(?<!\bs)ai(?:s|t|ent)|\w{2,}(?:aba|ava|avo)(?:mos|n|m)?|(?:av|viv|fac)ev[oa]",
-    r"(?:ai|avons|a) .*changé|cambi[éó]|(?:he|ha|hemos) \w+[ai]do|era(?:n|m)?|ero|(?<!\bla )(?<!\bmi )(?<!\buna )\w{2,}(?<![ae]r)ía(?:mos|n)?|quería|tinha",
+    r"(?:ai|avons|a) .*changé|cambi[éó]|(?:he|ha|hemos) \w+[ai]do|era(?:n|m)?|ero",
+    r"(?<!\bla )(?<!\bmi )(?<!\buna )\w{2,}(?<![ae]r)ía(?:mos|n)?|quería|tinha",
     r"\w{2,}[dt]e (?:ik|we|wij)|waren|hadden|[а-я]+[аеиыя]л[аио]?(?:сь|ся)?",
 )
 # Advice is about what is to come, whatever else the question says.

@@ -206,6 +206,13 @@ class PastReader:
         found: int | None = self._connection.execute(query, (note_id, day)).fetchone()[0]
         return found
 
+    def among(self, phrase: str, first_id: int, last_id: int) -> list[int]:
+        """The passages that hold a run of tokens, hidden ones too."""
+        query = "SELECT rowid FROM past_text(?) WHERE rowid BETWEEN ? AND ?"
+        return [
+            each for (each,) in self._connection.execute(query, (_joined("", [phrase]), first_id, last_id))
+        ]
+
     def was_hidden_since(self, note_id: str, version: int) -> bool:
         seen, values = visibility.visible(self._grant, "v", "note_id")
         query = f"SELECT 1 FROM versions v WHERE note_id = ? AND version >= ? AND NOT coalesce({seen}, 0)"

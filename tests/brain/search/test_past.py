@@ -1,10 +1,14 @@
 """Replaced text, `asOf`, and passages by the day on which they were written."""
 
 import json
+import random
+from dataclasses import replace
 from datetime import UTC, date, datetime
+from itertools import count
 
 import pytest
 
+from brain.clock import add_days
 from brain.search.past import cues
 from brain.search.text import dates
 from tests.support.brain import IDENTITY, Brain, titles
@@ -211,6 +215,15 @@ def test_removed_text_and_a_hand_off(brain):
         assert len(brain.reply("recall", query="previous kiln batch", maxChars=room)[1]) <= room
 
 
+def test_a_long_history_is_searched_to_its_start(brain):
+    note = brain.note("Kiln", "The kiln fires celadon.")
+    for batch in range(45):
+        brain.revise(noteId=note, mode="replace", body=f"The kiln fires batch {batch}.")
+    now, *then = shown(brain, "kiln celadon previously")
+    assert now == "The kiln fires batch 44." and any("celadon" in text for text in then)
+    assert "+ more replaced" in shown(brain, "previous kiln batch")[-1]
+
+
 def test_a_split_section_was_not_replaced_and_is_erased_with_its_note(brain):
     note = brain.note("House", "## Roof\n\nSlate.\n\n## Safe\n\nThe code is zebrafinch.")
     brain.revise(noteId=note, find="zebrafinch", body="quokkatail")
@@ -264,9 +277,9 @@ def test_text_that_went_while_a_note_was_hidden_stays_hidden(brain):
 
 def test_a_note_that_moves_to_a_domain_brings_no_past_there(brain):
     note = move(brain, kind="information", domain="Life")
-    brain.note("Desk", kind="information", domain="Work")
+    (folder,) = brain.stored(brain.note("Desk", kind="information", domain="Work")).parents
     colleague = brain.client("colleague", domains=["work"])
-    brain.revise(noteId=note, domain="Work")
+    brain.outside_edit(note, lambda each: replace(each, parents=(folder,)).with_labels(domain="work"))
     assert former(brain, "where did I live before?", domain="Work") == [HAMBURG]
     found = str(shown(colleague, "where did I live before?") + shown(colleague, "live", asOf="2026-04-01"))
     assert "Lüneburg" in found and "Hamburg" not in found
@@ -308,6 +321,43 @@ def test_as_of_gives_the_notes_as_they_stood(brain):
     assert "beech" in hedge and "hornbeam" not in hedge
     assert "Hamburg" not in str(shown(brain, "live", asOf="2026-06-10"))
     assert brain.error("recall", query="x", since="2026-05-01", asOf="2026-04-01")["error"] == "invalid_value"
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_any_run_of_edits_is_remembered_by_the_day(brain, seed):
+    chance, padding = (
+        random.Random(seed),
+        "Plain words fill this line. " * 40,
+    )  # so that there are several chunks
+    names = ("".join(chance.choices("bcdfghklmnp", k=9)) for _ in count())
+    facts = [next(names) for _ in range(8)]
+
+    def body():
+        return "\n\n".join(
+            "## Part\n\n" * (at % 3 == 0) + f"Code {fact}. {padding}" for at, fact in enumerate(facts)
+        )
+
+    note = brain.note("Codes", body())
+    stood = {brain.today: set(facts)}
+    for _ in range(6):
+        brain.advance(days=1)
+        for _ in range(2):
+            at = chance.randrange(len(facts))
+            facts[at : at + chance.choice([0, 1, 1])] = [next(names) for _ in range(chance.choice([0, 1, 1]))]
+            if chance.random() < 0.3:
+                facts.insert(0, facts.pop())
+            brain.revise(noteId=note, body=body(), mode="replace")
+        stood[brain.today] = set(facts)
+    for fact in sorted(set().union(*stood.values())):
+        days = [day for day, held in stood.items() if fact in held]
+        day = chance.choice(list(stood))
+        assert (fact in str(shown(brain, fact, asOf=day, fuzzy=False))) == (day in days), (fact, day)
+        mark = "" if fact in facts else f"held {days[0]} to {add_days(days[-1], 1)}"
+        texts = [text for text in shown(brain, fact, maxChars=20000) if fact in text]
+        assert texts and all(mark in text and (": held" in text) == bool(mark) for text in texts), (
+            fact,
+            mark,
+        )
 
 
 def test_back_dated_writes_count_by_their_own_days(brain):

@@ -219,12 +219,14 @@ def test_the_reply_keeps_to_its_budget(brain, budget):
     assert not failed and len(text) <= budget and json.loads(text)["results"]
 
 
-def test_an_edit_is_findable_at_once_and_the_old_text_is_not(brain):
+def test_an_edit_is_findable_at_once_and_the_old_text_is_marked(brain):
     note = brain.note(
         "Long", "\n\n".join(f"Paragraph {each} about quince. " * 9 for each in range(120)) + "\n\nA medlar."
     )
     brain.revise(noteId=note, find="A medlar.", body="A loquat.")
-    assert titles(brain, "loquat") == ["Long"] and titles(brain, "medlar") == []
+    assert titles(brain, "loquat") == ["Long"]
+    (hit,) = brain.recall(query="medlar")["results"]
+    assert hit["passages"] == ["A loquat.", "[Replaced: held on 2026-03-02] A medlar."]
     assert brain.home.disagreements() == []
 
 
