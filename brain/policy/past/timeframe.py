@@ -45,7 +45,7 @@ class Timeframe:
             self._held = query.days
         if self._cue and self._cue.is_sure:
             _discount(query, self._cue)
-        self.corpus = Corpus(view)
+        self.corpus = self._today = Corpus(view)
         # Unasked, former text only leads to what took its place, unless the query can mean nothing else.
         self._is_unasked = not (self._held or search.as_of or search.regex) and self._has_former_words()
         self._hinted: list[str] = []
@@ -133,8 +133,12 @@ class Timeframe:
         """Whether the query is after former text itself: "Hamburg", or "when did I live in Hamburg?"."""
         if self._query.is_question:
             return cues.looks_back(self._query.text)
+        return not self._has_words_today(corpus, entry)
+
+    def _has_words_today(self, corpus: PastCorpus, entry: Entry) -> bool:
+        forms = [form for term in self._query.terms if term.is_essential for form in term.forms]
         own = {chunk.id for chunk in corpus.present(entry)}
-        return own.isdisjoint(Corpus(self.view).holding(*self._sought))
+        return not forms or not own.isdisjoint(self._today.holding(*forms))
 
     def _superseded_on(self, entry: Entry) -> str | None:
         return self.view.require(entry.id).label("closed") if entry.status == "superseded" else None
@@ -170,6 +174,10 @@ class Timeframe:
             return True
         least = match.hits[0].score - _WEAKEST
         present = {hit.passage: hit for hit in match.hits if hit.passage not in former}
+        if match.matched_by.isdisjoint(("meaning", "date", "regex")) and not self._has_words_today(
+            corpus, match.entry
+        ):
+            present = {}  # they are only the neighbours of former text
         scores = {
             hit.passage: hit.score for hit in match.hits if hit.passage in former and hit.score >= least
         }
