@@ -217,6 +217,9 @@ class PastCorpus(_WithFormerWords):
                 found[passage] = row, places.get(timeline.heir(row, digests) or 0)
         return found
 
+    def is_sought(self, row: Former) -> bool:
+        return any(self.view.past.among(phrase, row.id, row.id) for phrase in self._sought)
+
     def _likeliest(self, rows: list[Former]) -> list[Former]:
         """Those with the rarest words of the query, and the latest among equals. They keep their order."""
         scores = dict.fromkeys((row.id for row in rows), 0.0)
