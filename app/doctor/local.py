@@ -103,7 +103,8 @@ def _search(home: Home, _settings: Settings) -> Findings:
     if reason := status.get("reason"):
         yield skipped("Search goes by keywords alone.", reason)
     else:
-        yield passed(f"Search goes by meaning too. Notes still to embed: {status['pending']}.")
+        messages = f" Messages: {status['pendingMessages']}." if "pendingMessages" in status else ""
+        yield passed(f"Search goes by meaning too. Notes still to embed: {status['pending']}.{messages}")
         if advice := status.get("advice"):
             yield warning("The model does not suit the notes' language.", advice)
         if reason := status.get("rerankerReason"):

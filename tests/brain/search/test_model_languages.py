@@ -1,9 +1,12 @@
 """With real models, which the first run downloads."""
 
 import json
+from contextlib import closing
 
 import pytest
 
+from app.doctor.local import check_machine
+from app.settings import read_settings
 from brain.search import DEFAULT_MODEL, DEFAULT_RERANKER
 from brain.search.semantic.architectures import architecture
 from brain.search.semantic.meaning import MULTILINGUAL_MODEL
@@ -61,6 +64,15 @@ def test_converted_modernbert_agrees_with_transformers(multilingual):
         assert model.query(text)[:8].tolist() == pytest.approx(opening, abs=0.008)
 
 
+def test_converted_xlm_roberta_agrees_with_transformers():
+    from brain.search.semantic.cross_encoder import Reranker
+
+    prepared(name := "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1")
+    with closing(Reranker(name)) as reranker:
+        scores = reranker.scores("who is my tax advisor?", [ADVISOR, "От пенициллина у меня сыпь."])
+    assert scores == pytest.approx([3.87, -6.87], abs=0.8)  # from transformers in 32 bits
+
+
 def test_english_models_leave_a_foreign_note_to_its_words_and_health_advises(tmp_path):
     with opened(tmp_path, DEFAULT_MODEL, DEFAULT_RERANKER) as brain:
         brain.note("Café", "We met Zoë at the café by the station in Lüneburg, and had the usual crêpes.")
@@ -72,6 +84,11 @@ def test_english_models_leave_a_foreign_note_to_its_words_and_health_advises(tmp
         assert titles(brain, "where did we put the router?") == ["Umzug"]
         assert titles(brain, "Quantenverschränkung") == titles(brain, "Abseitsregel") == []
         assert f"BRAINLLM_EMBEDDING_MODEL={MULTILINGUAL_MODEL}" in brain.health()["search"]["advice"]
+    settings = read_settings(
+        None, {"BRAINLLM_DATA_DIR": str(tmp_path), "BRAINLLM_EMBEDDING_MODEL": DEFAULT_MODEL}
+    )
+    warnings = [each.fix for each in check_machine(settings, brain_expected=True) if each.level == "warn"]
+    assert any(MULTILINGUAL_MODEL in each for each in warnings)
 
 
 @pytest.mark.parametrize(
