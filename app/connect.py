@@ -4,11 +4,20 @@ import re
 import shlex
 
 from app.about import NAME
+from app.modes import MODE_HEADER
+from brain.caller import ClientMode
 
 
-def claude_code_command(origin: str, token: str | None) -> str:
+def client_headers(token: str | None, mode: ClientMode | None) -> dict[str, str]:
+    return ({"Authorization": f"Bearer {token}"} if token else {}) | ({MODE_HEADER: mode} if mode else {})
+
+
+def claude_code_command(origin: str, token: str | None, mode: ClientMode | None = None) -> str:
     command = f"claude mcp add --transport http --scope user {NAME} {shell_word(f'{origin}/mcp')}"
-    return f"{command} --header {shell_word(f'Authorization: Bearer {token}')}" if token else command
+    headers = (
+        f"--header {shell_word(f'{name}: {value}')}" for name, value in client_headers(token, mode).items()
+    )
+    return " ".join([command, *headers])
 
 
 def shell_word(text: str) -> str:

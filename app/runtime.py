@@ -7,8 +7,10 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from app.origins import listening_origin
 from app.settings import NAMES, Settings, SettingsError
 from app.toolkit.toolbox import Toolbox, Tools
+from brain.caller import ClientMode
 from brain.clock import Clock
 from brain.errors import Unavailable
 from brain.home import Home
@@ -18,13 +20,15 @@ if TYPE_CHECKING:
     from brain.trilium.home import TriliumHome
 
 
-def open_tools(settings: Settings, url: str | None, *, serving: bool = False) -> Tools:
+def open_tools(
+    settings: Settings, url: str | None, *, serving: bool = False, mode: ClientMode | None = None
+) -> Tools:
     """Those of a hosted brain, or else of this machine's."""
     if url is None:
         return open_toolbox(settings, serving=serving)
     from app.mcp.hosted import HostedTools
 
-    return HostedTools(url, settings.auth_token)
+    return HostedTools(url, settings.auth_token, mode)
 
 
 def open_toolbox(settings: Settings, *, serving: bool = False) -> Toolbox:
@@ -40,7 +44,9 @@ def open_toolbox(settings: Settings, *, serving: bool = False) -> Toolbox:
             home.retention.wake()
         return home
 
-    return Toolbox(open_and_start, settings.mode)
+    return Toolbox(
+        open_and_start, settings.mode, settings.public_url or listening_origin(*settings.serve_address)
+    )
 
 
 def open_home(settings: Settings) -> Home:

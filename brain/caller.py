@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal, Self
 
 Access = Literal["read", "write", "full"]
+ClientMode = Literal["lean", "core"]
 
 
 @dataclass(frozen=True)
@@ -14,6 +15,9 @@ class Grant:
     private: bool = True
     # When `domains` were chosen, in Unix seconds. They follow the renames made after it.
     since: float = field(default=0, compare=False)
+    # These two choose which tools are listed, and allow nothing. With no mode, the server's counts.
+    mode: ClientMode | None = None
+    research: bool = False
 
     @property
     def limited(self) -> bool:
@@ -22,16 +26,17 @@ class Grant:
 
     def to_json(self) -> str:
         domains = None if self.domains is None else sorted(self.domains)
+        optional = {"since": self.since, "mode": self.mode, "research": self.research}
         return json.dumps(
             {"access": self.access, "domains": domains, "private": self.private}
-            | ({"since": self.since} if self.since else {})
+            | {name: value for name, value in optional.items() if value}
         )
 
     @classmethod
     def from_json(cls, stored: str, since: float = 0) -> Self:
         fields = json.loads(stored)
         domains = None if fields["domains"] is None else frozenset(fields["domains"])
-        return cls(fields["access"], domains, fields["private"], fields.get("since", since))
+        return cls(**{"since": since} | fields | {"domains": domains})
 
 
 FULL = Grant()
@@ -42,6 +47,9 @@ class Caller:
     id: str  # stable, and taken from the credential
     name: str  # for people
     grant: Grant = FULL
+    origin: str | None = field(
+        default=None, compare=False
+    )  # where it reached the server, for links to the pages
 
 
 CLI = Caller("cli", "cli")

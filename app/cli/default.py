@@ -5,13 +5,14 @@ from typing import Annotated
 import typer
 
 from app import about
-from app.cli.options import EnvFile, Url
+from app.cli.options import EnvFile, Mode, Url
 
 
 def default(
     context: typer.Context,
     env_file: EnvFile = None,
     url: Url = None,
+    mode: Mode = None,
     version: Annotated[bool, typer.Option("--version", help="Show the version and exit.")] = False,
 ) -> None:
     if version:
@@ -22,15 +23,19 @@ def default(
             f"{context.invoked_subcommand} works only on this machine's brain.", param_hint="--url"
         )
     if context.invoked_subcommand is not None:
+        if mode:
+            raise typer.BadParameter(
+                "it goes with no command, or after `setup` or `token create`.", param_hint="--mode"
+            )
         return
 
     from app.settings import read_settings, with_stored_credentials
 
     settings = read_settings(env_file)
-    if settings.port is None or url:
+    if settings.port is None or url or mode:
         from app.mcp.stdio import serve_stdio
 
-        serve_stdio(settings, url or None)  # the plugin passes an empty one for the local brain
+        serve_stdio(settings, url or None, mode)  # the plugin's URL is empty for the local brain
     else:
         from app.http.server import ALL_INTERFACES, serve_http
 

@@ -8,6 +8,7 @@ import typer
 from app.cli.options import EnvFile, chosen_env_file
 from app.cli.progress import progress_bar
 from app.connect import claude_code_command
+from app.modes import first_mode
 from app.origins import listening_origin
 
 if TYPE_CHECKING:
@@ -58,7 +59,8 @@ def _show_how_to_connect(settings: "Settings", *, secrets: bool) -> None:
             print(f"  Owner password:  {password}")
     origin = settings.public_url or listening_origin(*settings.serve_address)
     print("\nWhile `brainllm serve` runs, connect Claude Code with:\n")
-    print(f"  {claude_code_command(origin, 'YOUR_TOKEN' if token and not secrets else token)}\n")
+    shown = "YOUR_TOKEN" if token and not secrets else token
+    print(f"  {claude_code_command(origin, shown, first_mode(settings.mode))}\n")
     if not settings.has_credential:
         print("BRAINLLM_ALLOW_UNAUTHENTICATED_HTTP is set: anyone who can reach the port can use the brain.")
     elif not secrets:

@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from brain.caller import ClientMode
+
 Encoding = Annotated[
     str | None,
     typer.Option(metavar="NAME", help="Of text that is not Unicode, such as cp1251. Default: Windows-1252."),
@@ -13,6 +15,12 @@ EnvFile = Annotated[
     Path | None,
     typer.Option(
         "--env-file", metavar="FILE", help="Read settings from this file. The environment wins over it."
+    ),
+]
+Mode = Annotated[
+    ClientMode | None,
+    typer.Option(
+        case_sensitive=False, help="List this client the everyday tools (lean), or all of them (core)."
     ),
 ]
 Url = Annotated[

@@ -8,7 +8,8 @@ from typing import Annotated, Any
 import typer
 
 from app.about import NAME
-from app.cli.options import EnvFile, Url, chosen_env_file, chosen_url
+from app.cli.options import EnvFile, Mode, Url, chosen_env_file, chosen_url
+from app.modes import first_mode
 from brain.errors import BrainError
 
 _SKILL = Path(__file__).parents[2] / "skills" / NAME
@@ -31,6 +32,7 @@ def setup(
     remove_hooks: Annotated[
         bool, typer.Option("--remove-hooks", help="Take the hooks out, and change nothing else.")
     ] = False,
+    mode: Mode = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the change, and make none.")] = False,
     env_file: EnvFile = None,
     url: Url = None,
@@ -38,7 +40,7 @@ def setup(
     """Register this brain with a client, and install the skill where it takes one."""
     from app.mcp.hosted import hosted_origin
     from app.settings import read_settings
-    from app.setup.clients import client_named, entry_for, with_entry
+    from app.setup.clients import client_named, entry_for, mode_in, with_entry
     from app.setup.edits import Edits, refusing_unusable
     from app.setup.hooks import add_hooks, has_hooks, take_hooks_out
 
@@ -47,7 +49,7 @@ def setup(
         raise BrainError(
             "invalid_value", f"There are no hooks for {client}.", "Choose claude-code, codex or gemini."
         )
-    if remove_hooks and (hooks or url or capture is not None):
+    if remove_hooks and (hooks or url or mode or capture is not None):
         raise BrainError(
             "invalid_value", "--remove-hooks does not go with the other options.", "Give it alone."
         )
@@ -68,7 +70,8 @@ def setup(
             raise BrainError(
                 "missing_param", f"{subject} reaches a hosted brain by a token.", "Set MCP_AUTH_TOKEN."
             )
-        entry = entry_for(chosen, settings.data_dir, env_file, origin, settings.auth_token)
+        mode = mode or mode_in(chosen, edits.text(chosen.file), first_mode(settings.mode))
+        entry = entry_for(chosen, settings.data_dir, env_file, origin, settings.auth_token, mode)
         typer.echo(f"In {chosen.file}, {NAME} {'would be' if dry_run else 'is to be'}:\n{_shown(entry)}")
         text, old = with_entry(chosen.file, edits.text(chosen.file), entry)
         edits.plan(chosen.file, text, _shown(old) if old else "")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 import typer
 from rich.cells import cell_len, set_cell_size
 
-from app.cli.options import EnvFile, chosen_env_file
+from app.cli.options import EnvFile, Mode, chosen_env_file
 from auth.errors import BadChoice
 from brain.caller import CLI
 from brain.clock import Clock
@@ -32,7 +32,7 @@ token = typer.Typer(
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The client's name, as history shows it.")]
 
-_COLUMNS = ("NAME", "KIND", "ACCESS", "DOMAINS", "PRIVATE", "LAST USED", "EXPIRES")
+_COLUMNS = ("NAME", "KIND", "ACCESS", "DOMAINS", "PRIVATE", "LAST USED", "EXPIRES", "MODE")
 
 
 @token.command()
@@ -53,6 +53,10 @@ def create(
     expires: Annotated[
         str | None, typer.Option(metavar="TIME", help="Such as 12h, 90d or 1y. Default: never.")
     ] = None,
+    mode: Mode = None,
+    research: Annotated[
+        bool, typer.Option("--research", help="Also list search and fetch, for ChatGPT's deep research.")
+    ] = False,
     env_file: EnvFile = None,
 ) -> None:
     """Make a token and print it, once. Only its hash is kept."""
@@ -62,7 +66,7 @@ def create(
     with _opened(context, env_file) as (settings, roster):
         titles = (_from_brain(settings, domain_titles) if domain else None) or {}
         slugs = {slug for each in domain or () for slug in read_option(each, titles)}
-        rights = chosen_rights(access, slugs, private=private)
+        rights = chosen_rights(access, slugs, private=private, mode=mode, research=research)
         typer.echo(roster.create_token(name, rights, None if expires is None else lifetime_seconds(expires)))
     if absent := sorted(slugs - titles.keys()):
         typer.echo(f"No domain has this name yet: {', '.join(absent)}.", err=True)
@@ -134,4 +138,5 @@ def _row(connection: "Connection", rights: "Rights", zone: tzinfo) -> tuple[str,
         "yes" if rights.private else "no",
         moment(connection.last_used_at),
         "expired" if connection.has_expired(time.time()) else moment(connection.expires_at),
+        (rights.mode or "(server's)") + "+research" * rights.research,
     )

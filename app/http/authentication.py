@@ -1,5 +1,7 @@
 """The credential gate, in two halves: `Identify` wraps the whole app, `RequireCredential` each private route."""
 
+from dataclasses import replace
+
 from anyio import to_thread
 from starlette.requests import HTTPConnection
 from starlette.responses import Response
@@ -7,7 +9,8 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from app.http.addresses import Addresses
 from app.http.refusal import refusal
-from auth.errors import StoreUnavailable
+from app.modes import MODE_HEADER, chosen_mode
+from auth.errors import BadChoice, StoreUnavailable
 from auth.gatekeeper import Gatekeeper
 from auth.oauth.resource import SCOPE, resource_metadata_url
 from auth.principal import Principal, Rights
@@ -16,6 +19,7 @@ from brain.caller import Caller
 ANONYMOUS = Principal("anonymous", "anonymous", Rights())
 
 _PRINCIPAL = "brainllm.principal"
+_CALLER = "brainllm.caller"
 
 
 def principal_of(scope: Scope) -> Principal | None:
@@ -25,8 +29,8 @@ def principal_of(scope: Scope) -> Principal | None:
 
 def caller_of(scope: Scope) -> Caller:
     """The caller of a request that has passed `RequireCredential`."""
-    principal: Principal = scope[_PRINCIPAL]
-    return Caller(principal.id, principal.name, principal.rights)
+    caller: Caller = scope[_CALLER]
+    return caller
 
 
 class Identify:
@@ -66,8 +70,22 @@ class RequireCredential:
         self._oauth = oauth
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        respond = self._app if principal_of(scope) else self._challenge(HTTPConnection(scope))
+        request, principal = HTTPConnection(scope), principal_of(scope)
+        respond = self._admit(request, principal) if principal else self._challenge(request)
         await respond(scope, receive, send)
+
+    def _admit(self, request: HTTPConnection, principal: Principal) -> ASGIApp:
+        try:
+            asked = chosen_mode(request.headers.get(MODE_HEADER))
+        except BadChoice as error:
+            return refusal(400, "invalid_value", f"{MODE_HEADER}: {error.detail}", error.hint)
+        grant = replace(
+            principal.rights, mode=principal.rights.mode or asked
+        )  # the owner's choice comes first
+        request.scope[_CALLER] = Caller(
+            principal.id, principal.name, grant, self._addresses.public_origin(request)
+        )
+        return self._app
 
     def _challenge(self, request: HTTPConnection) -> Response:
         parameters = ['realm="brainllm"']

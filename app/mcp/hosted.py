@@ -7,9 +7,10 @@ from urllib.parse import urlsplit
 
 import httpx
 
+from app.connect import client_headers
 from app.origins import parse_origin
 from app.toolkit.replies import Reply
-from brain.caller import Caller
+from brain.caller import Caller, ClientMode
 from brain.errors import BrainError, Unavailable
 
 _TIMEOUT = httpx.Timeout(180, connect=10)
@@ -28,10 +29,11 @@ def hosted_origin(url: str) -> str:
 class HostedTools:
     """The caller is whoever the token says, so the one that is passed in counts for nothing."""
 
-    def __init__(self, url: str, token: str | None) -> None:
+    def __init__(self, url: str, token: str | None, mode: ClientMode | None = None) -> None:
         self._origin = hosted_origin(url)
-        headers = {"Authorization": f"Bearer {token}"} if token else {}
-        self._http = httpx.Client(base_url=f"{self._origin}/api/", headers=headers, timeout=_TIMEOUT)
+        self._http = httpx.Client(
+            base_url=f"{self._origin}/api/", headers=client_headers(token, mode), timeout=_TIMEOUT
+        )
         self._reads: dict[str, bool] = {}
 
     def close(self) -> None:

@@ -6,6 +6,7 @@ import signal
 import sys
 from contextlib import redirect_stdout
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import anyio
@@ -20,23 +21,23 @@ from app.mcp.runner import ToolRunner
 from app.mcp.server import Context, build_mcp_server
 from app.runtime import open_tools
 from app.settings import Settings
-from brain.caller import Caller
+from brain.caller import Caller, ClientMode, Grant
 
 _LONGEST_CLIENT_NAME = 80
 _LAST_REPLIES_SECONDS = 15
 
 
-def serve_stdio(settings: Settings, url: str | None = None) -> None:
+def serve_stdio(settings: Settings, url: str | None = None, mode: ClientMode | None = None) -> None:
     configure_logs()
-    runner = ToolRunner(open_tools(settings, url, serving=True))
+    runner = ToolRunner(open_tools(settings, url, serving=True, mode=mode))
     log("started", transport="stdio")
     try:
-        asyncio.run(_serve(runner))
+        asyncio.run(_serve(runner, Grant(mode=mode)))
     finally:
         runner.close()
 
 
-async def _serve(runner: ToolRunner) -> None:
+async def _serve(runner: ToolRunner, grant: Grant) -> None:
     def stop() -> None:
         runner.close()
         os._exit(0)  # A normal exit would wait for the thread that is blocked reading stdin.
@@ -44,7 +45,7 @@ async def _serve(runner: ToolRunner) -> None:
     loop = asyncio.get_running_loop()
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop))
-    await _run_until_answered(build_mcp_server(runner, _caller_of))
+    await _run_until_answered(build_mcp_server(runner, partial(_caller_of, grant)))
 
 
 async def _run_until_answered(server: Server[Any]) -> None:
@@ -95,8 +96,8 @@ class _Replies(ObjectSendStream[SessionMessage]):
         await self.stdout.aclose()
 
 
-def _caller_of(context: Context) -> Caller:
+def _caller_of(grant: Grant, context: Context) -> Caller:
     client = context.session.client_params
     given = client.client_info.name if client else ""
     name = "".join(filter(str.isprintable, given)).strip()[:_LONGEST_CLIENT_NAME] or "unknown"
-    return Caller(f"stdio:{name}", name)
+    return Caller(f"stdio:{name}", name, grant)

@@ -59,7 +59,9 @@ class ConsentPage:
         if len(query) > MAX_QUERY_LENGTH:
             raise BadRequest("The app's request is too long.", START_AGAIN)
         consent = await self._server.begin_consent(query, self._public_origin(request))
-        return _redirect(consent) if isinstance(consent, Reply) else self._form(consent, RightsForm())
+        return (
+            _redirect(consent) if isinstance(consent, Reply) else self._form(consent, RightsForm(mode="lean"))
+        )
 
     async def _submit(self, request: Request) -> Response:
         origin = self._public_origin(request)

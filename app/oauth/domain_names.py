@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
 from itertools import groupby
 
 from auth.errors import BadChoice
@@ -24,7 +25,7 @@ def domain_titles(view: View) -> Titles:
 def as_named_now(view: View, rights: Rights) -> Rights:
     """The same rights, with each domain that has been renamed since under its present slug."""
     slugs = rights.domains and current_slugs(view, rights.domains, rights.since)
-    return Rights(rights.access, slugs, rights.private)
+    return replace(rights, domains=slugs)
 
 
 def read_domains(text: str, titles: Titles) -> set[str]:

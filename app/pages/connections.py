@@ -46,7 +46,7 @@ def _list(visit: Visit, status: int = 200, **more: Any) -> Response:
         "token": None,
         "refused": {},
         "typed": {},
-        "chosen": RightsForm("read", "", hide_private=True),
+        "chosen": RightsForm("read", "", hide_private=True, mode="lean"),
     }
     return visit.page(
         "connections",

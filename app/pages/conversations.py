@@ -5,7 +5,8 @@ from typing import Any
 
 from starlette.responses import Response
 
-from app.pages.visit import Page, Visit, link, redirect
+from app.links import link
+from app.pages.visit import Page, Visit, redirect
 from app.statuses import status_of
 from brain.caller import OWNER
 from brain.clock import is_day

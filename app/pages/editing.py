@@ -4,9 +4,10 @@ from typing import Any
 
 from starlette.responses import Response
 
+from app.links import link
 from app.pages import conversations
 from app.pages.versions import changes_since
-from app.pages.visit import Page, Visit, link, redirect
+from app.pages.visit import Page, Visit, redirect
 from app.statuses import status_of
 from brain.caller import OWNER
 from brain.errors import BrainError

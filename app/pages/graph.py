@@ -6,8 +6,9 @@ from typing import Any
 
 from starlette.responses import Response
 
+from app.links import link
 from app.pages import wheel
-from app.pages.visit import Page, Visit, link
+from app.pages.visit import Page, Visit
 from app.pages.wheel import Spoke
 from brain.policy.read import graph
 from brain.store import Edge, Entry, View, Where

@@ -5,8 +5,9 @@ from urllib.parse import quote
 
 from starlette.responses import Response
 
+from app.links import link
 from app.pages import conversations, rendering
-from app.pages.visit import Page, Visit, link, redirect
+from app.pages.visit import Page, Visit, redirect
 from app.templating import PAGE_HEADERS
 from brain.caller import OWNER
 from brain.errors import BrainError

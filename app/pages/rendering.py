@@ -7,7 +7,7 @@ from datetime import date
 import nh3
 from markupsafe import Markup, escape
 
-from app.pages.visit import link
+from app.links import link
 from brain.document import remote_images_as_links
 from brain.document.attachments import attachment_of
 from brain.document.html import tags

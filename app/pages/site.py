@@ -10,9 +10,10 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from app.http.addresses import Addresses
+from app.links import ROOT, link
 from app.oauth.bodies import UnreadableBody, read_form
 from app.oauth.consent import error_page, is_cross_site
-from app.pages.visit import HEADERS, ROOT, Visit, link, redirect
+from app.pages.visit import HEADERS, Visit, redirect
 from app.statuses import status_of
 from app.templating import render_page
 from app.toolkit.toolbox import Toolbox

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar
-from urllib.parse import quote, urlencode
 
 from starlette.responses import Response
 
+from app.links import link
 from app.templating import PAGE_HEADERS, render_page
 from app.toolkit.toolbox import Toolbox
 from auth.roster import Roster
@@ -19,7 +19,6 @@ from brain.store import Transaction, View
 
 T = TypeVar("T")
 
-ROOT = "/brain"
 # These pages show notes, and none of their forms leads elsewhere.
 HEADERS = {
     "Content-Security-Policy": PAGE_HEADERS["Content-Security-Policy"].replace(
@@ -44,13 +43,6 @@ _DONE = {
     "changed": "The new rights apply from its next request.",
     "revoked": "Revoked. Its next request will be refused.",
 }
-
-
-def link(*parts: object, **query: object) -> str:
-    given = {name: value for name, value in query.items() if value}
-    return "/".join([ROOT, *(quote(str(part), safe="") for part in parts)]) + (
-        f"?{urlencode(given)}" if given else ""
-    )
 
 
 def redirect(location: str) -> Response:

@@ -6,14 +6,18 @@ import re
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from itertools import pairwise
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 import platformdirs
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
 from app.about import NAME
+from app.connect import client_headers
+from app.modes import MODE_HEADER
+from brain.caller import ClientMode
 from brain.errors import BrainError
 
 CLIENTS = ("claude-code", "claude-desktop", "cursor", "codex", "gemini")
@@ -77,15 +81,21 @@ def _desktop_folder(environ: Mapping[str, str]) -> Path:
 
 
 def entry_for(
-    client: Client, data_dir: Path, env_file: Path | None, origin: str | None, token: str | None
+    client: Client,
+    data_dir: Path,
+    env_file: Path | None,
+    origin: str | None,
+    token: str | None,
+    mode: ClientMode | None,
 ) -> dict[str, Any]:
     if origin and client.url_key:
-        headers = {client.headers_key: {"Authorization": f"Bearer {token}"}} if token else {}
+        headers = {client.headers_key: client_headers(token, mode)} if token or mode else {}
         return {**({"type": "http"} if client.typed else {}), client.url_key: f"{origin}/mcp", **headers}
     arguments = [
         *PYTHON_ARGUMENTS,
         *(["--url", origin] if origin else []),
         *(["--env-file", str(env_file.absolute())] if env_file else []),
+        *(["--mode", mode] if mode else []),
     ]
     settings = {"MCP_AUTH_TOKEN": token or ""} if origin else {"BRAINLLM_DATA_DIR": str(data_dir), "PORT": ""}
     if user_base := os.environ.get("PYTHONUSERBASE"):  # a client passes on little of its environment
@@ -96,6 +106,17 @@ def entry_for(
         "args": arguments,
         "env": settings,
     }
+
+
+def mode_in(client: Client, text: str, if_new: ClientMode | None) -> ClientMode | None:
+    """The mode that the client's entry asks for, so that a client which is set up already keeps its tools."""
+    if not (old := with_entry(client.file, text, {})[1]):
+        return if_new
+    with refusing_unreadable(client.file, text, f"remove the entry {NAME}"):
+        asked = dict(pairwise(old.get("args") or ())).get("--mode") or (
+            old.get(client.headers_key) or {}
+        ).get(MODE_HEADER)
+    return next((each for each in get_args(ClientMode) if each == asked), None)
 
 
 def with_entry(file: Path, text: str, entry: dict[str, Any]) -> tuple[str, Any]:

@@ -13,9 +13,9 @@ _OPENING = """# Tools
 
 Generated from the registry by `make docs`. Each tool is also `brainllm call NAME JSON` and `POST /api/tools/NAME`.
 
-| Mode (`BRAINLLM_MODE`) | Lists |
+| [Mode](connecting.md#modes) | Lists |
 |---|---|
-| `core`, the default | Every tool under [Core](#core) |
+| `core` | Every tool under [Core](#core), but for those marked *research* or *unlisted* |
 | `lean` | Those marked *lean*, with their everyday arguments. The other arguments still work |
 | `full` | Core, and the [raw Trilium tools](#raw-trilium-tools) |
 
@@ -45,7 +45,13 @@ def reference() -> str:
 
 def _described(tool: Tool) -> Iterator[str]:
     yield f"### {tool.name}\n"
-    yield f"*{tool.tool_class}{', lean' if tool.lean is not None else ''}.* {tool.description}\n"
+    marks = {
+        tool.tool_class: True,
+        "lean": tool.lean is not None,
+        "research": tool.research,
+        "unlisted": tool.hidden,
+    }
+    yield f"*{', '.join(mark for mark, applies in marks.items() if applies)}.* {tool.description}\n"
     if tool.parameters:
         yield f"{_fields(object_schema(tool.parameters.values()))}\n"
     if not tool.raw and (fields := _type(result_schema(tool)).strip()) != "(object)":

@@ -29,7 +29,8 @@ class Tool:
     """The handler's keyword-only parameters are the tool's arguments, in camel case.
 
     Its positional parameters are supplied by name: `view` or `tx` (with neither, it runs outside any
-    transaction), `ageing`, `home`, `caller` and `lean`. It returns the reply; None fields are dropped.
+    transaction), `ageing`, `home`, `caller`, `lean` and `origin` (of the owner's pages).
+    It returns the reply; None fields are dropped.
     """
 
     name: str
@@ -47,6 +48,8 @@ class Tool:
     lean_description: str | None = None
     # For programs, such as the hooks: it answers in every mode, and no listing has it.
     hidden: bool = False
+    # ChatGPT's pair: listed only where the owner chose them, and their results come as structured content too.
+    research: bool = False
     # Passes through to Trilium: only in full mode, and only for an unlimited grant.
     raw: bool = False
     # Whether it takes `requestId`.

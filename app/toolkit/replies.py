@@ -22,6 +22,7 @@ class Reply:
     fault: Exception | None = None  # an error that is ours, not the caller's
     status: int = 200  # for HTTP
     is_bare: bool = False  # a note's own text, not JSON
+    is_structured: bool = False  # for a client that wants structured content too
 
     @classmethod
     def refusing(cls, error: BrainError, fault: Exception | None = None) -> "Reply":

@@ -40,15 +40,13 @@ class Tools(Protocol):
 
 
 class Toolbox:
-    def __init__(self, open_home: Callable[[], Home], mode: str = "core") -> None:
+    def __init__(self, open_home: Callable[[], Home], mode: str = "core", origin: str = "") -> None:
         self._open_home = open_home
         self._home: Home | None = None
         self._opening = threading.Lock()
-        self._lean = mode == "lean"
-        offered = with_raw_tools() if mode == "full" else TOOLS
-        self.tools = {
-            tool.name: tool for tool in offered if tool.lean is not None or tool.hidden or not self._lean
-        }
+        self._mode = mode
+        self._origin = origin
+        self.tools = {tool.name: tool for tool in (with_raw_tools() if mode == "full" else TOOLS)}
 
     def home(self) -> Home:
         """Opens the brain on first use. A failure is not kept, so the next call finds a cleared cause."""
@@ -67,8 +65,8 @@ class Toolbox:
         return name in self.tools
 
     def listing(self, caller: Caller) -> list[dict[str, Any]]:
-        listed = (tool for tool in self.tools.values() if not tool.hidden and _allows(caller.grant, tool))
-        return [tool.listing(lean=self._lean) for tool in listed]
+        lean = self._mode_of(caller) == "lean"
+        return [tool.listing(lean=lean) for name, tool in self.tools.items() if self._lists(caller, name)]
 
     def writes(self, name: str, arguments: dict[str, Any]) -> bool:
         """Whether the call belongs in the writers' queue."""
@@ -87,7 +85,8 @@ class Toolbox:
             if isinstance(result, str):
                 return Reply(result, is_bare=True)
             asked_for_more = arguments.get("maxChars") not in (None, "", "null")
-            return Reply(rendered(result, asked_for_more=asked_for_more))
+            text = rendered(result, asked_for_more=asked_for_more)
+            return Reply(text, is_structured=self.tools[name].research)
         except BrainError as error:
             return Reply(
                 rendered(self._advised(caller, error.as_reply())), error.code, status=status_of(error)
@@ -102,15 +101,15 @@ class Toolbox:
 
     def run(self, caller: Caller, name: str, given: dict[str, Any]) -> Any:
         """The result as data. Raises `BrainError`."""
-        tool = self._tool(name)
+        tool, lean = self._tool(caller, name), self._mode_of(caller) == "lean"
         arguments = _checked(tool, given)
-        if self._lean and "identity" in tool.parameters:
+        if lean and "identity" in tool.parameters:
             arguments.setdefault("identity", default_identity(caller))
         only_reads = _only_reads(caller.grant, tool, arguments)
-        home = self.home()
+        home, origin = self.home(), caller.origin or self._origin
 
         def handle(tx: Transaction | None) -> Any:
-            at_hand = {"view": tx, "tx": tx, "home": home, "caller": caller, "lean": self._lean}
+            at_hand = {"view": tx, "tx": tx, "home": home, "caller": caller, "lean": lean, "origin": origin}
             supplied = (home.ageing if each == "ageing" else at_hand[each] for each in tool.supplied)
             result = tool.handler(*supplied, **{k: v for k, v in arguments.items() if k != "request_id"})
             return self._advised(
@@ -131,18 +130,33 @@ class Toolbox:
             tool.afterwards(home, caller, arguments, result)
         return result
 
-    def _tool(self, name: str) -> Tool:
-        if name in self.tools:
-            return self.tools[name]
+    def _mode_of(self, caller: Caller) -> str:
+        return caller.grant.mode or self._mode
+
+    def _lists(self, caller: Caller, name: str) -> bool:
+        tool = self.tools.get(name)
+        if tool is None or tool.hidden or not _allows(caller.grant, tool):
+            return False
+        if tool.research:
+            return caller.grant.research
+        return {"lean": tool.lean is not None, "core": not tool.raw, "full": True}[self._mode_of(caller)]
+
+    def _tool(self, caller: Caller, name: str) -> Tool:
+        """A client's own mode only shortens its list, but the server's lean mode refuses the other tools."""
+        tool = self.tools.get(name)
+        if tool and (
+            self._mode != "lean" or caller.grant.mode or tool.lean is not None or tool.hidden or tool.research
+        ):
+            return tool
         if any(tool.name == name for tool in with_raw_tools()):
             hint = "This server's BRAINLLM_MODE leaves it out. Use the listed tools."
         else:
-            close = nearest(name, [tool.name for tool in self.tools.values() if not tool.hidden])
+            close = nearest(name, [each for each in self.tools if self._lists(caller, each)])
             hint = f"Did you mean {close}?" if close else "Use the listed tools."
         raise BrainError("unknown_tool", f"There is no tool {name[:60]!a}.", hint)
 
     def _advised(self, caller: Caller, result: Any) -> Any:
-        return advised(result, lambda name: name in self.tools and _allows(caller.grant, self.tools[name]))
+        return advised(result, partial(self._lists, caller))
 
 
 def _checked(tool: Tool, given: dict[str, Any]) -> Arguments:

@@ -11,6 +11,8 @@ from app.tools import (
     projects,
     reading,
     recall,
+    research,
+    resources,
     safekeeping,
     upkeep,
     writing,
@@ -29,6 +31,8 @@ _MODULES = (
     upkeep,
     areas,
     safekeeping,
+    research,
+    resources,
 )
 TOOLS: tuple[Tool, ...] = tuple(tool for module in _MODULES for tool in module.TOOLS)
 

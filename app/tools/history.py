@@ -19,6 +19,8 @@ TOOLS = (
         "Who changed what and when, newest first. With noteId and at or version: the note as it stood. "
         "Times: today, YYYY-MM-DD [HH:mm], or 2h, 7d ago.",
         timeline.history,
+        lean=("noteId", "since", "at", "offset"),
+        lean_description="Who changed what, newest first. noteId+at: the note as it stood. Times: a date, or 7d.",
     ),
     Tool(
         "undo",

@@ -35,6 +35,7 @@ TOOLS = (
         "write",
         "Store a file on a note under a title; binary types as base64. Without content, read it.",
         attachments.attach,
+        lean=("noteId", "title", "content", "mime"),
         repeatable=True,
         only_reads=lambda arguments: "content" not in arguments,
     ),

@@ -71,6 +71,6 @@ TOOLS = (
             "maxChars": {"default": 4000},
             "fastSearch": "Titles only",
         },
-        lean=("query", "domain", "includeArchived", "limit", "maxChars"),
+        lean=("query", "kinds", "domain", "includeArchived", "limit", "maxChars"),
     ),
 )

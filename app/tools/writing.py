@@ -70,7 +70,13 @@ TOOLS = (
         least_access="full",
     ),
     Tool(
-        "recover", "Recover", "write", "Bring back an archived note.", lifecycle.recover, least_access="full"
+        "recover",
+        "Recover",
+        "write",
+        "Bring back an archived note.",
+        lifecycle.recover,
+        lean=("noteId",),
+        least_access="full",
     ),
     Tool(
         "bootstrap",

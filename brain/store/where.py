@@ -49,6 +49,7 @@ class Where:
 
     archived: bool | None = False  # None: either
     ids: Collection[str] | None = None
+    id_prefix: str | None = None
     kinds: Collection[str] | None = None
     without_kinds: Collection[str] | None = None
     typed: bool | None = None
@@ -82,6 +83,7 @@ class Where:
         tests: list[tuple[str, object]] = [
             (f"{_ARCHIVED_ITSELF if self.parent else 'n.archived'} = ?", self.archived),
             (f"n.id {_AMONG}", _listed(self.ids)),
+            ("instr(n.id, ?) = 1", self.id_prefix),
             (f"n.kind {_AMONG}", _listed(self.kinds)),
             (f"coalesce(n.kind, '') NOT {_AMONG}", _listed(self.without_kinds)),
             ("n.is_record = ?", self.records),

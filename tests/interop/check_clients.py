@@ -34,7 +34,7 @@ PASSWORD = "a long enough password"
 HEADER = f"Authorization: {BEARER['Authorization']}"
 CONSENT_URL = r"http://127\.0\.0\.1:\d+/authorize\?[^\s\x07\x1b]+"
 
-# Each scenario that applies to a server with tools only, and its checks that do not.
+# Each scenario that needs no fixture, and those of its checks that do.
 SCENARIOS = {
     ("2025-11-25", "server-initialize"): set(),
     ("2025-11-25", "ping"): set(),
@@ -47,10 +47,12 @@ SCENARIOS = {
         "sep-2575-missing-capability-http-400",
         "sep-2575-server-rejects-undeclared-capability",
     },
-    ("2026-07-28", "caching"): {  # These need prompts or resources.
-        "sep-2549-prompts-list-caching-hints",
-        "sep-2549-resources-list-caching-hints",
-        "sep-2549-resources-templates-list-caching-hints",
+    ("2026-07-28", "caching"): set(),
+    ("2026-07-28", "sep-2164-resource-not-found"): set(),
+    **{
+        (version, scenario): set()
+        for version in ("2025-11-25", "2026-07-28")
+        for scenario in ("prompts-list", "resources-list", "completion-complete")
     },
 }
 

@@ -4,6 +4,7 @@ import json
 import re
 from contextlib import ExitStack
 from datetime import UTC, datetime, timedelta
+from functools import partial
 
 from anyio.from_thread import start_blocking_portal
 from mcp import Client
@@ -12,7 +13,7 @@ from pydantic import ValidationError
 from app.mcp.runner import ToolRunner
 from app.mcp.server import build_mcp_server
 from app.toolkit.results import result_adapter
-from app.toolkit.toolbox import Reply, Toolbox, _allows
+from app.toolkit.toolbox import Reply, Toolbox
 from app.tools.catalogue import TOOLS
 from brain.caller import OWNER, SYSTEM, Caller, Grant
 from brain.clock import Clock
@@ -20,6 +21,7 @@ from brain.errors import BrainError
 from brain.home import Home
 
 IDENTITY = "Claude · tests · interactive"
+ORIGIN = "https://brain.example"
 FIRST_DAY = "2026-03-02"
 _TOOLS = {tool.name for tool in TOOLS}
 _MARKED = re.compile(r'"(?:stale|pending)":true|"cut":\{')  # fields that any result may gain
@@ -59,6 +61,10 @@ class Connection:
         assert refusal["error"] != "internal_error" and refusal["detail"] and refusal["hint"], text
         return refusal
 
+    def request(self, method, /, *given, **arguments):
+        """Any other method of the SDK's client, such as `read_resource`."""
+        return self._portal.call(partial(getattr(self._client, method), *given, **arguments))
+
     def tools(self):
         listed = self._portal.call(self._client.list_tools).tools
         return [tool.model_dump(by_alias=True, exclude_none=True, mode="json") for tool in listed]
@@ -93,7 +99,7 @@ class _Loud(Toolbox):
         return reply
 
     def _listed(self, caller):
-        return {name for name, tool in self.tools.items() if _allows(caller.grant, tool)}
+        return {name for name in self.tools if self._lists(caller, name)}
 
 
 class Brain(Connection):
@@ -103,7 +109,7 @@ class Brain(Connection):
         self.data_dir = data_dir
         self.now = datetime.fromisoformat(f"{FIRST_DAY}T09:00").replace(tzinfo=UTC)
         self.clock = Clock(UTC, lambda: self.now.timestamp())
-        self.toolbox = _Loud(lambda: open_home(data_dir, self.clock), mode)
+        self.toolbox = _Loud(lambda: open_home(data_dir, self.clock), mode, ORIGIN)
         self._stack = ExitStack()
 
     def __enter__(self):
@@ -127,8 +133,9 @@ class Brain(Connection):
     def advance(self, **span):
         self.now += timedelta(**span)
 
-    def caller(self, name, *, access="full", domains=None, private=True):
-        return Caller(name, name, Grant(access, None if domains is None else frozenset(domains), private))
+    def caller(self, name, *, access="full", domains=None, private=True, **listing):
+        slugs = None if domains is None else frozenset(domains)
+        return Caller(name, name, Grant(access, slugs, private, **listing))
 
     def client(self, name, **rights):
         caller = self.caller(name, **rights)

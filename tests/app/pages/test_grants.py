@@ -128,3 +128,25 @@ def test_a_new_note_with_a_private_domains_name_is_private(owner, kind):
     assert "Saved as a private note." in page
     assert (f"/notes/{health}" in page) == (kind in ("", "information"))
     assert found_with(owner, token) == []
+
+
+def test_consent_starts_with_lean_and_connections_changes_it(owner, open_page):
+    client = owner.http.post("/register", json={"redirect_uris": [CALLBACK]}).json()["client_id"]
+    consent = owner.http.get("/authorize", params=authorization_query(client))
+    mode = LexborHTMLParser(consent.text).css_first("[name=mode] [selected]").attributes["value"]
+    form = {"ticket": ticket_of(consent), "password": owner.password, "mode": mode}
+    code = answer_of(owner.http.post("/authorize", data=form))["code"]
+    token = owner.http.post("/token", data=exchange_form(client, code)).json()["access_token"]
+
+    def tools():
+        described = owner.http.get("/api/openapi.json", headers={"Authorization": f"Bearer {token}"})
+        return {path.rpartition("/")[2] for path in described.json()["paths"]}
+
+    assert mode == "lean" and not {"outline", "search"} & tools()
+    page = owner.open(open_page(), "/connections")
+    page.get_by_text("Change its rights and tools").click()
+    page.locator("details").get_by_label("Tools that it is shown").select_option("core")
+    page.locator("details").get_by_label("Add search and fetch").check()
+    page.get_by_role("button", name="Save rights").click()
+    page.get_by_text("Core mode").wait_for()
+    assert {"outline", "search"} <= tools()

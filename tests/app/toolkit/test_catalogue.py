@@ -31,15 +31,15 @@ def test_the_core_listing_is_small(brain):
 
 
 def test_the_lean_listing_is_smaller(lean):
-    assert size(lean.tools()) <= 12_000
+    assert size(lean.tools()) <= 9_000
     assert {tool["name"] for tool in lean.tools()} == {
         "start", "remember", "recall", "read", "revise", "resolve", "forget", "connect", "explore", "close",
-        "task", "tasks", "handoff",
+        "task", "tasks", "handoff", "history", "recover", "attach",
     }  # fmt: skip
 
 
 def test_the_skill_is_small_and_names_only_real_tools():
-    assert len((ROOT / "skills/brainllm/SKILL.md").read_text(encoding="utf-8")) <= 8_000
+    assert len((ROOT / "skills/brainllm/SKILL.md").read_text(encoding="utf-8")) < 6_000
     arguments = {tool.name: set(tool.parameters) for tool in TOOLS}
     for page in (ROOT / "skills").rglob("*.md"):
         for name, inside in re.findall(r"`([a-z_]+)\(([^`]*)\)`", page.read_text(encoding="utf-8")):
@@ -49,7 +49,9 @@ def test_the_skill_is_small_and_names_only_real_tools():
 
 def test_the_original_tools_keep_their_classes():
     classes = Counter(
-        tool.tool_class for tool in TOOLS if not (tool.raw or tool.hidden or tool.name in OUR_OWN)
+        tool.tool_class
+        for tool in TOOLS
+        if not (tool.raw or tool.hidden or tool.research or tool.name in OUR_OWN)
     )
     assert classes == {"read": 23, "write": 17, "destructive": 5}
 

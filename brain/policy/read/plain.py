@@ -1,0 +1,95 @@
+"""Memory as plain Markdown, for clients that take a text and no fields. What may be stale says so in the text."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from brain.errors import BrainError
+from brain.kinds import MASTER_SINGLETONS
+from brain.policy.core import paging
+from brain.policy.projects import tasks
+from brain.policy.read import notices, reader
+from brain.policy.read.abridgement import Abridgement, shares
+from brain.store import View
+
+_PROFILE_ROOM = paging.ROOM * 3 // 4
+
+
+class Page(NamedTuple):
+    id: str
+    title: str
+    text: str
+    is_conversation: bool
+    offset: int
+
+
+def reference(note_id: str, offset: int | None) -> str:
+    """One string for a place in a note or a conversation."""
+    return f"{note_id}:{offset}" if offset else note_id
+
+
+def page(view: View, place: str) -> Page:
+    note_id, _, offset = place.strip().partition(":")
+    start = int(offset) if offset.isdecimal() and len(offset) < 12 else 0
+    [shown] = reader.read(view, ids=[note_id], offset=start)["notes"]
+    if "missing" in shown or (offset and not start):
+        raise BrainError("not_found", f"Nothing has the id {place[:80]!a}.", "Search for it by its words.")
+    if unreadable := shown.get("unreadable"):
+        raise BrainError("unreadable", unreadable, "Open it there.")
+    parts = [*(f"> {each}" for each in _caveats(view, shown)), shown["content"]]
+    if "nextOffset" in shown:
+        parts.append(f"[It goes on under the id {reference(note_id, shown['nextOffset'])}]")
+    return Page(note_id, shown["title"], "\n\n".join(parts), shown["kind"] == "conversation", start)
+
+
+def profile(view: View) -> str:
+    places = view.places()
+    notes = {name: note for name in MASTER_SINGLETONS if (note := view.get(places.get(name, "")))}
+    texts = [
+        Abridgement(view, note, reader.written(name, note), with_additions=True)
+        for name, note in notes.items()
+    ]
+    parts = []
+    for note, text, share in zip(
+        notes.values(), texts, shares([each.size() for each in texts], _PROFILE_ROOM), strict=True
+    ):
+        shown, rest = text.within(share)
+        corrections = [f"> {each}" for each in _corrections(notices.outside(view, note))]
+        more = [f"[More under the id {note.id}]"] if rest.get("remainingChars") else []
+        parts += [f"# {note.title}", *corrections, shown, *more] if shown else []
+    return "\n\n".join(parts) or "Nothing is written here yet, or this connection may not see it."
+
+
+def task_list(view: View) -> str:
+    listed = tasks.tasks(view)
+    lines = ["# Open tasks", ""]
+    for row in listed["tasks"]:
+        facts = ", ".join(
+            name if value is True else f"{name}: {value}"
+            for name, value in row.items()
+            if value and name != "text"
+        )
+        lines.append(f"- {row['text']} ({facts})" if facts else f"- {row['text']}")
+    if missing := listed["total"] - len(listed["tasks"]):
+        lines += ["", f"[{missing} more: tasks(offset={len(listed['tasks'])})]"]
+    return "\n".join(lines) if listed["total"] else "There are no open tasks."
+
+
+def _caveats(view: View, shown: reader.Shown) -> Iterator[str]:
+    if shown["kind"] == "conversation":
+        yield "A past conversation: what was said then, which may no longer be true."
+    elif updated := shown.get("updated"):
+        yield f"Last changed on {updated}."
+    if shown.get("archived"):
+        yield "Archived: it may no longer be true."
+    if expires := shown.get("expires"):
+        yield f"{'Expired' if expires <= view.today else 'Expires'} on {expires}."
+    if newer := shown.get("supersededBy"):
+        yield f"Replaced by “{newer['title']}”, under the id {newer['id']}."
+    yield from _corrections(shown)
+
+
+def _corrections(found: notices.Notices) -> Iterator[str]:
+    for other in found.get("correctedBy", ()):
+        yield f"Corrected by “{other['title']}”, under the id {other['id']}."
+    if later := found.get("later"):
+        yield f"Later additions that are not shown: {later['count']}. {later.get('newest') or ''} See {later['read']}."
