@@ -104,10 +104,12 @@ class SearchReader:
         )
 
     def stems_from(self, prefix: str) -> list[str]:
-        found = self._connection.execute(
-            "SELECT term FROM search_terms WHERE term >= ? AND term < ?", (prefix, prefix + "\U0010ffff")
+        # Listing a stem reads all its occurrences, so the prefix itself, often a common word, is asked for apart.
+        longer = self._connection.execute(
+            "SELECT term FROM search_terms WHERE term >= ? AND term < ?",
+            (prefix + "!", prefix + "\U0010ffff"),
         )
-        return [stem for (stem,) in found]
+        return [prefix] * len(self.some_holding(prefix, 1)) + [stem for (stem,) in longer]
 
     # These take ids and keys that the caller has been allowed to see.
 
