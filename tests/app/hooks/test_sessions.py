@@ -97,7 +97,8 @@ def test_nothing_from_while_capture_was_off(local):
     git(local.shop, "config", "brainllm.capture", "true")
     write_lines(session.path, {"type": "ai-title", "aiTitle": "What was said while off"})
     local.turn(session, "Last", "3")
-    assert "ended: On (" in local.session().told
+    told = local.session().told
+    assert "User: Last" in told and "while off" not in told
     assert local.said() == [["On", "1", "On again", "2", "Last", "3"]]
 
 
