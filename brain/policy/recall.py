@@ -13,13 +13,14 @@ from brain.policy.conversations.merging import merge
 from brain.policy.core.domains import slug_of, unknown_subject
 from brain.policy.core.paging import MOST_CHARS, ROOM, USUAL_BYTES, weight
 from brain.policy.past.timeframe import Timeframe
-from brain.policy.read import corrections
+from brain.policy.read import corrections, many
 from brain.policy.read.results import Facts, Remark, Shown
 from brain.policy.read.results import Recalled as Recalled
-from brain.search import excerpts, finder, pattern_scan
+from brain.search import breadth, excerpts, finder, pattern_scan
 from brain.search.corpus import Corpus
 from brain.search.patterns import compile_pattern
 from brain.search.query import MAX_TERMS, Query, parse
+from brain.search.ranking import noise
 from brain.search.results import Found, Match
 from brain.search.semantic.meaning import Meaning
 from brain.store import Entry, View, Where
@@ -33,6 +34,7 @@ DEFAULT_LIMIT = 10
 CHARS_PER_RESULT = 400
 _LONGEST_QUERY = 4000
 _MOST_RELATIONS = 8
+_MOST_UNKNOWN = 4  # words
 _FURTHER = "More passages: raise maxChars."  # shorter than the note on notes left out
 _USUAL_STATUSES = (None, "", "active")
 _ORDERS: dict[tuple[OrderBy, Direction], Order] = {
@@ -76,7 +78,7 @@ class Search:
 
 def recall(view: View, search: Search, meaning: Meaning | None = None) -> Recalled:
     text = search.query[:_LONGEST_QUERY].encode("utf-8", "replace").decode("utf-8").replace("\0", " ").strip()
-    query = parse(text, view.now.date(), titles_only=search.titles_only)
+    query = breadth.noted(parse(text, view.now.date(), titles_only=search.titles_only))
     time = Timeframe(view, search, query)
     where = time.narrowed(_where(view, search))
     notes: list[str] = []
@@ -90,7 +92,11 @@ def recall(view: View, search: Search, meaning: Meaning | None = None) -> Recall
             searcher = finder.Finder(view, query, meaning, search.fuzzy, search.room, time.corpus)
             order, limit = search.order, search.limit
             found = searcher.in_order(where, limit, order) if order else searcher.best(where, limit)
+            if query.breadth and not order:
+                found.matches = many.with_siblings(view, searcher, where, found.matches, limit)
             found = time.sifted(found, by_score=not order)
+            if query.breadth == "order" and not order:
+                found.matches = many.in_time_order(found.matches, limit)
             notes += time.hint
             if not (search.include_archived or search.as_of):
                 notes += _closed_hint(searcher, where, found)
@@ -117,8 +123,10 @@ def recall(view: View, search: Search, meaning: Meaning | None = None) -> Recall
     if hits.KIND in (search.kinds or ()) and not view.caller.grant.private:
         notes.append("Conversations are private, and this connection has no private rights.")
     if not (found.matches or said.said):
-        return {"results": [], "note": " ".join(notes or [_nothing(view, search)])}
-    evenly = not (ranked and query.is_question and not search.order)
+        return {"results": [], "note": " ".join(notes or [_nothing(view, search, query)])}
+    if ranked and query.breadth:
+        notes.append(many.advice(found.matches))
+    evenly = not (ranked and query.is_question and not (search.order or query.breadth))
     reply = _reply(time, search, query, found.matches, said, notes, evenly=evenly)
     # The budget counts characters, and the default limit of a reply bytes.
     fitted = search
@@ -150,15 +158,24 @@ def _closed_hint(searcher: finder.Finder, where: Where, found: Found) -> list[st
     return []
 
 
-def _nothing(view: View, search: Search) -> str:
+def _nothing(view: View, search: Search, query: Query) -> str:
     if search.domain and (unknown := unknown_subject(view, search.domain)):
         return unknown
     filtered = (
         search.kinds or search.domain or search.since or search.until or search.as_of or search.titles_only
     )
-    return f"Nothing matches. Try other words{', fewer filters' if filtered else ''}" + (
-        "." if search.include_archived else " or includeArchived=true."
+    return (
+        f"Nothing matches. {_unknown(view, search, query)}Try other words{', fewer filters' if filtered else ''}"
+        + ("." if search.include_archived else " or includeArchived=true.")
     )
+
+
+def _unknown(view: View, search: Search, query: Query) -> str:
+    """The other words may find something alone."""
+    words = [] if search.regex or search.kinds else noise.unknown_words(Corpus(view), query)
+    if not 0 < len(words) < sum(term.is_essential for term in query.terms):
+        return ""
+    return f"In no note: {', '.join(word[:30] for word in words[:_MOST_UNKNOWN])}. "
 
 
 def _reply(
@@ -204,7 +221,7 @@ def _shown(
     ]
     sought = [term.word for term in query.terms]
     shown, is_whole, _ = corrections.choose(
-        view, offered, successors, overheads, budget, sought, evenly=evenly
+        view, offered, successors, overheads, budget, sought, evenly=evenly, briefly=bool(query.breadth)
     )
     return Shown(
         [

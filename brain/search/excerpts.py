@@ -3,12 +3,14 @@
 import json
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from brain.search.results import Hit, Match
 
 _ASSURED = 5  # notes that get their best passage before any note gets a second
 _WEAKEST = 9.0  # points below its note's best passage
+_SHORTEST = 260  # characters of a passage that is cut to make room for others
 _CUT = "… [cut: raise maxChars]"
 
 
@@ -23,9 +25,18 @@ class Excerpts(NamedTuple):
 
 
 def choose(
-    matches: Sequence[Match], overheads: Sequence[int], budget: int, sought: Sequence[str], *, evenly: bool
+    matches: Sequence[Match],
+    overheads: Sequence[int],
+    budget: int,
+    sought: Sequence[str],
+    *,
+    evenly: bool,
+    briefly: bool = False,
 ) -> Excerpts:
     """What fits. An overhead is what a note's result costs when empty. A cut keeps the first `sought` word."""
+    whole = {(hit.chunk, hit.position): hit for match in matches for hit in match.hits[:1]}
+    if briefly and matches:
+        matches = _levelled(matches, (budget - sum(overheads)) // len(matches), sought)
     # After the assured ones, passages go by their odds for each character.
     offers = [
         (
@@ -57,9 +68,20 @@ def choose(
             room = budget - overheads[0]
             shorter = cut(hit, room - 1, sought, 2 * len(_CUT))
             texts = render([shorter]) if shorter else [_shortened(text, room, ()) for text in render([hit])]
-            return Excerpts([texts], True, [[hit]])
+            return Excerpts([texts], True, [[whole[hit.chunk, hit.position]]])
     is_whole = sum(map(len, chosen)) == sum(offer[2] < len(chosen) for offer in offers)
-    return Excerpts([render(hits) for hits in chosen], is_whole, chosen)
+    uncut = [[whole.get((hit.chunk, hit.position), hit) for hit in hits] for hits in chosen]
+    return Excerpts([render(hits) for hits in chosen], is_whole, uncut)
+
+
+def _levelled(matches: Sequence[Match], share: int, sought: Sequence[str]) -> Sequence[Match]:
+    """If their best passages do not all fit, the long ones are cut, so that none takes the room of several notes."""
+    if sum(cost(match.hits[0], False) - share for match in matches) <= 0:
+        return matches
+    room = max(share, _SHORTEST)
+    bests = (match.hits[0] for match in matches)
+    cuts = ((cost(hit, False) > room and cut(hit, room - 1, sought, room // 2)) or hit for hit in bests)
+    return [replace(match, hits=[hit, *match.hits[1:]]) for match, hit in zip(matches, cuts, strict=True)]
 
 
 def joints(hit: Hit) -> set[object]:

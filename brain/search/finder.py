@@ -70,7 +70,7 @@ class Finder:
             matches = self._rank(loaded, likeness, "lenient")
             matches = rerank.reconsidered(matches, {chunk.id: chunk for chunk in loaded}, judge)
         currency.weigh(self._query, matches)
-        matches = currency.with_replacements(self._corpus, matches, partial(self._replacement, where))
+        matches = currency.with_replacements(self._corpus, matches, partial(self.of_note, where))
         keeps_archived = where.archived is None or self._corpus.keeps_superseded
         return Found([each for each in matches if keeps_archived or not each.entry.archived], caveat)
 
@@ -121,7 +121,7 @@ class Finder:
     def _is_short(self) -> bool:
         return not self._query.is_question and len(self._query.text.split()) <= 2
 
-    def _replacement(self, where: Where, note_id: str) -> Match | None:
+    def of_note(self, where: Where, note_id: str) -> Match | None:
         """With the passages that share words with the query, or else its opening ones. None for an exact query."""
         ids = [] if self._query.is_exact else self._corpus.chosen(replace(where, ids=[note_id]))
         if not (loaded := self._corpus.load(sorted(ids)[: self._per_note])):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from typing import Literal
 
 from brain.search.text import dates, languages
 from brain.search.text.english import (
@@ -30,6 +31,8 @@ _PIECE = re.compile(r"[^\s,;?!()]+(?:,\d{3})*")
 _JOINED = re.compile(r"\w[-_./\\:@]+\w")
 _HIRAGANA = re.compile("[\u3041-\u3096]+")
 _ASKS_WHEN = re.compile(r"\s*(?:when|how long|(?:in |on )?(?:what|which) (?:date|day|month|year))\b", re.I)
+
+Breadth = Literal["list", "summary", "order"]
 
 
 @dataclass
@@ -66,6 +69,7 @@ class Query:
     titles_only: bool = False
     is_foreign: bool = False  # it has the grammar of a language other than English
     languages: Sequence[str] = ()  # those whose grammar it has
+    breadth: Breadth | None = None  # if it has many answers
 
     @property
     def is_exact(self) -> bool:

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from brain.policy.conversations.hits import KIND
 from brain.policy.read.results import Facts, Result, Shown
-from brain.search.conversations.passages import LONG, SHORT, USUAL, Said
+from brain.search.conversations.passages import BRIEF, LONG, SHORT, USUAL, Said
 from brain.search.excerpts import json_size
+from brain.search.query import Breadth
 from brain.store import View
 from brain.store.conversations.reader import StoredMessage
 from brain.store.where import Order
@@ -15,7 +16,14 @@ _LEAST_TEXT = 30
 
 
 def choose(
-    view: View, found: Sequence[Said], places: int, budget: int, *, order: Order | None, verbose: bool
+    view: View,
+    found: Sequence[Said],
+    places: int,
+    budget: int,
+    *,
+    order: Order | None,
+    verbose: bool,
+    breadth: Breadth | None = None,
 ) -> Shown:
     """Many short passages first, since `read` gives the rest of any. The room that is left makes them longer."""
     results: dict[int, Result] = {}
@@ -28,7 +36,7 @@ def choose(
             continue
         result = results.get(key) or _result(view, said, order, verbose)
         overhead = 0 if key in results else json_size(result) + 1
-        sizes = (USUAL, SHORT) if len(chosen) < _FULLER else (SHORT,)
+        sizes = (BRIEF,) if breadth else (USUAL, SHORT) if len(chosen) < _FULLER else (SHORT,)
         texts = (_line(view, said, result, size) for size in sizes)
         text = next((each for each in texts if overhead + json_size(each) < budget), None)
         if text is None and not chosen and budget - overhead > _LEAST_TEXT:
@@ -48,7 +56,10 @@ def choose(
                 budget -= extra
     for said, text in sorted(chosen, key=lambda each: each[0].chunk.message):  # in the order said
         results[said.conversation.key]["passages"].append(text)
-    return Shown(list(results.values()), not any(said.conversation.key in results for said in left_out))
+    shown = list(results.values())
+    if breadth in ("order", "summary"):
+        shown.sort(key=lambda result: result["date"])
+    return Shown(shown, not any(said.conversation.key in results for said in left_out))
 
 
 def _result(view: View, said: Said, order: Order | None, verbose: bool) -> Result:

@@ -4,14 +4,14 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from brain.policy.core.domains import slug_of
-from brain.search import spelling
+from brain.search import breadth, spelling
 from brain.search.conversations import english, finder, pattern_scan
 from brain.search.conversations.nearness import Nearness
 from brain.search.conversations.passages import Said
 from brain.search.conversations.weights import WEIGHTS
 from brain.search.corpus import Corpus
 from brain.search.patterns import Pattern
-from brain.search.query import Query, parse
+from brain.search.query import Breadth, Query, parse
 from brain.search.results import Match
 from brain.search.semantic.meaning import Meaning
 from brain.store import View
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from brain.policy.recall import Search
 
 KIND = "conversation"
-_CHARS_PER_MESSAGE = 200  # of a reply
+_CHARS_PER_MESSAGE, _CHARS_PER_BRIEF = 200, 130  # of a reply
 _MOST_MESSAGES = 200
 # Beside a note that answers, a few messages are chosen from the latest that hold as much of the query.
 _BESIDE_NOTE, _LATEST = 3, 50
@@ -32,6 +32,7 @@ class Hits:
     said: list[Said] = field(default_factory=list)  # best first
     ahead: int = 0  # how many of the notes come before them
     caveat: str | None = None
+    breadth: Breadth | None = None
 
 
 def are_sought(view: View, search: "Search") -> bool:
@@ -44,7 +45,7 @@ def by_words(view: View, search: "Search", query: Query, notes: list[Match], mea
     strengths = list(map(_strength, notes[: search.limit]))
     strongest = max(strengths, default=0.0)
     is_answered = strongest >= WEIGHTS.note_answers
-    query = english.of_subject(query if is_answered else parse(query.text, view.now.date()))
+    query = english.of_subject(query if is_answered else breadth.noted(parse(query.text, view.now.date())))
     if not any(term.is_essential for term in query.terms):  # "what did we discuss last week?"
         periods = (finder.on_days(scope, view.clock, *days) for days in query.days)
         chunks = [each for period in periods for each in view.said.openings(period, order, search.limit + 1)]
@@ -59,16 +60,17 @@ def by_words(view: View, search: "Search", query: Query, notes: list[Match], mea
         if not (said or is_answered):
             said = finder.find(view, query, scope, count=2 * search.limit, least=strongest, near=near)
     else:
-        count = min(max(search.room // _CHARS_PER_MESSAGE, search.limit + 1), _MOST_MESSAGES)
+        chars = _CHARS_PER_BRIEF if query.breadth else _CHARS_PER_MESSAGE
+        count = min(max(search.room // chars, search.limit + 1), _MOST_MESSAGES)
         least = WEIGHTS.same_subject * strongest
-        if is_answered:
+        if is_answered and not query.breadth:
             count = max(_BESIDE_NOTE, count // 6)
         most = _LATEST * count if is_answered else None
         said = finder.find(view, query, scope, count=count, least=least, most=most, near=near)
     best = max((each.strength for each in said[:_BESIDE_NOTE]), default=0.0)
     enough = min(WEIGHTS.note_answers, best - WEIGHTS.note_lead)
     ahead = max((at + 1 for at, each in enumerate(strengths) if each >= enough), default=0)
-    return Hits(said, ahead, near.caveat if near else None)
+    return Hits(said, ahead, near.caveat if near else None, query.breadth)
 
 
 def by_pattern(view: View, search: "Search", pattern: Pattern | None, notes: list[Match]) -> Hits:

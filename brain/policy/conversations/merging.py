@@ -25,7 +25,9 @@ def merge(view: View, search: "Search", notes: list[Match], hits: Hits, of_notes
         return _in_order(view, search, notes, hits, of_notes, budget)
 
     def of_said(places: int, budget: int) -> Shown:
-        return excerpts.choose(view, hits.said, places, budget, order=None, verbose=search.verbose)
+        return excerpts.choose(
+            view, hits.said, places, budget, order=None, verbose=search.verbose, breadth=hits.breadth
+        )
 
     limit = search.limit
     if hits.ahead:

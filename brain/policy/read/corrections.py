@@ -31,9 +31,10 @@ def choose(
     sought: Sequence[str],
     *,
     evenly: bool,
+    briefly: bool = False,
 ) -> Excerpts:
     """As `excerpts.choose`. `successors` are, for each match, the replacements that no earlier result shows."""
-    plain = excerpts.choose(matches, overheads, budget, sought, evenly=evenly)
+    plain = excerpts.choose(matches, overheads, budget, sought, evenly=evenly, briefly=briefly)
     offered = [replace(match, hits=hits) for match, hits in zip(matches, plain.hits, strict=False)]
     bodies = {each.entry.id: each for each in additions.bodies_of(view, (match.entry for match in offered))}
     amended: dict[int, tuple[_Amended, int]] = {}
@@ -57,7 +58,7 @@ def choose(
         match.hits = [match.hits[0]._replace(passage=Passage("", ""))]
     if not amended and len(offered) == len(plain.hits):
         return plain
-    final = excerpts.choose(offered, costs, budget, sought, evenly=evenly)
+    final = excerpts.choose(offered, costs, budget, sought, evenly=evenly, briefly=briefly)
     passages = [[] if index in amended else texts for index, texts in enumerate(final.passages)]
     left = budget - sum(costs[index] + json_size(texts) - 2 for index, texts in enumerate(passages))
     is_whole = plain.is_whole and final.is_whole

@@ -10,7 +10,7 @@ from brain.search.conversations.weights import WEIGHTS
 from brain.store.conversations.reader import Conversation
 from brain.store.conversations.search import Chunk
 
-SHORT, USUAL, LONG = 170, 260, 900  # characters of a passage
+BRIEF, SHORT, USUAL, LONG = 130, 170, 260, 900  # characters of a passage
 
 _SENTENCE = re.compile(r"\S.*?(?:[.!?](?=\s)|[。！？]|$)", re.M)
 _CLAUSE = re.compile(r".+?(?:[,;:](?=\s)|[，、；]|$)")

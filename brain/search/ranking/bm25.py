@@ -30,6 +30,7 @@ class Evidence:
     whole: float = 0.0
     coverage: float = 0.0  # the share of the query's words that it holds, the rare ones counting more
     named: int = 0  # if it holds a name from the query, how many chunks do
+    essential: int = 0  # how many of the essential terms it holds
     telling: bool = False  # whether it holds more of the query than its grammar
     places: set[str] = field(default_factory=set)
 
@@ -69,6 +70,7 @@ def weigh(corpus: Corpus, query: Query, chunks: list[Chunk]) -> list[Evidence]:
                 compress(_PLACES, (0 in head, 1 in head, own or framed or 2 in head, term.corrected))
             )
             each.named = max(each.named, held * (term.stems in names))
+            each.essential += term.is_essential
             each.telling |= term.weight > GRAMMAR_WEIGHT
             base = sum(_IN_HEAD[line] * min(count, 1) for line, count in head.items())
             weights = [base] * len(sizes)

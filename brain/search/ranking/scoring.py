@@ -10,10 +10,10 @@ from typing import Literal
 from brain.search.chunks import Chunk
 from brain.search.corpus import Corpus
 from brain.search.query import Query
-from brain.search.ranking import bm25, cues
+from brain.search.ranking import bm25, cues, noise
 from brain.search.ranking.weights import WEIGHTS
 from brain.search.results import Hit, Match
-from brain.search.text import boilerplate, dates
+from brain.search.text import dates
 from brain.store import Entry
 
 Likeness = Mapping[int, list[float]]  # of each passage, by its chunk's digest
@@ -22,7 +22,7 @@ Sieve = Literal["strict", "lenient", "none"]  # for noise; lenient leaves the do
 
 def rank(corpus: Corpus, query: Query, chunks: list[Chunk], likeness: Likeness, sieve: Sieve) -> list[Match]:
     entries = corpus.entries({chunk.key for chunk in chunks})
-    chunks = [chunk for chunk in chunks if not _is_blank(chunk, entries[chunk.key]) or _names(query, chunk)]
+    chunks = [chunk for chunk in chunks if not noise.is_scaffolding(query, chunk, entries[chunk.key])]
     if not chunks:
         return []
     evidence = bm25.weigh(corpus, query, chunks)
@@ -34,6 +34,7 @@ def rank(corpus: Corpus, query: Query, chunks: list[Chunk], likeness: Likeness, 
     # A note that waits to be embedded must not lose its place for that.
     alike_enough = max((max(each) for each in likeness.values()), default=0.0)
     least = WEIGHTS.faintly_alike if sieve == "lenient" or alike_enough >= WEIGHTS.alike else WEIGHTS.alike
+    is_chance = noise.is_chance(corpus, query, evidence)
     matches: dict[int, Match] = {}
     for chunk, words in zip(chunks, evidence, strict=True):
         entry = entries[chunk.key]
@@ -41,8 +42,10 @@ def rank(corpus: Corpus, query: Query, chunks: list[Chunk], likeness: Likeness, 
         alike = likeness.get(chunk.digest, [])
         if "" in chunk.stems:  # a bare heading answers nothing, however apt or recent it is
             near, alike = _unless_bare(chunk, near), _unless_bare(chunk, alike)
-        is_sure = _is_sure(query, words, max(near))
-        if not (sieve == "none" or is_sure or _may_answer(query, words, max(alike, default=None), least)):
+        is_sure = not is_chance and noise.is_sure(query, words, max(near))
+        nearest = max(alike, default=None)
+        may_answer = (nearest or 0) >= least if is_chance else noise.may_answer(query, words, nearest, least)
+        if not (sieve == "none" or is_sure or may_answer):
             continue
         match = matches.setdefault(chunk.key, Match(entry))
         match.is_sure |= is_sure
@@ -52,20 +55,30 @@ def rank(corpus: Corpus, query: Query, chunks: list[Chunk], likeness: Likeness, 
         if alike:
             match.likeness = max(*alike, match.likeness or 0.0)
             match.matched_by |= {"meaning"} if max(alike) >= least else set()
-        meant = _meaning(alike or [alike_enough * each / best for each in words.passages])
-        shared = (
-            trust * WEIGHTS.note_words * words.whole / best_whole + WEIGHTS.note_coverage * words.coverage
-        )
-        for position, cue in enumerate(cues.of(query, chunk)):
-            own = (
-                trust * WEIGHTS.passage_words * words.passages[position] / best
-                + WEIGHTS.days * near[position]
-            )
-            if own or (alike and alike[position] >= least):
-                nearby = WEIGHTS.nearby_coverage * words.nearby[position]
-                score = shared + own + nearby + meant[position] + cue
+        count = len(chunk.passages)
+        signs = {
+            "passage_words": [trust * each / best for each in words.passages],
+            "note_words": [trust * words.whole / best_whole] * count,
+            "nearby_coverage": words.nearby,
+            "days": near,
+            **(
+                _meaning(alike or [alike_enough * each / best for each in words.passages]) if likeness else {}
+            ),
+            **cues.of(query, chunk),
+        }
+        for position, score in enumerate(points(chunk, signs)):
+            if words.passages[position] or near[position] or (alike and alike[position] >= least):
                 match.hits.append(Hit(score, chunk.id, position, chunk.passages[position]))
     return best_first([match for match in matches.values() if match.hits])
+
+
+def points(chunk: Chunk, signs: cues.Signs) -> list[float]:
+    """The score of each passage. benchmarks/fit.py listens here."""
+    scores = [0.0] * len(chunk.passages)
+    for name, values in signs.items():
+        weight = getattr(WEIGHTS, name)
+        scores = [score + weight * value for score, value in zip(scores, values, strict=False)]
+    return scores
 
 
 def best_first(matches: list[Match]) -> list[Match]:
@@ -75,56 +88,18 @@ def best_first(matches: list[Match]) -> list[Match]:
     return sorted(matches, key=lambda match: -match.score)
 
 
-def _is_blank(chunk: Chunk, entry: Entry) -> bool:
-    return boilerplate.is_scaffold(entry) and not any(any(passage) for passage in chunk.passages)
-
-
-def _names(query: Query, chunk: Chunk) -> bool:
-    """Whether the query asks for this note itself, by its title."""
-    essential = [[f" {form} " for form in term.forms] for term in query.terms if term.is_essential]
-    title = chunk.head.partition("\n")[0]
-    is_titled = any(form in title for forms in essential for form in forms)
-    is_all = all(any(form in chunk.head for form in forms) for forms in essential)
-    return query.titles_only or (is_titled and is_all and not query.is_question)
-
-
-def _is_sure(query: Query, words: bm25.Evidence, near: float) -> bool:
-    if query.titles_only:
-        return not words.places.isdisjoint(("title", "topic"))
-    if near > WEIGHTS.close_in_time and (words.telling or not any(term.is_essential for term in query.terms)):
-        return True
-    if words.named >= WEIGHTS.well_known or max(words.nearby) >= WEIGHTS.well_covered:
-        return True
-    return words.telling and not query.is_question and (bool(words.named) or len(query.terms) <= 2)
-
-
-def _may_answer(query: Query, words: bm25.Evidence, alike: float | None, least: float) -> bool:
-    if query.titles_only:
-        return False
-    if words.named or (words.telling and not query.is_question):
-        return True
-    if alike is None:
-        return words.telling and max(words.nearby) >= (
-            WEIGHTS.covered if len(query.terms) <= 4 else WEIGHTS.covered_if_long
-        )
-    return (
-        alike >= least
-        or words.coverage >= WEIGHTS.covered_if_unalike
-        or alike + words.coverage * WEIGHTS.coverage_as_likeness >= WEIGHTS.covered_and_alike
-    )
-
-
 def _unless_bare(chunk: Chunk, values: list[float]) -> list[float]:
     return [value if passage.text else 0.0 for passage, value in zip(chunk.passages, values, strict=False)]
 
 
-def _meaning(alike: Sequence[float]) -> list[float]:
+def _meaning(alike: Sequence[float]) -> cues.Signs:
     closest = sorted(alike)[-3:]
-    whole = WEIGHTS.note_meaning * sum(closest) / len(closest)
-    return [
-        whole + WEIGHTS.own_meaning * own + WEIGHTS.meaning_before * before + WEIGHTS.meaning_after * after
-        for before, own, after in zip([alike[0], *alike], alike, [*alike[1:], alike[-1]], strict=False)
-    ]
+    return {
+        "own_meaning": alike,
+        "meaning_before": [alike[0], *alike[:-1]],
+        "meaning_after": [*alike[1:], alike[-1]],
+        "note_meaning": [sum(closest) / len(closest)] * len(alike),
+    }
 
 
 def _closeness(corpus: Corpus, query: Query, chunk: Chunk, entry: Entry) -> list[float]:

@@ -40,8 +40,7 @@ class Weights:
     # scoring.py: points for the best possible value of each sign
     passage_words: float = 4.9  # BM25, as a share of the best passage's
     note_words: float = 1.8  # BM25, as a share of the best chunk's
-    nearby_coverage: float = 1.0  # of the passage, with what surrounds it
-    note_coverage: float = 0.4
+    nearby_coverage: float = 1.4  # of the passage, with what surrounds it
     days: float = 4.2
     own_meaning: float = 5.5
     meaning_before: float = 2.4  # the likeness of the passage before
@@ -51,7 +50,7 @@ class Weights:
     words_beside_meaning: float = 0.68
     trusted_coverage: float = 0.5  # below it, that factor falls in proportion
 
-    # scoring.py: a note that reaches none of these is noise
+    # noise.py: a note that reaches none of these is noise
     alike: float = 0.3
     faintly_alike: float = 0.2  # in its place, when the reranker will judge or another note reaches that
     covered: float = 0.32  # nearby coverage, where meaning is not known
@@ -63,17 +62,20 @@ class Weights:
     well_covered: float = 0.6
     well_known: int = 3  # chunks that hold a name of the query
     close_in_time: float = 0.5
+    # Beside a word that no note holds, one word is not enough, unless it is in a title or subject and covers this.
+    covered_by_title: float = 0.2
+    some_notes: int = 30  # chunks; with fewer, most words are in no note
 
     # cues.py: points for the form of a passage
-    labelled: float = 2.2  # it opens with a name of the query and a colon
     timed: float = 2.0  # it tells a time, and the query asks when
     substance: float = 0.7  # times the log of its length, as a share of an ample one
-    asks: float = -0.5  # it is a question itself
-    first_hand: float = 0.4  # it says "I", "my", "we" or "our"
     together: float = 0.5  # for each of up to two pairs of the query's words that stand close
 
     # finder.py: a short query whose best note covers more than this is not reranked
     fully_covered: float = 0.99
+
+    # policy/read/many.py: points below the best note, within which another is one of many answers
+    among_best: float = 4.0
 
     # rerank.py
     reranker: float = 0.3  # points for each unit of the reranker's score

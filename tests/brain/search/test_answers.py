@@ -1,8 +1,13 @@
 """Which hit is which, what is no answer, and questions that have many."""
 
+from datetime import date
+
 import pytest
 
+from brain.search import breadth
+from brain.search.query import parse
 from tests.support.brain import titles
+from tests.support.transcripts import capture, chat
 
 
 def inform(brain, domain, title, body, **arguments):
@@ -57,3 +62,77 @@ def test_such_notes_are_found_by_title_and_by_what_is_written_in_them(brain):
     assert titles(brain, '"what is known about"') == ["Neighbour"]
     brain.remember(kind="preferences", section="Working style", body="Mornings only.")
     assert titles(brain, "what is my working style?") == ["Preferences"]
+
+
+CITIES = ["Lisbon", "Oslo", "Kyoto", "Quito", "Tunis", "Riga"]
+
+
+def test_a_list_takes_in_the_rest_of_a_domain_and_says_how_to_find_more(brain):
+    for number, city in enumerate(CITIES):
+        inform(brain, "Travel", city, "A short trip in spring." if number < 2 else "Four nights by the sea.")
+    brain.note("Shopping list", "Eggs and all the rest.")
+    reply = brain.recall(query="list all my trips")
+    assert sorted(each["title"] for each in reply["results"]) == sorted(CITIES)
+    assert "There may be more" in reply["note"] and 'domain="travel"' in reply["note"]
+    assert len(titles(brain, "list all my trips", limit=3)) == 3
+    assert len(titles(brain, "when was my trip?")) == 2
+    assert titles(brain, "shopping list") == ["Shopping list"]
+
+
+def test_long_passages_are_cut_so_that_every_answer_fits(brain):
+    for city in CITIES:
+        brain.note(city, f"The trip to {city} was long. " + "We walked and walked. " * 38)
+    results = brain.recall(query="summarise my trips")["results"]
+    assert len(results) == 6 and all(f"trip to {each['title']}" in each["passages"][0] for each in results)
+
+
+def test_events_come_in_the_order_of_time(brain):
+    for number, city in enumerate(CITIES):
+        brain.advance(days=1)
+        brain.note(city, "The tour stopped here.")
+        capture(brain.home, chat(city, "The regatta called here", day=f"2026-01-0{number + 1}"))
+    assert titles(brain, "walk me through the tour") == CITIES
+    assert titles(brain, "the regatta, in order") == CITIES
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("How many kilns do we own?", "list"),
+        ("Which films have I seen?", "list"),
+        ("Liste alle meine Reisen auf", "list"),
+        ("Fasse den Umzug zusammen", "summary"),
+        ("Quels films ai-je vus ?", "list"),
+        ("Résume le déménagement", "summary"),
+        ("¿Cuántos viajes hice?", "list"),
+        ("Cuéntame la mudanza en orden", "order"),
+        ("Перечисли мои поездки", "list"),
+        ("Хронология переезда", "order"),
+        ("What is my address?", None),
+        ("Which bus does she take?", None),
+        ("Where is the packing list?", None),
+        ("What must I do in order to deploy?", None),
+        ("resume the download", None),
+        ("summarise", None),
+        ('"list all users"', None),
+    ],
+)
+def test_what_asks_for_many_answers(text, kind):
+    assert breadth.noted(parse(text, date(2026, 3, 2))).breadth == kind
+
+
+def test_one_word_beside_an_unknown_one_is_chance(brain):
+    for number in range(25):
+        brain.note(f"Filler {number}")
+    brain.note("Tax", "Send the form to Albers, who lives in Kiel.")
+    for query in ("How do volcanoes form?", "volcanoes form"):
+        reply = brain.recall(query=query)
+        assert reply["results"] == [] and "In no note: volcanoes." in reply["note"]
+    for query in (
+        "form",
+        "tax deadline",
+        "Is Albers friendly?",
+        "send form quickly",
+        "Where does the user live?",
+    ):
+        assert titles(brain, query) == ["Tax"]

@@ -1,0 +1,50 @@
+"""What `recall` does for a question with many answers: the rest of a domain, and the order of time."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from brain.search.finder import Finder
+from brain.search.ranking.weights import WEIGHTS
+from brain.search.results import Match
+from brain.store import View, Where
+
+_LEAST_SHARED = 2  # matches
+_MOST_PER_MATCH = 3  # notes in a domain, for it to be about the question
+
+
+def with_siblings(view: View, finder: Finder, where: Where, matches: list[Match], limit: int) -> list[Match]:
+    """If most of the best notes are of one domain, and make up much of it, its other notes may answer too."""
+    best = _strong(matches[:limit])
+    for domain, count in Counter(each.entry.domain for each in best).most_common(1):
+        if domain and count >= max(_LEAST_SHARED, len(best) / 2):
+            most = _MOST_PER_MATCH * count
+            notes = replace(where, domain=domain, without_kinds=("domain", "sources"), records=False)
+            if len(entries := view.find(notes, limit=most + 1)) <= most:
+                found = {each.entry.id for each in matches}
+                others = (finder.of_note(where, each.id) for each in entries if each.id not in found)
+                last = matches[-1].score - WEIGHTS.among_best
+                return [
+                    *matches,
+                    *(replace(each, score=last, matched_by={"topic"}) for each in others if each),
+                ]
+    return matches
+
+
+def in_time_order(matches: list[Match], limit: int) -> list[Match]:
+    """The strong ones, oldest first, and then the rest."""
+    strong = _strong(matches[:limit])
+    return [
+        *sorted(strong, key=lambda each: (each.entry.created, each.entry.created_at)),
+        *matches[len(strong) :],
+    ]
+
+
+def advice(matches: Sequence[Match]) -> str:
+    domains = Counter(each.entry.domain for each in matches if each.entry.domain).most_common(1)
+    listing = "".join(f', or query="*" with domain="{domain}"' for domain, _ in domains)
+    return f"There may be more, in other words: try those{listing}."
+
+
+def _strong(matches: list[Match]) -> list[Match]:
+    return [each for each in matches if each.score >= matches[0].score - WEIGHTS.among_best]
