@@ -68,7 +68,8 @@ class Finder:
         # A word or two that the best note holds leave the reranker nothing to add.
         if judge and not (matches and matches[0].coverage > WEIGHTS.fully_covered):
             matches = self._rank(loaded, likeness, "lenient")
-            matches = rerank.reconsidered(matches, {chunk.id: chunk for chunk in loaded}, judge)
+            unjudged = partial(self._rank, loaded, likeness)
+            matches = rerank.reconsidered(matches, {chunk.id: chunk for chunk in loaded}, judge, unjudged)
         currency.weigh(self._query, matches)
         matches = currency.with_replacements(self._corpus, matches, partial(self.of_note, where))
         keeps_archived = where.archived is None or self._corpus.keeps_superseded

@@ -16,7 +16,10 @@ _NOTES = 7  # whose best passage is sure to be among them
 _CONTEXT = 240  # characters of the passage before
 
 
-def reconsidered(matches: list[Match], chunks: Mapping[int, Chunk], judge: Judge) -> list[Match]:
+def reconsidered(
+    matches: list[Match], chunks: Mapping[int, Chunk], judge: Judge, unjudged: Callable[[], list[Match]]
+) -> list[Match]:
+    """`unjudged` gives what would be shown with no reranker. It cannot turn away those that it does not read."""
     read = [(match, 0) for match in matches[:_NOTES]]
     others = ((m, at) for nth, m in enumerate(matches) for at in range(nth < _NOTES, min(len(m.hits), _READ)))
     read += nlargest(_READ - len(read), others, key=lambda place: place[0].hits[place[1]].score)
@@ -30,7 +33,7 @@ def reconsidered(matches: list[Match], chunks: Mapping[int, Chunk], judge: Judge
     known = sorted(score for score in scores if score is not None)
     judged = [match for match in matches if match.entry.id not in foreign]
     if not _answers(judged, known) and not any(match.is_sure for match in matches):
-        return [match for match in matches if match.entry.id in foreign and _stands_alone(match)]
+        return [match for match in unjudged() if match.entry.id in foreign] if foreign else []
     # A passage that was not read counts as a poor one of those that were.
     best_below = poor = known[len(known) // 4] if known else 0.0
     for (match, at), hit, score in sorted(
@@ -47,15 +50,6 @@ def _answers(matches: list[Match], scores: list[float]) -> bool:
         return False
     likeness = max(WEIGHTS.usual_likeness if match.likeness is None else match.likeness for match in matches)
     return max(scores) + WEIGHTS.likeness_as_score * likeness >= WEIGHTS.answers
-
-
-def _stands_alone(match: Match) -> bool:
-    """Whether it would be shown if there were no reranker."""
-    return (
-        match.likeness is None
-        or match.likeness >= WEIGHTS.alike
-        or match.coverage >= WEIGHTS.covered_if_unalike
-    )
 
 
 def _text(chunk: Chunk, hit: Hit) -> str:

@@ -48,6 +48,13 @@ def test_a_multilingual_model_crosses_languages_past_the_english_reranker(multil
     assert "advice" not in multilingual.health()["search"]
 
 
+def test_the_english_reranker_turns_away_no_foreign_note(multilingual, monkeypatch):
+    question = "Did the chess club meet with Albers to plan the tournament?"
+    judged = titles(multilingual, question)
+    monkeypatch.setattr(multilingual.home.meaning, "judge", lambda _query: None)
+    assert judged == titles(multilingual, question) == ["Steuer"]
+
+
 def test_converted_modernbert_agrees_with_transformers(multilingual):
     """The long text reaches past the window of local attention."""
     from brain.search.semantic.embedding import Model
