@@ -4,9 +4,6 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from rapidfuzz import fuzz, process
-from rapidfuzz.distance import OSA
-
 from brain import deferral
 from brain.search import chunks
 from brain.search.text import dates
@@ -123,6 +120,8 @@ def _placed(frame: str, text: str, start: int, is_html: bool) -> list[tuple[Pass
 
 def _successors(gone: list[Passage], fresh: list[Passage], sections: set[str]) -> list[Passage | None]:
     """The most alike, or else the next one in its section that succeeds nothing. If that has gone too, in any."""
+    from rapidfuzz import process  # slow to load, and a hook needs none of it
+
     found: dict[int, int] = {}
     if len(gone) * len(fresh) <= _MOST_PAIRS:
         texts = [passage.text for passage in fresh]
@@ -143,6 +142,8 @@ def _successors(gone: list[Passage], fresh: list[Passage], sections: set[str]) -
 
 
 def _likeness(old: str, new: str, **_: object) -> float:
+    from rapidfuzz import fuzz  # slow to load, and a hook needs none of it
+
     return max(fuzz.ratio(old, new), 99.0 * (old.rstrip(".") in new))
 
 
@@ -170,6 +171,8 @@ def _says_as_much(old: list[str], new: list[str]) -> bool:
 
 
 def _is_typo(word: str, other: str) -> bool:
+    from rapidfuzz.distance import OSA  # slow to load, and a hook needs none of it
+
     if dates.is_month(word) and dates.is_month(other):  # "junio" and "julio"
         return False
     if not (word + other).isalpha() or OSA.distance(word, other, score_cutoff=1) > 1:
