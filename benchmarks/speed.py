@@ -178,12 +178,14 @@ class Run:
             shutil.copytree(own, source, dirs_exist_ok=True)
             self.others["Moving into Trilium"] = _command(source, "sync", "--to-trilium", **servers.TRILIUM)
             self.others["Adoption from Trilium"] = _command(copy, "sync", **servers.TRILIUM)
-            await self._side_by_side({"On Trilium": (servers.ours(copy, **servers.TRILIUM), self.notes)})
+            chosen = {"On Trilium": (servers.ours(copy, **servers.TRILIUM), self.notes)}
             if servers.command_of("BENCH_ORIGINAL"):
-                held = self.notes + 2 * MOST_RUNS
-                await self._side_by_side(
-                    {"Embedded": (servers.ours(own), held), "The original": (servers.original(source), held)}
-                )
+                held = self.notes + 2 * MOST_RUNS  # past the notes that ours writes to the same Trilium
+                chosen |= {
+                    "Embedded": (servers.ours(own), held),
+                    "The original": (servers.original(source), held),
+                }
+            await self._side_by_side(chosen)
 
     async def peers(self) -> None:
         # basic-memory indexes too slowly for the full size.

@@ -13,18 +13,21 @@ from benchmarks.servers import Brain
 IDENTITY = "LLM · benchmark · interactive"
 MOST_RUNS = 100
 _TURNS, _TURN_SECONDS, _PAUSE_SECONDS = 5, 1.5, 0.4
+_PAUSE_AFTER_START = 3.0  # on Trilium, a listing of every note follows it
 
 Step = Callable[[int], Awaitable[object]]  # given the number of the run, from 0 to MOST_RUNS
 
 
-async def in_turns(steps: Mapping[str, Step], most: int = MOST_RUNS) -> Figures:
+async def in_turns(
+    steps: Mapping[str, Step], most: int = MOST_RUNS, pause: float = _PAUSE_SECONDS
+) -> Figures:
     """The median milliseconds of each, after one run that is not timed."""
     times: dict[str, list[float]] = {name: [] for name in steps}
     for step in steps.values():
         await step(0)
     for _ in range(_TURNS):
         for name, step in steps.items():
-            await asyncio.sleep(_PAUSE_SECONDS)  # for the last turn's work in the background
+            await asyncio.sleep(pause)  # for the last turn's work in the background
             deadline = time.perf_counter() + _TURN_SECONDS
             for _ in range(most // _TURNS):
                 began = time.perf_counter()
@@ -70,8 +73,8 @@ async def calls(servers: Mapping[str, dict[str, Step]]) -> dict[str, Figures]:
     figures: dict[str, Figures] = {name: {} for name in servers}
     for call in next(iter(servers.values())):
         most = 10 if call in ("maintain(deep)", "six closing calls") else MOST_RUNS
-        for name, taken in (
-            await in_turns({name: each[call] for name, each in servers.items()}, most)
-        ).items():
+        pause = _PAUSE_AFTER_START if call == "start" else _PAUSE_SECONDS
+        steps = {name: each[call] for name, each in servers.items()}
+        for name, taken in (await in_turns(steps, most, pause)).items():
             figures[name][call] = taken
     return figures
