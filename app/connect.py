@@ -9,7 +9,7 @@ from brain.caller import ClientMode
 
 
 def client_headers(token: str | None, mode: ClientMode | None) -> dict[str, str]:
-    return ({"Authorization": f"Bearer {token}"} if token else {}) | ({MODE_HEADER: mode} if mode else {})
+    return ({MODE_HEADER: mode} if mode else {}) | ({"Authorization": f"Bearer {token}"} if token else {})
 
 
 def claude_code_command(origin: str, token: str | None, mode: ClientMode | None = None) -> str:

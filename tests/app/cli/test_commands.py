@@ -58,8 +58,10 @@ def test_init_shows_secrets_once_and_keeps_them(command, tmp_path):
         assert secret in first
         assert secret in shown
         assert secret not in again
-    assert connect_line(first)[-3:] == [
+    assert connect_line(first)[-5:] == [
         "http://127.0.0.1:8000/mcp",
+        "--header",
+        "BrainLLM-Mode: lean",
         "--header",
         f"Authorization: Bearer {made.token}",
     ]

@@ -10,6 +10,7 @@ import pytest
 from app import about
 from app.cli.paste_text import snapshot_in
 from app.settings import NAMES
+from brain.caller import CLI
 from brain.errors import BrainError
 from tests.support.server import BEARER, COMMAND, TOKEN, call, free_port, run_command, serving, stdio_client
 
@@ -64,7 +65,8 @@ def test_the_api_has_the_gate_the_grants_and_fitting_statuses(hosted, tmp_path):
 async def test_stdio_and_commands_reach_a_hosted_brain(hosted, tmp_path):
     local, token = tmp_path / "local", {"MCP_AUTH_TOKEN": TOKEN}
     async with stdio_client(local, command=[*COMMAND, "--url", hosted.url], PORT="1", **token) as client:
-        assert [tool.name for tool in (await client.list_tools()).tools] == list(hosted.toolbox.tools)
+        listed = [tool.name for tool in (await client.list_tools()).tools]
+        assert listed == [tool["name"] for tool in hosted.toolbox.listing(CLI)]
         await call(client, "remember", kind="user", title="Tea", body="Oolong.")
         assert (await client.call_tool("forget", {"noteId": "absent"})).is_error
     assert (
@@ -160,7 +162,7 @@ def test_setup_keeps_tomls_comments_hides_the_token_and_leaves_a_broken_file(tmp
     assert after.startswith(before) and "marker" not in done.stdout
     assert tomllib.loads(after)["mcp_servers"]["brainllm"] == {
         "url": "https://brain.example.com/mcp",
-        "http_headers": {"Authorization": "Bearer marker"},
+        "http_headers": {"Authorization": "Bearer marker", "BrainLLM-Mode": "lean"},
     }
     config.write_text("[broken", encoding="utf-8")
     assert (
