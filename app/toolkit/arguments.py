@@ -5,7 +5,6 @@ import math
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import is_dataclass
-from difflib import get_close_matches
 from functools import cache, partial
 from types import GenericAlias
 from typing import TYPE_CHECKING, Annotated, Any, Literal, NotRequired, get_args, get_origin
@@ -20,8 +19,9 @@ from pydantic import (
 )
 from typing_extensions import TypedDict
 
-from app.toolkit.schema import REQUIRED, Parameter, item_hint, parameters_of, unwrapped
+from app.toolkit.schema import REQUIRED, Choices, Parameter, item_hint, parameters_of, unwrapped
 from brain.errors import BrainError
+from brain.hints import nearest
 
 if TYPE_CHECKING:
     from pydantic_core import ErrorDetails
@@ -40,12 +40,14 @@ class _UnknownWord(ValueError):
     """With the value, and the fixed words that it may be."""
 
 
-def validated(parameters: dict[str, Parameter], given: dict[str, Any]) -> dict[str, Any]:
-    """The arguments under the handler's names. Null means absent."""
+def validated(
+    parameters: dict[str, Parameter], given: dict[str, Any], choices: Choices | None = None
+) -> dict[str, Any]:
+    """The arguments under the handler's names. Null means absent. A hint offers only the `choices`."""
     try:
         return _adapter(tuple(parameters.values())).validate_python(given)
     except ValidationError as error:
-        raise _explained(error.errors(include_url=False)[0]) from None
+        raise _explained(error.errors(include_url=False)[0], choices or {}) from None
 
 
 def parse_arguments(text: str | bytes) -> dict[str, Any]:
@@ -57,12 +59,6 @@ def parse_arguments(text: str | bytes) -> dict[str, Any]:
     if not isinstance(parsed, dict):
         raise BrainError("invalid_json", "The arguments must be one JSON object.", example)
     return parsed
-
-
-def nearest(word: str, options: list[str]) -> str | None:
-    by_fold = {option.lower(): option for option in options}
-    close = get_close_matches(word[:80].lower().replace("_", ""), by_fold, n=1, cutoff=0.5)
-    return by_fold[close[0]] if close else None
 
 
 @cache
@@ -179,7 +175,7 @@ def _chosen(options: tuple[str, ...], value: Any, validate: ValidatorFunctionWra
         raise _UnknownWord(value, list(options)) from None
 
 
-def _explained(problem: "ErrorDetails") -> BrainError:
+def _explained(problem: "ErrorDetails", choices: Choices) -> BrainError:
     """Pydantic's error in our words, with a hint."""
     path = "".join(f"[{each}]" if isinstance(each, int) else f".{each}" for each in problem["loc"])[1:]
     match problem.get("ctx", {}).get("error") or problem["type"]:
@@ -192,6 +188,7 @@ def _explained(problem: "ErrorDetails") -> BrainError:
                 f"Did you mean {close}? {listed}" if close else listed,
             )
         case _UnknownWord(args=(word, options)):
+            options = choices.get(path, options)
             close = nearest(word, options) if isinstance(word, str) else None
             return BrainError(
                 "invalid_value",

@@ -6,8 +6,8 @@ from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
-from app.toolkit.schema import Parameter, Schema, object_schema, parameters_of
-from brain.caller import Access, Caller
+from app.toolkit.schema import Choices, Parameter, Schema, object_schema, parameters_of
+from brain.caller import FULL, Access, Caller, Grant
 from brain.policy.core.paging import MOST_CHARS
 
 if TYPE_CHECKING:
@@ -41,6 +41,8 @@ class Tool:
     _: KW_ONLY
     # By argument, a description, or schema keywords that replace the derived ones (None drops one).
     notes: Mapping[str, str | Schema] = field(default_factory=dict)
+    # For listings and hints, where the handler or the grant allows fewer of an argument's words than its type.
+    choices: Callable[[Grant], Choices] = lambda _grant: {}
     # Accepted, and left out of the listing: aliases and ignored arguments.
     unlisted: tuple[str, ...] = ()
     # For a tool that lean mode lists: its everyday arguments, and a description if the full one will not do.
@@ -77,16 +79,17 @@ class Tool:
     def access(self) -> Access:
         return self.least_access or ("read" if self.tool_class == "read" or self.only_reads else "write")
 
-    def input_schema(self, *, lean: bool = False) -> Schema:
+    def input_schema(self, *, lean: bool = False, grant: Grant = FULL) -> Schema:
         listed = self.lean if lean and self.lean is not None else self.parameters.keys() - self.unlisted
         schema = object_schema(each for name, each in self.parameters.items() if name in listed)
         for name, described in schema["properties"].items():
             note = self.notes.get(name, {})
             described |= {"description": note} if isinstance(note, str) else note
+            described |= {"enum": list(words)} if (words := self.choices(grant).get(name)) else {}
             schema["properties"][name] = {key: value for key, value in described.items() if value is not None}
         return schema
 
-    def listing(self, *, lean: bool = False) -> dict[str, Any]:
+    def listing(self, *, lean: bool = False, grant: Grant = FULL) -> dict[str, Any]:
         # Claude Code refuses a result past 50,000 characters unless the tool says that it may be longer.
         larger = (
             {"_meta": {"anthropic/maxResultSizeChars": MOST_CHARS}} if "maxChars" in self.parameters else {}
@@ -95,7 +98,7 @@ class Tool:
             "name": self.name,
             "title": self.title,
             "description": (lean and self.lean_description) or self.description,
-            "inputSchema": self.input_schema(lean=lean),
+            "inputSchema": self.input_schema(lean=lean, grant=grant),
             # No tool reaches beyond the brain. Unless that is said, Codex asks before each write.
             "annotations": _ANNOTATIONS[self.tool_class] | {"openWorldHint": False},
             **larger,

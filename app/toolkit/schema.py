@@ -1,7 +1,7 @@
 """Type hints as JSON Schema. Pydantic's own spends twice the characters, which every conversation pays for."""
 
 import inspect
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import is_dataclass
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, NamedTuple, Union, get_args, get_origin, get_type_hints
@@ -11,6 +11,7 @@ from annotated_types import Ge, Le, MaxLen, MinLen, Predicate
 from brain.clock import is_day
 
 Schema = dict[str, Any]
+Choices = Mapping[str, Sequence[str]]  # by argument, those of its fixed words that would not be refused
 REQUIRED = inspect.Parameter.empty
 
 _SCALARS = {str: "string", bool: "boolean", int: "integer", float: "number"}

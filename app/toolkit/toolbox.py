@@ -9,15 +9,15 @@ from typing import Any, Protocol
 
 from app.statuses import status_of
 from app.toolkit import limits
-from app.toolkit.arguments import nearest, validated
+from app.toolkit.arguments import validated
 from app.toolkit.registry import Arguments, Tool
 from app.toolkit.replies import Reply, advised, rendered, without_nulls
 from app.tools.catalogue import TOOLS, with_raw_tools
 from brain import deferral
-from brain.caller import Access, Caller, Grant
+from brain.caller import FULL, Access, Caller, Grant
 from brain.errors import BrainError, Unavailable
+from brain.hints import REWRITING, nearest
 from brain.home import Home
-from brain.policy.core.records import default_identity
 from brain.store import Transaction, requests
 
 __all__ = ["Reply", "Toolbox", "Tools"]
@@ -66,7 +66,11 @@ class Toolbox:
 
     def listing(self, caller: Caller) -> list[dict[str, Any]]:
         lean = self._mode_of(caller) == "lean"
-        return [tool.listing(lean=lean) for name, tool in self.tools.items() if self._lists(caller, name)]
+        return [
+            tool.listing(lean=lean, grant=caller.grant)
+            for name, tool in self.tools.items()
+            if self._lists(caller, name)
+        ]
 
     def writes(self, name: str, arguments: dict[str, Any]) -> bool:
         """Whether the call belongs in the writers' queue."""
@@ -102,9 +106,7 @@ class Toolbox:
     def run(self, caller: Caller, name: str, given: dict[str, Any]) -> Any:
         """The result as data. Raises `BrainError`."""
         tool, lean = self._tool(caller, name), self._mode_of(caller) == "lean"
-        arguments = _checked(tool, given)
-        if lean and "identity" in tool.parameters:
-            arguments.setdefault("identity", default_identity(caller))
+        arguments = _checked(tool, given, caller.grant)
         only_reads = _only_reads(caller.grant, tool, arguments)
         home, origin = self.home(), caller.origin or self._origin
 
@@ -156,12 +158,13 @@ class Toolbox:
         raise BrainError("unknown_tool", f"There is no tool {name[:60]!a}.", hint)
 
     def _advised(self, caller: Caller, result: Any) -> Any:
-        return advised(result, partial(self._lists, caller))
+        rewrites = caller.grant.access == "full"
+        return advised(result, lambda need: rewrites if need == REWRITING else self._lists(caller, need))
 
 
-def _checked(tool: Tool, given: dict[str, Any]) -> Arguments:
+def _checked(tool: Tool, given: dict[str, Any], grant: Grant = FULL) -> Arguments:
     limits.check_total(given)
-    arguments = validated(tool.parameters, given)
+    arguments = validated(tool.parameters, given, tool.choices(grant))
     limits.check_each(tool.parameters, arguments)
     return arguments
 

@@ -2,9 +2,9 @@
 
 from app.toolkit.registry import Tool
 from app.tools.safekeeping import back_up_after_close
-from brain.policy.session import close, start
+from brain.policy.session import addenda, close, start
 
-_IDENTITY = {"identity": "LLM · environment · mode"}
+_IDENTITY = {"identity": "Optional: LLM · environment · mode"}
 
 TOOLS = (
     Tool(
@@ -37,8 +37,8 @@ TOOLS = (
         "addendum",
         "List addenda",
         "write",
-        "Closing step: notes with an addendum to merge.",
-        close.addendum,
+        "Closing step: this conversation's addenda to merge. all: every note that has one.",
+        addenda.addendum,
     ),
     Tool("remarks", "Diary cues", "write", "Closing step: cues for the diary.", close.remarks),
     Tool(

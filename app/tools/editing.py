@@ -25,7 +25,7 @@ TOOLS = (
                 "description": "Where a removed row goes: {thread,body} or {note,table,row}",
             },
             "moves": _OBJECTS | {"description": "Several rows for closure: [{find,nth,row}]"},
-            "identity": "LLM · environment · mode",
+            "identity": "Optional: LLM · environment · mode",
         },
         lean=("noteId", "body", "find", "section", "mode", "title", "expectedVersion"),
         lean_description="Edit a note in Markdown. find+body replaces text copied from read. section+body replaces "

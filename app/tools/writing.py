@@ -11,13 +11,13 @@ TOOLS = (
         "Remember",
         "write",
         "Save something lasting, as Markdown. By kind: user (a fact about the user's life; title), "
-        "information (about a subject; domain+title), thread (ongoing work; title+goal, later title+body+identity), "
+        "information (about a subject; domain+title), thread (ongoing work; title+goal, later title+body), "
         "threadEntry (in a collection thread), sources, thought (quick capture; body only), or a singleton "
         "(biography…selfcorrection; give section). An existing title is added to, never replaced.",
         remember.remember,
+        choices=lambda grant: {"kind": remember.kinds_for(grant)},
         notes={
-            "kind": {"enum": list(remember.ACCEPTED_KINDS)},
-            "identity": "LLM · environment · mode",
+            "identity": "Optional: LLM · environment · mode",
             "supersedes": "Id of the note this replaces",
             "expires": "Date, or 30d",
             "connect": {"items": {"type": "object"}, "description": "[{relation,toNoteId}]"},

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal, NotRequired
 
+from brain.caller import Grant
 from brain.document import Format
 from brain.errors import BrainError
 from brain.hints import joined, needing
@@ -19,9 +20,9 @@ from brain.store import Note, Transaction, Where
 
 ACCEPTED_KINDS = ("user", "information", "thread", "threadEntry", "sources", "thought", *SINGLETONS)
 _WRITTEN_ELSEWHERE = {
-    "diary": needing("diary", "Use diary(body, identity)."),
+    "diary": needing("diary", "Use diary(body)."),
     "session": needing("close", "Use close(summary)."),
-    "log": needing("close", "The server writes each day's log at close(summary)."),
+    "log": "The server writes each day's log by itself.",
     "claim": needing("claim", "Use claim(assertion, check)."),
     "domain": 'A domain is made by its first note: use kind="information" with domain.',
 }
@@ -80,7 +81,9 @@ def remember(
     expected_version: int | None = None,
 ) -> Remembered:
     if kind not in ACCEPTED_KINDS:
-        hint = _WRITTEN_ELSEWHERE.get(kind, f"Use one of: {', '.join(ACCEPTED_KINDS)}.")
+        hint = joined(
+            _WRITTEN_ELSEWHERE.get(kind), f"Its kinds are: {', '.join(kinds_for(tx.caller.grant))}."
+        )
         raise BrainError("rejected_kind", f"remember does not write notes of kind {kind}.", hint)
     _refuse_misplaced(kind, goal=goal, shape=shape, thread=thread, revision=revision)
     if dry_run:
@@ -125,6 +128,11 @@ def remember(
         "sanitized": intake.sanitized or None,
         "dryRun": dry_run or None,
     }
+
+
+def kinds_for(grant: Grant) -> list[str]:
+    """The singletons lie outside every domain."""
+    return [kind for kind in ACCEPTED_KINDS if grant.domains is None or kind not in SINGLETONS]
 
 
 def _refuse_misplaced(kind: str, **given: object) -> None:

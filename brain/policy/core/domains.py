@@ -2,10 +2,10 @@
 
 import hashlib
 from collections.abc import Iterable
-from difflib import get_close_matches
 
 from brain.document import escape
 from brain.errors import BrainError
+from brain.hints import nearest
 from brain.policy.core import layout, markup
 from brain.policy.core.icons import usual_icon
 from brain.policy.core.titles import clean_title
@@ -45,10 +45,8 @@ def unknown_subject(view: View, name: str) -> str | None:
         return None
     names = {topic: topic for topics in view.label_values("topic").values() for topic in topics}
     names |= {each.domain: each.title for each in view.find(Where(kinds=["domain"])) if each.domain}
-    near = get_close_matches(wanted, names, 1, 0.7) or [
-        each for each in sorted(names) if not set(each.split("-")).isdisjoint(wanted.split("-"))
-    ]
-    advice = f'Did you mean "{names[near[0]]}"?' if near else "Leave domain out to search everything."
+    near = nearest(wanted, sorted(names))
+    advice = f'Did you mean "{names[near]}"?' if near else "Leave domain out to search everything."
     return f'No note has the domain or topic "{name[:80]}". {advice}'
 
 

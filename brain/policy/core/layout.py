@@ -7,7 +7,7 @@ from typing_extensions import TypedDict
 from brain.caller import SYSTEM
 from brain.document import escape
 from brain.errors import BrainError, Unavailable
-from brain.hints import needing
+from brain.hints import REWRITING, needing
 from brain.kinds import SINGLETONS
 from brain.policy.core.icons import icon_class
 from brain.policy.core.relations import Named
@@ -201,7 +201,7 @@ def refuse_structural(view: View, note: Note, verb: str) -> None:
     """Fixed notes are never archived, deleted, split or resolved."""
     if place_of(view, note.id):
         hint = (
-            needing("revise", "Change its text with revise(noteId).")
+            needing(f"revise {REWRITING}", "Change its text with revise(noteId).")
             if note.kind in SINGLETONS
             else "Choose a note inside it."
         )

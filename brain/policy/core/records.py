@@ -26,7 +26,9 @@ DayKind = Literal["session", "diary", "log"]
 
 _FOLDERS = {"session": "sessions", "diary": "diary", "log": "logs"}
 _MAX_IDENTITY = 160
-_IDENTITY_HINT = 'Pass identity="LLM · environment · mode", such as "Claude · Claude Code · interactive".'
+_IDENTITY_HINT = (
+    'Leave it out, or pass "LLM · environment · mode", such as "Claude · Claude Code · interactive".'
+)
 
 
 class TimedBlock(NamedTuple):
@@ -64,14 +66,12 @@ def timed_blocks(html: str) -> list[TimedBlock]:
     return found
 
 
-def signed(identity: str | None, html: str) -> tuple[str, str]:
-    """Who speaks in a block, from the argument or the body's opening heading, and the body without it."""
+def signed(caller: Caller, identity: str | None, html: str) -> tuple[str, str]:
+    """Who speaks in a block, and the body without that: the argument, the opening heading, or else the client."""
     opening, rest = _opening_identity(html)
     identity = (identity or "").strip()
     if not identity or identity == opening:
-        identity, html = opening or "", rest.strip()
-    if not identity:
-        raise BrainError("missing_identity", "A record says who wrote each block.", _IDENTITY_HINT)
+        identity, html = opening or default_identity(caller), rest.strip()
     if not _is_identity(identity):
         raise BrainError(
             "malformed_identity",
@@ -82,7 +82,6 @@ def signed(identity: str | None, html: str) -> tuple[str, str]:
 
 
 def default_identity(caller: Caller, mode: str = "interactive") -> str:
-    """For callers that are not asked to introduce themselves."""
     name = " ".join(caller.name.replace("?", " ").replace("·", " ").split())[:80]
     return f"LLM · {name or 'client'} · {mode}"
 
@@ -90,7 +89,7 @@ def default_identity(caller: Caller, mode: str = "interactive") -> str:
 def append_timed(tx: Transaction, record: Note, identity: str | None, html: str, day: str) -> str | None:
     """Adds a block and returns its time, or None if the record already has this very block."""
     refuse_unreadable(record)
-    identity, html = signed(identity, html)
+    identity, html = signed(tx.caller, identity, html)
     if not has_text(html):
         raise BrainError("missing_param", "The block has no text.", "Give a body.")
     if has_addenda(html):

@@ -25,7 +25,7 @@ _RULES = {
     ],
     "thread": [
         'Open it with remember(kind="thread", title, goal). End it with resolve(noteId, outcome).',
-        "Log progress with revise(noteId, body, identity): it goes into that day's entry.",
+        "Log progress with revise(noteId, body): it goes into that day's entry.",
         'shape="collection" holds titled entries in place of dated ones.',
         'An idle thread turns dormant and is later archived, unless label(name="status", value="eternal").',
     ],

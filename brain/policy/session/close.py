@@ -1,4 +1,4 @@
-"""How a conversation ends: `session`, `addendum`, `remarks`, `diary` and `close`."""
+"""How a conversation ends: `session`, `remarks`, `diary` and `close`."""
 
 from collections.abc import Sequence
 from typing import Literal, NotRequired, Required
@@ -9,17 +9,16 @@ from brain.document import Format, escape, to_text
 from brain.errors import BrainError
 from brain.hints import needing
 from brain.kinds import LLM_SINGLETONS, MASTER_SINGLETONS, SINGLETONS
-from brain.policy.core import markup, paging, records
+from brain.policy.core import markup, records
 from brain.policy.core.bodies import Intake
 from brain.policy.core.icons import icon_class
 from brain.policy.core.titles import clean_title
-from brain.policy.core.values import Ageing, Count, Day, needed
+from brain.policy.core.values import Ageing, Day, needed
 from brain.policy.history import recent_changes, seals
 from brain.policy.read import reader
 from brain.policy.read.abridgement import Abridgement, Rest
-from brain.policy.session import close_steps, daily_log
+from brain.policy.session import addenda, close_steps, daily_log
 from brain.policy.upkeep.sweep import Swept, lite_sweep, sweep
-from brain.policy.upkeep.traits import UNMERGED
 from brain.store import During, Note, Transaction, View, Where
 
 Action = Literal["created", "appended", "already_written"]
@@ -29,11 +28,10 @@ _CALLS: dict[close_steps.Step, str] = {
     "addendum": "addendum() and merge what it lists.",
     "maintain": "maintain() and fix what it finds.",
     "remarks": "remarks() for cues.",
-    "diary": "diary(body, identity) with your answers.",
+    "diary": "diary(body) with your answers.",
 }
-_UNMERGED = Where(trait=UNMERGED)
 _SINGLETON_ROOM = 5_000
-_CLOSE = needing("close", "close(summary, identity, learned).")
+_CLOSE = needing("close", "close(summary, learned).")
 
 
 class SingletonState(Rest):
@@ -68,19 +66,6 @@ class Closing(TypedDict, total=False):
     changesTruncated: bool | None
     audit: str | None
     next: Required[list[str]]
-
-
-class Unmerged(TypedDict):
-    id: str
-    title: str
-    kind: NotRequired[str | None]
-    snippet: str
-
-
-class Addenda(paging.More):
-    found: int
-    notes: list[Unmerged]
-    hint: NotRequired[str | None]
 
 
 class Cues(TypedDict):
@@ -140,7 +125,7 @@ def session(
         return {
             "date": day,
             "continuing": True,
-            "next": [needing("close", "close(summary, identity, continuing=true).")],
+            "next": [needing("close", "close(summary, continuing=true).")],
         }
     readiness = close_steps.readiness(tx, conversation)
     if readiness.light and not full:
@@ -159,7 +144,7 @@ def session(
         else None,
         "maintenance": maintenance,
         "pending": {
-            "addendums": tx.count(_UNMERGED),
+            "addendums": len(addenda.to_merge(tx, conversation)),
             "maintenanceFlags": len(maintenance.get("flagged", ()))
             + maintenance.get("more", {}).get("flagged", 0),
             "diaryBlocksToday": written,
@@ -169,25 +154,10 @@ def session(
         },
         "changedToday": changed,
         "changesTruncated": truncated or None,
-        "audit": "Revise any singleton that this conversation outdated." if keeps_singletons else None,
+        "audit": "Revise any singleton that this conversation outdated."
+        if keeps_singletons and tx.caller.grant.access == "full" and tx.caller.grant.domains is None
+        else None,
         "next": _next(readiness),
-    }
-
-
-def addendum(tx: Transaction, *, offset: Count = 0, conversation: str | None = None) -> Addenda:
-    close_steps.mark(tx, "addendum", conversation)
-    found = tx.count(_UNMERGED)
-    rows: list[Unmerged] = []
-    for entry in tx.find(_UNMERGED, limit=30, offset=min(offset, found)):
-        html = tx.require(entry.id).content
-        snippet = reader.preview(html[markup.addenda(html)[0].body_start :])
-        rows.append({"id": entry.id, "title": entry.title, "kind": entry.kind, "snippet": snippet})
-    hint = 'Fold each into its section with revise(noteId, section, body), then remove it with mode="remove".'
-    return {
-        "found": found,
-        "notes": rows,
-        **paging.more(found, offset, len(rows)),
-        "hint": needing("revise", hint) if rows else None,
     }
 
 
@@ -236,7 +206,7 @@ def close(
 ) -> Closed:
     """`backup` is acted on after the commit."""
     day, intake = date or tx.today, Intake(format, allow_secrets=allow_secrets)
-    identity, html = records.signed(identity, intake.html(needed(summary, "summary", "close")))
+    identity, html = records.signed(tx.caller, identity, intake.html(needed(summary, "summary", "close")))
     if continuing and not _has_closed(tx, day):
         raise BrainError(
             "not_a_continuation", f"No conversation has been closed on {day}.", "Leave out continuing."

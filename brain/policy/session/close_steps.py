@@ -97,6 +97,13 @@ def readiness(tx: Transaction, conversation: str | None) -> Readiness:
     return min(map(read, choices), key=lambda each: len(each.to_do))
 
 
+def began_after(tx: Transaction, conversation: str | None) -> int:
+    """The change after which a conversation's writes come. With no known handle, it is the client's latest."""
+    bounds = [each for each in _marks(tx) if each.step in ("start", "close")]
+    own = [each for each in bounds if conversation and each.conversation == _handle(conversation)]
+    return max((each.change for each in own or bounds), default=0)
+
+
 def clear(tx: Transaction, conversation: str | None, passed: Readiness) -> None:
     """Spends the marks that a close used."""
     handle = _handle(conversation)

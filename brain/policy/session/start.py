@@ -7,7 +7,7 @@ from typing_extensions import TypedDict
 
 from brain.clock import days_between
 from brain.document import headings
-from brain.hints import needing
+from brain.hints import REWRITING, needing
 from brain.kinds import LLM_SINGLETONS, MASTER_SINGLETONS, SHARED_RECORDS
 from brain.policy.core import paging, records
 from brain.policy.core.markup import split_header
@@ -186,7 +186,10 @@ def day(view: View, *, date: Day | None = None, recap: bool = False, offset: Cou
         "changes": changed,
         "changesTruncated": truncated or None,
         "next": [
-            needing("revise", "revise(noteId, section, body) any singleton that the last session outdates."),
+            needing(
+                f"revise {REWRITING}",
+                "revise(noteId, section, body) any singleton that the last session outdates.",
+            ),
             *([needing("history", f'history(since="{date}") lists every change.')] if truncated else []),
         ],
     }

@@ -1,7 +1,6 @@
 """Where a remembered text goes, kind by kind: into a new note, or into the one that has its title."""
 
 from dataclasses import KW_ONLY, dataclass, field, replace
-from difflib import get_close_matches
 from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
@@ -17,7 +16,7 @@ from brain.document import (
     to_text,
 )
 from brain.errors import BrainError
-from brain.hints import joined, needing
+from brain.hints import REWRITING, joined, nearest, needing
 from brain.policy.core import domains, layout, markup, namesakes, threads
 from brain.policy.core.bodies import check_version, save_content, touched
 from brain.policy.core.icons import usual_icon
@@ -164,7 +163,7 @@ def file_thread_entry(tx: Transaction, draft: Draft) -> Filed:
         raise BrainError(
             "wrong_kind",
             f"{thread.title} is a dated thread, whose entries have no titles.",
-            needing("revise", f'Add to it with revise(noteId="{thread.id}", body, identity).'),
+            needing("revise", f'Add to it with revise(noteId="{thread.id}", body).'),
         )
     if is_day_title(title):
         raise BrainError("invalid_value", "That title would mark the entry as a record.", "Name its subject.")
@@ -236,7 +235,10 @@ def _already_exists(note: Note) -> BrainError:
     return BrainError(
         "already_exists",
         f"{note.title} already exists.",
-        needing("revise", f'Change it with revise(noteId="{note.id}"), or choose another title.'),
+        joined(
+            "Choose another title.",
+            needing(f"revise {REWRITING}", f'Or change it with revise(noteId="{note.id}").'),
+        ),
         noteId=note.id,
     )
 
@@ -304,9 +306,8 @@ def _add_to_section(tx: Transaction, note: Note, draft: Draft, section: str) -> 
         save_content(tx, note, edit_section(html, heading, "append", draft.html), draft.day)
         return Filed("updated", note.id, {"section": heading.text})
     available = [heading.text for heading in headings(html) if heading.level == 2]
-    close = get_close_matches(section[:200], available, n=1, cutoff=0.7)
     save_content(tx, note, markup.with_section(html, _first_text(draft)), draft.day)
-    facts: Facts = {"section": section, "newSection": True, "didYouMean": close[0] if close else None}
+    facts: Facts = {"section": section, "newSection": True, "didYouMean": nearest(section, available)}
     return Filed("updated", note.id, facts)
 
 

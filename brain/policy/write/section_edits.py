@@ -1,7 +1,5 @@
 """Edits that name where they go: the end of a note, its whole body, or a section."""
 
-from difflib import get_close_matches
-
 from brain.document import (
     Heading,
     SectionMode,
@@ -13,6 +11,7 @@ from brain.document import (
     splice,
 )
 from brain.errors import BrainError
+from brain.hints import nearest
 from brain.policy.core import markup, records, required_sections, threads
 from brain.policy.core.bodies import Intake, save_content
 from brain.policy.core.titles import clean_title
@@ -125,5 +124,4 @@ def _subsections(html: str, heading: Heading) -> list[str]:
 
 
 def _nearest_section(html: str, name: str) -> str | None:
-    by_key = {heading_key(each.text[:200]): each.text[:200] for each in headings(html)}
-    return next((by_key[key] for key in get_close_matches(heading_key(name[:200]), by_key, 1, 0.6)), None)
+    return nearest(name, (each.text[:200] for each in headings(html)))

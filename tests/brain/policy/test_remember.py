@@ -98,9 +98,6 @@ def test_a_section_of_a_singleton_is_written_in_place(brain):
 
 def test_a_thread_gathers_timed_blocks_in_one_entry_a_day(brain):
     thread = brain.remember(kind="thread", title="Move", goal="Find a flat.")["noteId"]
-    assert (
-        brain.error("remember", kind="thread", title="Move", body="Saw one.")["error"] == "missing_identity"
-    )
     first = brain.remember(kind="thread", title="Move", body="Saw one.", identity=f"{IDENTITY} · Run 4")
     brain.advance(minutes=5)
     second = brain.remember(kind="thread", title="Move", body=f"### {IDENTITY}\n\nSaw two.")

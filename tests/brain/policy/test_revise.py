@@ -101,7 +101,7 @@ def test_a_closure_without_an_identity_keeps_the_row(brain, note):
         "mode": "remove",
         "closure": {"thread": "shopping"},
     }
-    assert brain.error("revise", **call)["error"] == "missing_identity"
+    assert brain.error("revise", identity="Me", **call)["error"] == "malformed_identity"
     assert brain.content(note) == BODY
     assert "Cups | new" in brain.content(brain.revise(identity=IDENTITY, **call)["closure"]["entryId"])
 

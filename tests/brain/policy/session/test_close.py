@@ -70,7 +70,7 @@ def test_continuing_needs_an_earlier_close(brain):
     assert brain.close(summary="And more.", identity=IDENTITY, continuing=True)["action"] == "appended"
 
 
-@pytest.mark.parametrize("identity", [None, "Claude", "Who? · me · now"])
+@pytest.mark.parametrize("identity", ["Claude", "Who? · me · now"])
 def test_a_record_is_signed(brain, identity):
     assert brain.error("diary", body="Fine.", identity=identity)["error"].endswith("_identity")
 
