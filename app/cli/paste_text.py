@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from brain.errors import BrainError
+from brain.policy.projects.tasks import when
 
 _SHAPE = {
     "activeState": {"currentGoal": "", "inProgress": [""], "blockers": [""], "recentlyCompleted": [""]},
@@ -81,8 +82,8 @@ def orientation(call: Callable[..., Any], project: str | None) -> str:
             )
     lists = {
         "Open threads": [each["title"] for each in start.get("activeThreads", ())],
-        "Tasks due": [
-            f"{each['text']} ({each['due']})" for each in start.get("tasksDue", {}).get("tasks", ())
+        "Tasks due within a week": [
+            f"{each['text']} ({when(each)})" for each in start.get("tasksDue", {}).get("tasks", ())
         ],
         "Projects with a hand-off": []
         if state

@@ -12,6 +12,7 @@ from brain.caller import SYSTEM
 from brain.kinds import SINGLETONS
 from brain.policy.core import layout
 from brain.policy.projects import tasks
+from brain.policy.projects.task_lists import task_lists
 from brain.policy.read import reader
 from brain.policy.upkeep.maintain import report
 from brain.store import During, View, Where
@@ -34,7 +35,8 @@ def _home(visit: Visit) -> Response:
             },
             "places": view.places(),
             "threads": view.find(live, "updated desc", limit=_SHOWN),
-            "tasks": tasks.tasks(view),
+            "tasks": [each.row(view.today) for each in tasks.by_urgency(view)[:5]],
+            "task_lists": task_lists(view),
             "changes": changes(view, During(without_client_id=SYSTEM.id), 0, 40)[0][:_SHOWN],
             "upkeep": report(view, visit.home.ageing, deep=True, limit=_SHOWN - 2),
         }

@@ -1,7 +1,7 @@
 """Tools for tasks and for handing a project on."""
 
 from app.toolkit.registry import Tool
-from brain.policy.projects import handoff, tasks
+from brain.policy.projects import handoff, task_edits, tasks
 
 
 def _object(fields: str) -> dict[str, str | None]:
@@ -18,9 +18,12 @@ TOOLS = (
         "Task",
         "write",
         "Add a task, or act on the one that text names. Give due and priority only if the user did.",
-        tasks.task,
-        notes={"due": "YYYY-MM-DD, or none"},
-        lean=("text", "action", "section", "createSection", "due", "priority", "newText"),
+        task_edits.task,
+        notes={
+            "due": "YYYY-MM-DD[ HH:MM], or none",
+            "repeat": "every week, every month on the 1st…, or none",
+        },
+        lean=("text", "action", "section", "createSection", "due", "repeat", "priority", "newText"),
         repeatable=True,
     ),
     Tool(

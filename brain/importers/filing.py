@@ -15,7 +15,7 @@ from brain.policy.core import domains, markup
 from brain.policy.core.bodies import Intake, save_content
 from brain.policy.core.titles import clean_title
 from brain.policy.projects import handoff
-from brain.policy.projects.tasks import TASKS_LABEL
+from brain.policy.projects.task_lists import TASKS_LABEL
 from brain.policy.write import attachments, filing
 from brain.store import During, Label, Note, Transaction, View, Where
 

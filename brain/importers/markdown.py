@@ -12,7 +12,7 @@ from brain.formats.sources import Source
 from brain.formats.text import as_text
 from brain.importers.linking import is_markdown, stem_of
 from brain.importers.records import Reading, Record, title_from
-from brain.policy.projects.tasks import TASKS_LABEL
+from brain.policy.projects.task_lists import TASKS_LABEL
 from brain.store import Label
 from brain.store.keys import title_key
 

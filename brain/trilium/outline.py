@@ -5,7 +5,7 @@ Trilium can list it in a fraction of the time that it needs for every note, and 
 
 from collections.abc import Collection, Mapping
 
-from brain.policy.projects.tasks import TASKS_LABEL
+from brain.policy.projects.task_lists import TASKS_LABEL
 from brain.policy.upkeep.reviews import CONFLICT
 from brain.store import View, Where
 

@@ -123,8 +123,10 @@ def _threads(view: View, slug: str) -> Iterator[_Part]:
 
 def _tasks(view: View) -> Iterator[_Part]:
     if due := tasks.due(view):
-        rows = [f"- {_short(row['text'], _LONGEST_ROW)} (due {row.get('due')})" for row in due["tasks"]]
-        yield from _list("The user's tasks that are due", rows, due["total"], "tasks() lists them")
+        rows = [f"- {_short(row['text'], _LONGEST_ROW)} (due {tasks.when(row)})" for row in due["tasks"]]
+        yield from _list(
+            "The user's tasks that are due within a week", rows, due["total"], "tasks() lists them"
+        )
 
 
 def _list(name: str, rows: list[str], total: int, how: str) -> Iterator[_Part]:

@@ -13,7 +13,7 @@ from brain.policy.core import domains, layout, namesakes
 from brain.policy.core.bodies import Intake, refuse_unreadable
 from brain.policy.core.icons import icon_class
 from brain.policy.core.values import needed
-from brain.policy.projects.tasks import TASKS_LABEL
+from brain.policy.projects.task_lists import TASKS_LABEL
 from brain.policy.write import lifecycle, rename
 from brain.store import Note, Transaction, Where
 

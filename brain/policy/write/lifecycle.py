@@ -12,7 +12,7 @@ from brain.hints import joined, needing
 from brain.policy.core import layout, markup, namesakes, relations
 from brain.policy.core.bodies import Intake, check_version, refuse_record, refuse_unreadable, save_content
 from brain.policy.core.values import Day, needed
-from brain.policy.projects import tasks
+from brain.policy.projects import task_lists
 from brain.store import Note, Transaction, View, Where
 
 _SPAN = re.compile(r"(\d{1,5}) ?d")
@@ -193,7 +193,7 @@ def _reopen(tx: Transaction, note: Note, word: str, reason: str | None, day: str
     reopened: Literal["active", "eternal"] = "eternal" if status == "eternal" else "active"
     note = note.with_labels(archived=None, closed=None, status=reopened, updated=max(day, tx.today))
     _save_with(tx, note.with_labels(expires=None) if expired else note, markup.joined(mark, why), day)
-    merged = tasks.absorb_other_lists(tx, note.id)
+    merged = task_lists.absorb_other_lists(tx, note.id)
     if not was_in_use:
         namesakes.refuse_twin(tx, note.id)
     return {

@@ -42,7 +42,7 @@ def test_tasks_that_a_person_typed_count(brain):
         mode="replace",
         body="## Home\n\n- [ ] Paint door 🔁 every year 📆 2026-04-01\n- [ ] Paint wall",
     )
-    assert brain.tasks(dueBy="2026-05-01")["tasks"][0]["text"] == "Paint door 🔁 every year"
+    assert brain.tasks(dueBy="2026-05-01")["tasks"][0]["repeat"] == "every year"
     assert brain.error("task", text="paint", action="complete")["error"] == "ambiguous"
     assert brain.error("task", text="Mow", due="tomorrow")["error"] == "invalid_value"
 

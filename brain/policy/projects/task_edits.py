@@ -1,0 +1,308 @@
+"""`task`: adding one task, or acting on the one that some words name."""
+
+import re
+from typing import Literal, NotRequired
+
+from typing_extensions import TypedDict
+
+from brain.clock import is_day
+from brain.document import Item, list_items, match_section, remove_item
+from brain.errors import BrainError
+from brain.hints import needing
+from brain.policy.core import domains
+from brain.policy.core.bodies import Intake, check_version, save_content
+from brain.policy.core.values import needed
+from brain.policy.projects import recurrence, task_series
+from brain.policy.projects.task_lines import (
+    Found,
+    Priority,
+    Task,
+    TaskRow,
+    as_listed,
+    every_task,
+    parsed,
+    rewritten,
+)
+from brain.policy.projects.task_lists import body_of, new_list, placed, task_lists
+from brain.store import Note, Transaction, View
+from brain.store.keys import title_key
+
+Action = Literal["add", "complete", "reopen", "move", "change", "cancel", "remove"]
+Outcome = Literal[
+    "added",
+    "completed",
+    "reopened",
+    "moved",
+    "changed",
+    "cancelled",
+    "removed",
+    "unchanged",
+    "already_written",
+]
+
+_OUTCOMES: dict[Action, Outcome] = {
+    "add": "added",
+    "complete": "completed",
+    "reopen": "reopened",
+    "move": "moved",
+    "change": "changed",
+    "cancel": "cancelled",
+    "remove": "removed",
+}
+_DUE = re.compile(r"(\S{10})(?:[ T]((?:[01]?\d|2[0-3]):[0-5]\d)(?::00)?)?")
+_MOST_NAMED = 10
+
+
+class Effects(TypedDict, total=False):
+    nextTask: TaskRow
+    subtasks: list[str] | None  # that were removed with it
+    hint: str
+
+
+class TaskReceipt(Effects):
+    action: Outcome
+    noteId: str
+    task: TaskRow
+    version: NotRequired[int]
+
+
+def task(
+    tx: Transaction,
+    *,
+    text: str,
+    action: Action = "add",
+    section: str | None = None,
+    create_section: bool = False,
+    due: str | None = None,
+    repeat: str | None = None,
+    priority: Priority | None = None,
+    new_text: str | None = None,
+    expected_version: int | None = None,
+) -> TaskReceipt:
+    domains.check_granted(tx, None)
+    text = _one_line(needed(text, "text", "task"))
+    day, time = _day_and_time(due)
+    if action == "move":
+        needed(section, "section", "move")
+    note = _list_for(tx, text, action, section, day) or new_list(tx)
+    check_version(note, expected_version)
+    before = body_of(tx, note)
+    present = every_task(before)
+    section = named.text if section and (named := match_section(before, section)) else section
+
+    def receipt(outcome: Outcome, shown: Task, html: str, effects: Effects) -> TaskReceipt:
+        version = save_content(tx, note, html, tx.today).version
+        return {
+            "action": outcome,
+            "noteId": note.id,
+            "task": shown.row(tx.today),
+            **effects,
+            "version": version,
+        }
+
+    if action == "add":
+        new = _changed(_given(text, "text"), day, time, repeat, priority, new_text, tx.today)
+        if twin := _open_twin(present, new, section, any_day=bool(new.repeat and not day)):
+            return {"action": "already_written", "noteId": note.id, "task": twin.row(tx.today)}
+        html, section = placed(note.content, new.item(), section, create_section)
+        return receipt("added", new._replace(section=section), html, {})
+
+    item, was = _matching(present, text, action, section, day)
+    if action == "remove":
+        inside = [each.markdown for each in list_items(before, item.start + 1, item.end)]
+        return receipt("removed", was, remove_item(before, item), {"subtasks": inside or None})
+    if action == "complete" and not day and (done := task_series.completed_today(present, was, tx.today)):
+        hint = "It was completed today. To complete the next one too, give its due."
+        return receipt("unchanged", done, note.content, {"nextTask": was.row(tx.today), "hint": hint})
+
+    now = _changed(was, day, time, repeat, priority, new_text, tx.today)
+    html, effects = before, Effects()
+    if section and title_key(section) != title_key(was.section or ""):
+        html, item, section = _moved(html, item, section, create_section)
+        now = now._replace(section=section)
+    if action == "complete":
+        html, now, effects = _completed(html, item, was, now, present, tx.today)
+    elif action == "reopen" and was.status != "open":
+        html, now, effects = _reopened(html, item, was, now)
+    elif action == "cancel" and was.status != "cancelled":
+        now = now._replace(status="cancelled", closed_on=tx.today)
+        html = rewritten(html, item, now)
+        if now.repeat and was.status == "open":
+            effects["hint"] = "Its series has ended. To skip only this one, reopen it with a later due."
+    elif now._replace(section=was.section) != was:
+        html = rewritten(html, item, now)
+    if was.time and now.due and not now.time:
+        effects.setdefault("hint", f"Its time, {was.time}, is cleared. To keep one, give it in due.")
+    if html == before:
+        return receipt("unchanged", now, note.content, effects)
+    return receipt(_OUTCOMES[action], now, html, effects)
+
+
+def _moved(html: str, item: Item, section: str, create: bool) -> tuple[str, Item, str]:
+    source = html[item.start : item.end]
+    html, section = placed(remove_item(html, item), source, section, create)
+    there = [each for each, task in every_task(html) if task.section == section]
+    return html, next(each for each in reversed(there) if html.startswith(source, each.start)), section
+
+
+def _completed(
+    html: str, item: Item, was: Task, now: Task, present: list[Found], today: str
+) -> tuple[str, Task, Effects]:
+    if was.status != "done":
+        now = now._replace(status="done", closed_on=today)
+    if now._replace(section=was.section) != was:
+        html = rewritten(html, item, now)
+    if (was.status, was.repeat) == (now.status, now.repeat):
+        return html, now, {}
+    if (after := task_series.following(now, today)) is None:
+        hint = "No next task was made, since its 🔁 rule cannot be followed. For one, complete it again with repeat. "
+        return html, now, {"hint": hint + recurrence.EXAMPLES} if now.repeat or "🔁" in now.text else {}
+    if made := task_series.existing(present, was, after):
+        return html, now, {"nextTask": made.row(today)}
+    effects: Effects = {"nextTask": after.task.row(today)}
+    if missed := after.skipped:
+        days = missed[0] if len(missed) == 1 else f"{len(missed):,} days from {missed[0]} to {missed[-1]}"
+        effects["hint"] = f"The series skips {days}, in the past. Add a task for any that is still to do."
+    return html[: item.start] + after.task.item() + html[item.start :], now, effects
+
+
+def _reopened(html: str, item: Item, was: Task, now: Task) -> tuple[str, Task, Effects]:
+    """A series keeps one open task that repeats."""
+    now = now._replace(status="open", closed_on=None)
+    if was.status != "done" or not was.repeat:
+        return rewritten(html, item, now), now, {}
+    made = task_series.made_by(every_task(html), was)
+    if made is None or list_items(html, made[0].start + 1, made[0].end):
+        now = now._replace(repeat=None) if now.repeat == was.repeat else now
+        hint = "Its series has moved on or ended, so this one does not repeat."
+        return rewritten(html, item, now), now, {} if now.repeat else {"hint": hint}
+    changed = rewritten(html, item, now)
+    start = made[0].start + (len(changed) - len(html)) * (made[0].start > item.start)
+    taken_back = next(each for each in list_items(changed) if each.start == start)
+    return (
+        remove_item(changed, taken_back),
+        now,
+        {"hint": "The next one is taken back until this is completed."},
+    )
+
+
+def _day_and_time(due: str | None) -> tuple[str | None, str | None]:
+    if due in (None, "none"):
+        return due, None
+    if not (said := _DUE.fullmatch(due or "")) or not is_day(said[1]):
+        raise BrainError(
+            "invalid_value",
+            "due is not a date.",
+            'Write YYYY-MM-DD, with HH:MM after it for a time in the user\'s zone, or "none" to clear it.',
+        )
+    return said[1], said[2] and said[2].zfill(5)
+
+
+def _one_line(text: str) -> str:
+    return " ".join(Intake().text(text).split())
+
+
+def _given(text: str, name: str) -> Task:
+    given = parsed(text)
+    if not given.text:
+        raise BrainError("missing_param", f"{name} has only a date or a priority.", "Say what is to be done.")
+    if re.search(r"🔁\ufe0f? ?every\b", given.text, re.IGNORECASE):
+        raise BrainError("invalid_value", f"The 🔁 rule in {name} cannot be read.", recurrence.EXAMPLES)
+    return given
+
+
+def _changed(
+    was: Task,
+    day: str | None,
+    time: str | None,
+    repeat: str | None,
+    priority: Priority | None,
+    new_text: str | None,
+    today: str,
+) -> Task:
+    if new_text is not None:
+        new = _given(_one_line(needed(new_text, "newText", "change")), "newText")
+        was = was._replace(
+            text=new.text,
+            due=new.due or was.due,
+            time=new.time or was.time,
+            repeat=new.repeat or was.repeat,
+            priority=new.priority or was.priority,
+        )
+    if day and (time or day != was.due):
+        was = was._replace(due=None if day == "none" else day, time=time or (None if was.due else was.time))
+    if priority:
+        was = was._replace(priority=None if priority == "none" else priority)
+    if repeat:
+        # A rule that could not be read is still in the text.
+        text = re.sub(r"(?<=\S) ?🔁[\w\s,\ufe0f-]*?(?= ?(?:$|[^\w\s,\ufe0f-]))", "", was.text)
+        was = was._replace(text=text, repeat=None if repeat == "none" else recurrence.checked_rule(repeat))
+        if not was.due and (rule := recurrence.rule_of(was.repeat or "")):
+            was = was._replace(due=rule.first(today))
+    return was
+
+
+def _open_twin(present: list[Found], new: Task, section: str | None, *, any_day: bool) -> Task | None:
+    wanted = new._replace(text=title_key(as_listed(new.text)))
+    for _, each in present:
+        same_place = not section or title_key(section) == title_key(each.section or "")
+        due = new.due if any_day else each.due
+        if same_place and each._replace(section=None, text=title_key(each.text), due=due) == wanted:
+            return each
+    return None
+
+
+def _list_for(view: View, text: str, action: Action, section: str | None, day: str | None) -> Note | None:
+    """The list that holds the task which `text` names, or else the first."""
+    lists = task_lists(view)
+    if action == "add" or len(lists) < 2:
+        return next(iter(lists), None)
+    holders = [(found, note) for note in lists for found in every_task(body_of(view, note))]
+    item, _ = _matching([found for found, _ in holders], text, action, section, day)
+    return next(note for found, note in holders if found[0] is item)
+
+
+def _matching(present: list[Found], text: str, action: Action, section: str | None, day: str | None) -> Found:
+    """The one task that the words name: whole text before part, and those that the action suits first."""
+
+    def suited(some: list[Found]) -> list[Found]:
+        return [each for each in some if (each[1].status != "open") == (action == "reopen")] or some
+
+    words = parsed(text).text
+    wanted = title_key(words)
+    spellings = (wanted, title_key(as_listed(words)))
+    whole = [each for each in present if title_key(each[1].text) in spellings]
+    partly = [
+        each
+        for each in present
+        if wanted and (wanted in title_key(each[1].text) or wanted in title_key(each[0].text))
+    ]
+    candidates = whole or partly
+    found = suited(candidates)
+    if not found:
+        raise BrainError(
+            "not_found", f"No task says {text[:80]!r}.", needing("tasks", "Copy its text from tasks().")
+        )
+    matches = [each.text for _, each in found[:_MOST_NAMED]]
+    if len({task_series.name_of(each) for _, each in found}) > 1:
+        raise BrainError(
+            "ambiguous", f"{len(found)} tasks say {text[:80]!r}.", "Give more of its text.", matches=matches
+        )
+    if action == "remove" and not whole:  # or removing "Paint" twice would take "Paint door" too
+        raise BrainError(
+            "not_found",
+            f"No task says just {text[:80]!r}.",
+            "To remove one, give its whole text.",
+            matches=matches,
+        )
+    # Of tasks that say the same, it means the one in that section, and the one due on that day.
+    name = task_series.name_of(found[0][1])
+    same = [each for each in candidates if task_series.name_of(each[1]) == name]
+    if section and action != "move":
+        same = [each for each in same if title_key(each[1].section or "") == title_key(section)] or same
+    if day and action in ("complete", "cancel", "remove"):
+        same = [each for each in same if each[1].due == day] or same
+    found = suited(same)
+    if found[0][1].status == "open":
+        return min(found, key=lambda each: (each[1].due or "9999", each[1].time or ""))
+    return max(found, key=lambda each: (each[1].closed_on or "", each[1].due or ""))
