@@ -83,7 +83,7 @@ class Weights:
     # answers unless the best score, plus the best likeness times `likeness_as_score`, reaches `answers`.
     likeness_as_score: float = 10.0
     usual_likeness: float = 0.3  # stands in for a note that waits to be embedded
-    answers: float = -7.4
+    answers: float = -7.0
 
     # currency.py: points off
     archived: float = 1.5
