@@ -21,11 +21,13 @@ from brain.policy.history.erase import erase
 from brain.policy.upkeep import traits
 from brain.search import Meaning, Models, Provenance, SearchIndex
 from brain.search.conversations.index import MessageIndex
+from brain.search.text import names
 from brain.status import BackupStatus, FollowerStatus, HomeStatus, SearchStatus
 from brain.store import Store, Transaction, View, erasure, integrity, snapshots
 from brain.store.conversations.erasure import tally
 from brain.store.conversations.reader import Among
 from brain.store.keys import new_id
+from brain.store.links.index import LinkIndex
 from brain.store.traits import TraitIndex
 from brain.worker import Worker
 
@@ -52,6 +54,7 @@ def open_store(data_dir: Path, clock: Clock) -> Store:
         MessageIndex(),
         Provenance(),
         TraitIndex(traits.traits_of, traits.basis_of, traits.FORMAT),
+        LinkIndex(names.spelled),
     )
 
 

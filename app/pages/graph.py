@@ -20,7 +20,7 @@ def _graph(visit: Visit) -> Response:
     around, folder, offset = visit.text("around"), visit.text("folder"), visit.number("offset")
 
     def gather(view: View) -> dict[str, Any]:
-        edges = graph.meaningful(view.edges())
+        edges = graph.edges_of(view)
         ends = {end for edge in edges for end in (edge.source, edge.target)}
         notes = {each.id: each for each in view.find(Where(ids=ends, without_kinds=["log"]))}
         edges = [edge for edge in edges if edge.source in notes and edge.target in notes]

@@ -43,8 +43,8 @@ def _note(visit: Visit) -> Response:
             layout.place_of(view, note_id) in ("sessions", "diary", "logs", "inbox") or note.kind == "thread"
         )
         outward, inward = (
-            graph.meaningful(view.edges(source=note_id)),
-            graph.meaningful(view.edges(target=note_id)),
+            graph.edges_of(view, source=note_id),
+            graph.edges_of(view, target=note_id),
         )
         last = view.log.revisions(During(note_id=note_id), limit=1)
         return {
@@ -52,7 +52,7 @@ def _note(visit: Visit) -> Response:
             "entry": view.entry(note_id),
             "holder": lifecycle.archived_holder(view, note),
             "trail": layout.folders_above(view, note),
-            "body": rendering.body(note),
+            "body": rendering.body(view, note),
             "labels": [label for label in note.labels if label.name not in _SHOWN_OTHERWISE],
             "relations": [(edge.name, view.entry(edge.target)) for edge in outward[:_MOST_LINKS]],
             "backlinks": [(edge.name, view.entry(edge.source)) for edge in inward[:_MOST_LINKS]],

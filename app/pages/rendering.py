@@ -8,17 +8,17 @@ import nh3
 from markupsafe import Markup, escape
 
 from app.links import link
-from brain.document import remote_images_as_links
+from brain.document import links, remote_images_as_links
 from brain.document.attachments import attachment_of
 from brain.document.html import tags
 from brain.document.html.allowed import is_embedded_image, scheme_of
-from brain.document.links import note_of
 from brain.document.markdown import numbering
+from brain.document.wikilinks import Wikilink
 from brain.policy.core.markup import split_header
 from brain.search import chunks
 from brain.search.query import parse
 from brain.search.text.words import is_unspaced
-from brain.store import Note
+from brain.store import Note, View
 
 _WORD = re.compile(r"\w+(?:#|\+\+)?")
 _MARKS = re.compile(r"\*\*|`|^\| | \|$|(?<!\\)\[(?=[^]]*\]\()|\]\([^)]*\)", re.MULTILINE)
@@ -31,7 +31,7 @@ def _attribute(tag: str, name: str, value: str) -> str | None:
         return link("attachments", attachment)
     if name == "src":
         return value if is_embedded_image(value) else None
-    if note_id := note_of(value):
+    if note_id := links.note_of(value):
         return link("notes", note_id)
     return value if scheme_of(value) in ("http", "https", "mailto", "tel") else None
 
@@ -55,11 +55,17 @@ _CLEANER = nh3.Cleaner(
 )
 
 
-def body(note: Note) -> Markup:
+def body(view: View, note: Note) -> Markup:
     if not note.is_html:
         return Markup("<pre>{}</pre>").format(note.content) if note.content else Markup()
     html = split_header(note.content)[1].replace(numbering.OPENING, '<ul type="none">')
-    return Markup(_CLEANER.clean(remote_images_as_links("", html)).strip())
+    reader, source = view.links, view.entry(note.id)
+
+    def anchor(wikilink: Wikilink) -> str | None:
+        target = reader.target(wikilink.place, source)
+        return target and links.element("a", links.note_address(target.id), wikilink.shown)
+
+    return Markup(_CLEANER.clean(remote_images_as_links("", links.with_wikilinks(html, anchor))).strip())
 
 
 def query_stems(query: str, today: date) -> set[str]:

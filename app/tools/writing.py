@@ -10,15 +10,17 @@ TOOLS = (
         "remember",
         "Remember",
         "write",
-        "Save something lasting, as Markdown. By kind: user (a fact about the user's life; title), "
+        "Save something lasting, as Markdown. By kind: user (a person or fact in the user's life; title), "
         "information (about a subject; domain+title), thread (ongoing work; title+goal, later title+body), "
         "threadEntry (in a collection thread), sources, thought (quick capture; body only), or a singleton "
-        "(biography…selfcorrection; give section). An existing title is added to, never replaced.",
+        "(biography…selfcorrection; give section). An existing title is added to, never replaced. "
+        "[[Title]] links.",
         remember.remember,
         choices=lambda grant: {"kind": remember.kinds_for(grant)},
         notes={
             "identity": "Optional: LLM · environment · mode",
             "supersedes": "Id of the note this replaces",
+            "aliases": "-Name removes",
             "expires": "Date, or 30d",
             "connect": {"items": {"type": "object"}, "description": "[{relation,toNoteId}]"},
             "revision": {"items": {"type": "object"}, "description": "sources: [{source,marker,date,from}]"},
@@ -31,14 +33,15 @@ TOOLS = (
             "goal",
             "domain",
             "topics",
+            "aliases",
             "supersedes",
             "private",
             "expires",
         ),
-        lean_description="Save something lasting, as Markdown. By kind: user (a fact about the user's life; title), "
+        lean_description="Save something lasting, as Markdown. By kind: user (a person or fact in the user's life; title), "
         "information (about a subject; domain+title), thread (ongoing work; title+goal, later title+body), "
         "thought (quick capture; body only), or a singleton (biography…selfcorrection; give section). "
-        "An existing title is added to, never replaced.",
+        "An existing title is added to, never replaced. [[Title]] links.",
         repeatable=True,
     ),
     Tool(

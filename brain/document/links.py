@@ -2,30 +2,18 @@
 
 import re
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
 
 from brain.document.html import tags
 from brain.document.html.tree import Node, parse
+from brain.document.segments import mapped
 from brain.document.text import escape
+from brain.document.wikilinks import LITERAL, WIKILINK, Wikilink
 
-_WIKILINK = re.compile(r"(!?)\[\[([^][<>\n]{1,500})\]\]")
+# Text that was never Markdown, such as a hand-off's, still has its backticks.
+_WIKILINK = re.compile(rf"`[^`\n]++`|(!?){WIKILINK.pattern}")
 _HASHTAG = re.compile(r"(?<!\S)#([\w/-]*[^\W\d][\w/-]*)")
 _ADDRESS = {"a": "href", "img": "src"}
 _VERBATIM = ("code", "pre", "a")
-
-
-class Wikilink(NamedTuple):
-    target: str  # without the heading or block
-    shown: str
-    embeds: bool
-
-    @classmethod
-    def parse(cls, inside: str, *, embeds: bool = False) -> "Wikilink":
-        place, _, alias = inside.replace("\\|", "|").partition("|")
-        is_size = embeds and re.fullmatch(r"\d+(x\d+)?", alias) is not None
-        return cls(
-            place.partition("#")[0].strip(), (alias if alias and not is_size else place).strip(), embeds
-        )
 
 
 def note_address(note_id: str) -> str:
@@ -64,12 +52,37 @@ def with_wikilinks(html: str, markup_for: Callable[[Wikilink], str | None]) -> s
     """A link for which `markup_for` has nothing stays as text."""
 
     def replaced(found: re.Match[str]) -> str:
-        return markup_for(Wikilink.parse(tags.decode(found[2]), embeds=bool(found[1]))) or found[0]
+        return (markup_for(link) if (link := _wikilink(found)) else None) or found[0]
 
     if "[[" not in html:
         return html
     texts = _prose(parse(html).root)
     return _edited(html, [(n.start, n.end, _WIKILINK.sub(replaced, html[n.start : n.end])) for n in texts])
+
+
+def places(html: str) -> list[str]:
+    """What the body links to, once each: the place that a wikilink names, or a note's address."""
+    if not _may_link(html):
+        return []
+    return list(dict.fromkeys(place for _, some in mapped(html, _places) for place in some))
+
+
+def _may_link(html: str) -> bool:
+    return "[[" in html or "#root/" in html
+
+
+def _places(html: str) -> list[str]:
+    if not _may_link(html):
+        return []
+    root = parse(html).root
+    found = (each for node in _prose(root) for each in _WIKILINK.finditer(html, node.start, node.end))
+    ids = (note_of(node.attrs.get("href", "")) for node in root.walk() if node.tag == "a")
+    named = [link.place for link in map(_wikilink, found) if link and link.place]
+    return [*named, *(note_address(each) for each in ids if each)]
+
+
+def _wikilink(found: re.Match[str]) -> Wikilink | None:
+    return Wikilink.parse(tags.decode(found[2]), embeds=bool(found[1])) if found[2] else None
 
 
 def hashtags(html: str) -> list[str]:
@@ -84,7 +97,10 @@ def _prose(node: Node) -> Iterator[Node]:
     for child in node.children:
         if not child.tag:
             yield child
-        elif child.tag not in _VERBATIM:
+        # What the server writes about another note only repeats its title.
+        elif (
+            child.tag not in _VERBATIM and not child.has_class(LITERAL) and "data-mentions" not in child.attrs
+        ):
             yield from _prose(child)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from brain.clock import milliseconds
 from brain.document import links
+from brain.document.wikilinks import Wikilink
 from brain.errors import BrainError, Unavailable
 from brain.formats.sources import Problem
 from brain.importers.linking import Linker, Linking
@@ -89,7 +90,7 @@ class Filer:
 
     def _linked(self, target: str, file: str) -> str | None:
         notes = self.linker.notes
-        return notes.by_key(target, file) or notes.find(links.Wikilink.parse(target).target or target, file)
+        return notes.by_key(target, file) or notes.find(Wikilink.parse(target).target or target, file)
 
     def _write(self, tx: Transaction, planned: Planned, before: Note | None, html: str) -> str:
         record = planned.record

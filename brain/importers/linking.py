@@ -3,14 +3,14 @@
 import mimetypes
 import posixpath
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 
 from brain.document import links
 from brain.document.attachments import attachment_address
 from brain.document.html.allowed import scheme_of
-from brain.document.links import Wikilink
+from brain.document.wikilinks import Wikilink
 from brain.formats.sources import Files, Problem
 from brain.formats.text import Unreadable, as_text
 from brain.policy.write.attachments import MAX_BYTES
@@ -93,6 +93,7 @@ class Linking:
     tx: Transaction
     note_id: str
     path: str
+    kept: Collection[str] = ()  # the places that the note links to already, which stay as they were typed
     targets: list[str] = field(default_factory=list)
     attachments: dict[str, Attachment] = field(default_factory=dict)  # by path
 
@@ -105,6 +106,8 @@ class Linking:
         return self._address(tag, unquote(address.partition("#")[0]))
 
     def markup_for(self, link: Wikilink) -> str | None:
+        if link.place in self.kept and self.linker.notes.find(link.target, self.path):
+            return None
         tag = "img" if link.embeds and _mime(link.target).startswith("image/") else "a"
         address = self._address(tag, link.target) if link.target else None
         return address and links.element(tag, address, link.shown)

@@ -9,14 +9,18 @@ from brain.document import Format
 from brain.errors import BrainError
 from brain.hints import joined, needing
 from brain.kinds import SINGLETONS, Kind
-from brain.policy.core import domains, layout, relations
+from brain.policy.core import domains, layout, relations, threads
 from brain.policy.core.bodies import Intake
 from brain.policy.core.icons import icon_class
+from brain.policy.core.titles import MOST_ALIASES, clean_title
 from brain.policy.core.values import Day
 from brain.policy.write import filing, lifecycle
+from brain.policy.write.aliases import ALIAS, with_aliases
 from brain.policy.write.filing import Draft, Filed
 from brain.policy.write.sources import SourceRevision, file_sources
+from brain.search.similarity import named_alike
 from brain.store import Note, Transaction, Where
+from brain.store.keys import title_key
 
 ACCEPTED_KINDS = ("user", "information", "thread", "threadEntry", "sources", "thought", *SINGLETONS)
 _WRITTEN_ELSEWHERE = {
@@ -41,6 +45,7 @@ class Remembered(filing.Facts):
     noteId: str
     kind: NotRequired[str | None]
     title: str
+    aliases: NotRequired[list[str] | None]
     location: NotRequired[str | None]
     domain: NotRequired[str | None]
     version: int
@@ -66,6 +71,7 @@ def remember(
     domain: str | None = None,
     revision: Sequence[SourceRevision] = (),
     topics: Sequence[str] = (),
+    aliases: Sequence[str] = (),
     supersedes: str | None = None,
     mandate: bool = False,
     must_create: bool = False,
@@ -108,7 +114,9 @@ def remember(
     note = tx.require(filed.note_id)
     if expires:
         layout.refuse_structural(tx, note, "given an expiry")
-    tx.save(_labelled(note, topics, mandate, icon, expires and lifecycle.expiry_day(expires, tx.today)))
+    named = with_aliases(note, [intake.text(each) for each in aliases if each.strip()])
+    tx.save(_labelled(named, topics, mandate, icon, expires and lifecycle.expiry_day(expires, tx.today)))
+    filed = _with_remarks(tx, filed, draft, note, named)
     if supersedes:
         lifecycle.supersede(tx, supersedes, note.id, draft.day)
     for link in connect:
@@ -123,6 +131,7 @@ def remember(
             facts=filed.facts | {"hint": "It had this text; only labels or relations changed."},
         )
     return _receipt(tx, final, filed, draft.domain) | {
+        "aliases": final.values(ALIAS)[:MOST_ALIASES] if aliases else None,
         "connected": [{"relation": link.relation, "toNoteId": link.to_note_id} for link in connect] or None,
         "wired": [f"supersedes → {supersedes} (archived)"] if supersedes else None,
         "sanitized": intake.sanitized or None,
@@ -133,6 +142,26 @@ def remember(
 def kinds_for(grant: Grant) -> list[str]:
     """The singletons lie outside every domain."""
     return [kind for kind in ACCEPTED_KINDS if grant.domains is None or kind not in SINGLETONS]
+
+
+def _with_remarks(tx: Transaction, filed: Filed, draft: Draft, before: Note, note: Note) -> Filed:
+    """Says that the text went to another title or to an archived thread, and who else has a new alias."""
+    facts, hints = filed.facts.copy(), [filed.facts.get("hint")]
+    if filed.action != "created" and before.has(ALIAS) and draft.title.strip():
+        name = clean_title(draft.title)
+        if title_key(name) != title_key(note.title) and title_key(name) in map(
+            title_key, before.values(ALIAS)
+        ):
+            hints.insert(0, f"{name} is an alias of this note. Another subject needs another title.")
+    new = [each for each in note.values(ALIAS) if each not in before.values(ALIAS)]
+    known = {note.id, draft.supersedes, *(each["id"] for each in facts.get("similar", ()))}
+    alike = {entry.id: entry for name in new for entry in named_alike(tx, name) if entry.id not in known}
+    if more := filing.as_similar(tx, note.id, list(alike.values())[:3]):
+        hints += [] if "similar" in facts else [more["hint"]]
+        facts["similar"] = [*facts.get("similar", ()), *more["similar"]]
+    if draft.kind in ("thread", "threadEntry"):
+        facts |= {"reopened": True} if threads.was_reopened(tx, facts.get("threadId", note.id)) else {}
+    return replace(filed, facts=facts | {"hint": joined(*hints) or None})
 
 
 def _refuse_misplaced(kind: str, **given: object) -> None:

@@ -8,7 +8,8 @@ from annotated_types import MaxLen
 
 from brain.document import Format, SectionMode, WithinTag, diff, tables
 from brain.errors import BrainError
-from brain.policy.core import layout, markup, paging
+from brain.hints import joined
+from brain.policy.core import layout, markup, paging, threads
 from brain.policy.core.bodies import Intake, check_version, refuse_record, refuse_unreadable
 from brain.policy.core.icons import icon_class
 from brain.policy.core.values import Day, Positive, needed
@@ -208,6 +209,10 @@ def _finish(tx: Transaction, call: _Call, before: Note, facts: Edited) -> Revise
     if call.icon:
         tx.save(tx.require(before.id).with_labels(iconClass=icon_class(call.icon)))
     receipt = _receipt(before, tx.require(before.id), facts, call.day, bool(call.dry_run))
+    if before.kind == "thread" and threads.is_closed(before):
+        receipt["hint"] = joined(receipt.get("hint"), threads.still_closed(tx, before))
+    elif threads.was_reopened(tx, before.id):
+        receipt["reopened"] = True
     return receipt | {"sanitized": call.intake.sanitized or None}
 
 

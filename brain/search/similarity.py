@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 from itertools import chain
 
 from brain.kinds import SINGLETONS
 from brain.search import chunks
 from brain.search.corpus import Corpus
+from brain.search.text import names
 from brain.search.text.english import STOP_WORDS, stems
 from brain.store import Entry, View, Where
 
@@ -24,11 +26,10 @@ _UNCOMPARED = (*SINGLETONS, "log", "domain", "sources")
 def similar(
     view: View, title: str, text: str, *, exclude_id: str | None = None, limit: int = 3
 ) -> list[Entry]:
-    """Live, maintained notes that share most of this one's words, the closest first. `text` is plain text."""
+    """Live, maintained notes with this one's name or most of its words, the closest first. `text` is plain."""
     named, said = map(_content, chunks.stemmed([title, text[:_SAMPLE]]))
     corpus = Corpus(view)
-    where = Where(records=False, typed=True, without_kinds=_UNCOMPARED, unexpired_on=view.today)
-    ids = corpus.first(_candidates(corpus, named, said), where, _COMPARED)
+    ids = corpus.first(_candidates(corpus, named, said), _compared(view), _COMPARED)
     closeness: dict[int, float] = {}
     loaded = corpus.load(ids)
     entries = corpus.entries({chunk.key for chunk in loaded}) if loaded else {}
@@ -38,7 +39,21 @@ def similar(
         if (texts >= _SAME_TEXT and len(said) >= 3) or titles >= _SAME_TITLE or min(titles, texts) >= 0.45:
             closeness[chunk.key] = max(closeness.get(chunk.key, 0), titles + texts)
     found = (entries[key] for key in sorted(closeness, key=closeness.__getitem__, reverse=True))
-    return [entry for entry in found if entry.id != exclude_id][:limit]
+    close = {entry.id: entry for entry in chain(named_alike(view, title), found)}
+    return [entry for entry in close.values() if entry.id != exclude_id][:limit]
+
+
+def named_alike(view: View, name: str) -> list[Entry]:
+    """Live, maintained notes whose title or alias is this name in any spelling."""
+    initials, spelling = names.spelled(name)
+    reader = view.links
+    others = reader.spellings(initials, len(spelling) - 1, len(spelling) + 1) if spelling else []
+    near = [each for each in others if names.are_near(spelling, each)]
+    return view.find(replace(_compared(view), ids=reader.spelled(initials, near))) if near else []
+
+
+def _compared(view: View) -> Where:
+    return Where(records=False, typed=True, without_kinds=_UNCOMPARED, unexpired_on=view.today)
 
 
 def _candidates(corpus: Corpus, named: set[str], said: set[str]) -> list[int]:

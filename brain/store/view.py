@@ -16,6 +16,7 @@ from brain.store.changelog import ChangeLog
 from brain.store.conversations.projects import Projects
 from brain.store.conversations.reader import ConversationReader
 from brain.store.conversations.search import MessageSearch
+from brain.store.links.reader import LinkReader
 from brain.store.notes import Edge, Entry, Note
 from brain.store.search.past import PastReader
 from brain.store.search.reader import SearchReader, searchable
@@ -52,6 +53,10 @@ class View:
     @cached_property
     def said(self) -> MessageSearch:
         return MessageSearch(self._connection, self.caller.grant)
+
+    @property
+    def links(self) -> LinkReader:
+        return LinkReader(self._connection, self.caller.grant, self.today, self.get)
 
     @property
     def projects(self) -> Projects:

@@ -37,6 +37,7 @@ _IN_USE = (
     " (n.key, (SELECT key FROM notes WHERE id = n.parent), (SELECT g.key FROM notes p JOIN notes g ON g.id = p.parent"
     " WHERE p.id = n.parent))))"
 )
+_ALIASED = "n.key IN (SELECT key FROM note_names WHERE name = ? AND role > 0 AND role = 1)"
 _LABELLED = "n.key IN (SELECT key FROM labels WHERE name = {name} AND value = ?)"
 
 
@@ -56,6 +57,7 @@ class Where:
     records: bool | None = None
     parent: str | None = None
     title: str | None = None  # by the rule of `title_key`
+    alias: str | None = None  # likewise
     title_keys: Collection[str] | None = None
     title_contains: str | None = None
     body_contains: str | None = None  # in the stored form
@@ -90,6 +92,7 @@ class Where:
             (self._parent_test(), self.parent),
             ("n.title_key = ?", None if self.title is None else title_key(self.title)),
             (f"n.title_key {_AMONG}", _listed(self.title_keys)),
+            (_ALIASED, None if self.alias is None else title_key(self.alias)),
             ("instr(n.title_key, ?)", title_key(self.title_contains) if self.title_contains else None),
             ("(SELECT instr(content, ?) FROM bodies b WHERE b.key = n.key)", self.body_contains),
             (f"n.status {_AMONG}", _listed(self.statuses)),
@@ -111,7 +114,7 @@ class Where:
             ("(n.expires IS NULL OR n.expires > ?)", self.unexpired_on),
             (_IN_USE, self.in_use_on),
         ]
-        if any(each is not None for each in (self.title, self.title_keys, self.ids, self.trait)):
+        if any(each is not None for each in (self.title, self.alias, self.title_keys, self.ids, self.trait)):
             # These pick out a few notes: keep SQLite off the indexes that pick out thousands.
             tests = [
                 (f"+{sql}" if sql.startswith(("n.kind", "n.domain")) else sql, value) for sql, value in tests
@@ -135,7 +138,7 @@ class Where:
         return " AND ".join(clauses) or "1", values
 
     def _parent_test(self) -> str:
-        if self.title is not None or self.created is not None or self.typed is False:
+        if (self.title, self.alias, self.created) != (None, None, None) or self.typed is False:
             return "EXISTS (SELECT 1 FROM parents p WHERE p.key = n.key AND +p.parent = ?)"
         return "n.key IN (SELECT key FROM parents WHERE parent = ?)"
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from brain.clock import is_day
 from brain.document import apply_markdown, keep_attachment_links, links
+from brain.document.wikilinks import WIKILINK, Wikilink
 from brain.formats import frontmatter
 from brain.formats.dates import moment_in
 from brain.formats.sources import Problem
@@ -30,7 +31,6 @@ from brain.vault.tree import Tree
 _LABELS = {key: name for name, key in to_files.KEYS.items()}
 _FREE_KINDS = ("user", "information", "thought")
 _FENCED = re.compile(r"\s*(`{3,})[^\n]*\n(.*)\n\1\s*", re.DOTALL)
-_WIKILINK = re.compile(r"\[\[([^][]+)\]\]")
 # Markup that would go with all that it says. Of other tags, the text stays.
 _EMBEDS = ("<audio>", "<embed>", "<iframe>", "<object>", "<script>", "<style>", "<svg>", "<video>")
 _ELSEWHERE = "Move what you wrote to another note."
@@ -144,7 +144,7 @@ class Reader:
             self._linker = Linker(self._tree.files, self._problems)
             for note_id, place in self._tree.places.items():
                 self._linker.notes.add(self._ours(note_id), place)
-        return Linking(self._linker, self._tx, note.id, path)
+        return Linking(self._linker, self._tx, note.id, path, links.places(note.content))
 
     def _edited(self, note: Note, sidecar: Sidecar, path: str, text: str) -> Note:
         fields, body = frontmatter.split(Intake(allow_secrets=True).text(text))
@@ -174,12 +174,6 @@ class Reader:
             return note
         as_stored = {new: old for old, new in sidecar.links.items()}
         edited = linking.linked(links.retargeted(edited, lambda _, address: as_stored.get(address)))
-        for target in linking.targets:
-            note = (
-                note
-                if any(each.target == target for each in note.relations)
-                else note.with_relation("references", target)
-            )
         added = (
             each for each in linking.attachments.values() if each.id not in {a.id for a in note.attachments}
         )
@@ -196,7 +190,7 @@ class Reader:
                     note = note.with_values(f"source_{key}", own)
             elif key == "title":
                 note = replace(note, title=clean_title(new[0])) if new and new[0] else note
-            elif key in RELATIONS or (all(map(_WIKILINK.fullmatch, [*old, *new])) and not note.has(key)):
+            elif key in RELATIONS or (all(map(WIKILINK.fullmatch, [*old, *new])) and not note.has(key)):
                 note = self._with_relations(note, key, old, new, linking)
             else:
                 note = self._with_label(note, key, new, is_known=key in was)
@@ -212,7 +206,7 @@ class Reader:
 
     def _with_relations(self, note: Note, key: str, old: list[str], new: list[str], linking: Linking) -> Note:
         def found(text: str) -> str | None:
-            return linking.linker.notes.find(links.Wikilink.parse(text.strip("[]")).target, linking.path)
+            return linking.linker.notes.find(Wikilink.parse(text.strip("[]")).target, linking.path)
 
         name = key if any(each.name == key for each in note.relations) else relation_name(key)
         # The file lists the relations in order, so a removed one is known even if its target has been renamed.

@@ -18,6 +18,7 @@ from brain.document.markdown.fast_path import EMAIL, WEB_ADDRESS, breaks_line
 from brain.document.markdown.pipe_rows import split_row
 from brain.document.markdown.references import definition, names_reference
 
+ESCAPED = "\0"  # in a token's text, before a bracket that was escaped. No body holds one
 _BACKSLASHES = re.compile(r"\\++")
 _ESCAPABLE = frozenset("*_`[]<~&")
 _ESCAPABLE_AT_LINE_START = frozenset("#>+-=|:")
@@ -70,7 +71,8 @@ def _backslash(state: StateInline, silent: bool) -> bool:
         escapes = following in _ESCAPABLE or (following == "(" and source[start - 1 : start] == "]")
     if not escapes:
         return _literal(state, silent, run[0], count)
-    return _literal(state, silent, "\\" * (count // 2) + following * (count % 2), count + count % 2)
+    escaped = ESCAPED + following if following in "[]" else following
+    return _literal(state, silent, "\\" * (count // 2) + escaped * (count % 2), count + count % 2)
 
 
 def _not_emphasis(state: StateInline, silent: bool) -> bool:

@@ -11,10 +11,12 @@ from brain.document.html import tags
 from brain.document.html.tree import MAX_DEPTH, too_deep
 from brain.document.limits import MAX_NOTE, require_room
 from brain.document.markdown import numbering
-from brain.document.markdown.dialect import PARSER, unpaired_tags_to_text
+from brain.document.markdown.dialect import ESCAPED, PARSER, unpaired_tags_to_text
 from brain.document.markdown.fast_path import plain_inline
 from brain.document.markdown.references import resolved, used_labels
+from brain.document.wikilinks import LITERAL_START
 
+_BRACKETED = re.compile(r"\0?\[\0?\[[^][\n\0]{1,500}+\0?\]\0?\]")
 _TASK = re.compile(r"\[([ xX])\](?:[ \t]+|$)")
 
 
@@ -22,7 +24,16 @@ def _alt_text(tokens: list[Token]) -> str:
     return "".join(
         _alt_text(token.children) if token.children else " " if token.tag == "br" else token.content
         for token in tokens
-    )
+    ).replace(ESCAPED, "")
+
+
+def _text(text: str) -> str:
+    """A wikilink with an escaped bracket is marked, so that it stays text."""
+    html = tags.encode(text)
+    if ESCAPED not in html:
+        return html
+    marked = _BRACKETED.sub(lambda it: f"{LITERAL_START}{it[0]}</span>" if ESCAPED in it[0] else it[0], html)
+    return marked.replace(ESCAPED, "")
 
 
 def _inline(tokens: list[Token]) -> str:
@@ -31,7 +42,7 @@ def _inline(tokens: list[Token]) -> str:
     for token in tokens:
         kind = token.type
         if kind in ("text", "text_special"):
-            parts.append(tags.encode(token.content))
+            parts.append(_text(token.content))
         elif kind == "html_inline":
             parts.append(token.content)
         elif kind == "code_inline":

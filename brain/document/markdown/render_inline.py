@@ -13,6 +13,7 @@ from brain.document.html import tags
 from brain.document.html.tree import Node
 from brain.document.markdown.fast_path import EMAIL, MAY_BE_MARKUP, WEB_ADDRESS, breaks_line, plain_inline
 from brain.document.text import code_text, unwrapped
+from brain.document.wikilinks import LITERAL, LITERAL_START, WIKILINK
 
 _MARKS = {"strong": "**", "em": "*", "s": "~~"}
 _EVERYDAY = {"strong": "**{}**", "code": "`{}`", "a": "[{}]({})"}
@@ -91,6 +92,8 @@ class _Line:
                 self.pieces.append(_BREAK)
             elif tag not in tags.INLINE or (not attrs and (tag in within or tag in ("span", "a", "input"))):
                 self._add(node.children, within)
+            elif tag == "span" and attrs == {"class": LITERAL}:
+                self._literal(node, within)
             elif tag in _MARKS and not attrs:
                 self._mark(node, tag, within)
             elif tag == "code" and not attrs and not any(child.tag for child in node.children):
@@ -106,6 +109,15 @@ class _Line:
                 if tag not in tags.VOID:
                     self._add(node.children, within)
                     self.pieces.append(_Piece("markup", f"</{tag}>", f"</{tag}>"))
+
+    def _literal(self, node: Node, within: frozenset[str]) -> None:
+        if len(node.children) != 1 or not (link := WIKILINK.fullmatch(node.children[0].text)):
+            self._add(node.children, within)
+            return
+        self.doubtful = True
+        self.pieces.append(_Piece("markup", r"\[\[", f"{LITERAL_START}[["))
+        self._text(link[1])
+        self.pieces.append(_Piece("markup", r"\]\]", "]]</span>"))
 
     def _mark(self, node: Node, tag: str, within: frozenset[str]) -> None:
         outer, self.pieces = self.pieces, []
@@ -230,6 +242,14 @@ def _escape_line_start(line: str, *, is_first: bool = True) -> str:
     return "\\" + line if _BLOCK_START.match(line) else line
 
 
+def _escaped(text: str, escapes: re.Pattern[str]) -> str:
+    """A wikilink keeps its brackets bare, or it would stop being a link."""
+    parts = [escapes.sub(r"\\\g<0>", part) for part in WIKILINK.split(text)]
+    for at in range(1, len(parts), 2):
+        parts[at] = f"[[{parts[at]}]]" + "\\" * parts[at + 1].startswith("(")
+    return "".join(parts)
+
+
 def _written(pieces: list[_Piece], escapes: re.Pattern[str] | None, as_tags: bool, bare_lines: int) -> str:
     parts = []
     for kind, markdown, html in pieces:
@@ -238,7 +258,7 @@ def _written(pieces: list[_Piece], escapes: re.Pattern[str] | None, as_tags: boo
         elif escapes:
             if escapes is _ALL_ESCAPES:
                 markdown = markdown.replace("\\", "\0")
-            parts.append(escapes.sub(r"\\\g<0>", markdown).replace("\0", "&#92;"))
+            parts.append(_escaped(markdown, escapes).replace("\0", "&#92;"))
         else:
             parts.append(markdown)
     # A space keeps a backslash that ends a line from reading as a line break.

@@ -14,7 +14,14 @@ _FILED_BY_TITLE = ("user", "thread", "claim", "information")
 
 
 def namesakes(
-    view: View, kind: str, title: str, domain: str | None, *, must_exist: bool = False
+    view: View,
+    kind: str,
+    title: str,
+    domain: str | None,
+    *,
+    must_exist: bool = False,
+    by_alias: bool = False,
+    archived: bool = False,
 ) -> list[Entry]:
     """The notes that a text with this title may be added to, the best first.
 
@@ -22,7 +29,8 @@ def namesakes(
     will do, unless a client limited to it chose the title, perhaps to catch what others write. `must_exist` is
     for a call that can only mean an existing note.
     """
-    same = Where(kinds=[kind], title=title, unexpired_on=view.today)
+    same = Where(kinds=[kind], archived=archived, unexpired_on=view.today)
+    same = replace(same, alias=title) if by_alias else replace(same, title=title)
     book = domains.find_domain(view, domain) if domain else None
     slug = domains.slug_of(view, domain) if domain else None
     if kind == "information":
@@ -36,7 +44,11 @@ def namesakes(
             e for e in view.find(same) if e.domain == slug or (not e.domain and (e.private or not closed))
         ]
     else:
-        found = [e for e in view.find(same) if must_exist or not e.domain or not _was_planted(view, e)]
+        found = [
+            e
+            for e in view.find(same)
+            if (must_exist and not by_alias) or not e.domain or not _was_planted(view, e, by_alias)
+        ]
     return sorted(dict.fromkeys(found), key=lambda each: (each.domain != slug, not each.private))
 
 
@@ -45,6 +57,11 @@ def namesake(
 ) -> Note | None:
     """The one of `namesakes` to add to."""
     found = [each for each in namesakes(view, kind, title, domain, must_exist=must_exist) if each.id != but]
+    refuse_several_domains(found, domain)
+    return view.require(found[0].id) if found else None
+
+
+def refuse_several_domains(found: list[Entry], domain: str | None) -> None:
     homes = sorted({each.domain or "" for each in found})
     if not domain and len(homes) > 1 and all(homes):
         raise BrainError(
@@ -52,6 +69,18 @@ def namesake(
             f"{found[0].title} exists in several domains. Nothing was changed.",
             f"Give domain as one of: {', '.join(homes)}. Or use the note's id.",
             matches=[{"id": each.id, "domain": each.domain} for each in found],
+        )
+
+
+def known_as(view: View, kind: str, alias: str, domain: str | None, *, but: str | None = None) -> Note | None:
+    """The note to add to when none has this title. Unlike a title, an alias may be that of several."""
+    found = namesakes(view, kind, alias, domain, by_alias=True)
+    if len(found := [each for each in found if each.id != but]) > 1:
+        raise BrainError(
+            "ambiguous",
+            f"{alias} is an alias of several notes. Nothing was changed.",
+            "Repeat with the title of the one that you mean.",
+            matches=[{"id": each.id, "title": each.title, "domain": each.domain} for each in found[:20]],
         )
     return view.require(found[0].id) if found else None
 
@@ -81,11 +110,12 @@ def free_title(view: View, parent: str, title: str) -> str:
     return next(each for each in titles if not view.count(Where(parent=parent, title=each)))
 
 
-def _was_planted(view: View, entry: Entry) -> bool:
+def _was_planted(view: View, entry: Entry, by_alias: bool = False) -> bool:
     if len(view.caller.grant.domains or ()) == 1:
         return False
     titled = view.log.revisions(During(note_id=entry.id, title=entry.title), newest_first=False, limit=1)
-    return any(each.confined and each.client_id != view.caller.id for each in titled)
+    authors = view.log.revisions(During(note_id=entry.id)) if by_alias else titled  # any may have given it
+    return any(each.confined and each.client_id != view.caller.id for each in authors)
 
 
 def twins(view: View, note: Note, title: str) -> list[Entry]:

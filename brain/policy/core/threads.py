@@ -7,8 +7,8 @@ from typing_extensions import TypedDict
 
 from brain.document import find_section, splice, to_text
 from brain.errors import BrainError
-from brain.hints import needing
-from brain.policy.core import markup, namesakes, records
+from brain.hints import Hint, joined, needing
+from brain.policy.core import markup, namesakes, records, relations
 from brain.policy.core.bodies import touched
 from brain.policy.core.icons import usual_icon
 from brain.store import Note, Transaction, View, Where
@@ -38,7 +38,14 @@ def is_collection(thread: Note) -> bool:
 
 def require_thread(view: View, reference: str, domain: str | None = None) -> Note:
     """A thread by its id or its title."""
-    note = view.get(reference) or namesakes.namesake(view, "thread", reference, domain, must_exist=True)
+    note = (
+        view.get(reference)
+        or namesakes.namesake(view, "thread", reference, domain, must_exist=True)
+        or namesakes.known_as(view, "thread", reference, domain)
+        or archived_thread(view, reference, domain, must_exist=True)
+    )
+    if note and note.id != reference and is_closed(note):
+        raise closed(view, note)
     if note is None:
         raise BrainError(
             "not_found", f"No thread is called {reference[:80]!r}.", "Use recall(query) to find its id."
@@ -46,6 +53,58 @@ def require_thread(view: View, reference: str, domain: str | None = None) -> Not
     if note.kind != "thread":
         raise BrainError("wrong_kind", f"{note.title} is not a thread.", "Give a thread's id or title.")
     return note
+
+
+def archived_thread(view: View, name: str, domain: str | None, *, must_exist: bool) -> Note | None:
+    """The one with this title or alias that was last worked on. One that only aged comes before any other."""
+    for by_alias in (False, True):
+        found = namesakes.namesakes(
+            view, "thread", name, domain, must_exist=must_exist, by_alias=by_alias, archived=True
+        )
+        if aged := [each for each in found if each.status == "dormant"]:
+            namesakes.refuse_several_domains(aged, domain)
+        if found:
+            return view.require(max(aged or found, key=lambda each: (each.updated, each.modified_at)).id)
+    return None
+
+
+def is_closed(thread: Note) -> bool:
+    """Whether someone ended it. One that aged into the archive is still dormant, and an addition reopens it."""
+    return thread.archived and thread.label("status") != "dormant"
+
+
+def closed(view: View, thread: Note) -> BrainError:
+    return BrainError(
+        "thread_closed",
+        f"{thread.title} was {_ending(thread)}. Nothing was saved.",
+        joined(_reopening(view, thread), "New work needs a new thread, with a goal of its own."),
+        noteId=thread.id,
+    )
+
+
+def _reopening(view: View, thread: Note) -> Hint:
+    """How to carry on with a closed thread."""
+    if (heir := relations.replacement(view, thread)) and namesakes.is_in_use(view, heir["id"]):
+        return needing(
+            "revise", f'{heir["title"]} replaced it: add there with revise(noteId="{heir["id"]}", body).'
+        )
+    return needing("recover", f'To carry it on, first recover(noteId="{thread.id}").')
+
+
+def still_closed(view: View, thread: Note) -> Hint:
+    """For the receipt of a write to a closed thread."""
+    return joined(f"The thread was {_ending(thread)}, and stays out of recall.", _reopening(view, thread))
+
+
+def was_reopened(tx: Transaction, thread_id: str) -> bool:
+    """By this call."""
+    before = tx.journal.before.get(thread_id)
+    return bool(before and before.archived and not tx.require(thread_id).archived)
+
+
+def _ending(thread: Note) -> str:
+    status, day = thread.label("status"), thread.label("closed")
+    return f"{status if status in ('resolved', 'superseded') else 'archived'}{f' on {day}' if day else ''}"
 
 
 def opening_body(goal_html: str, body_html: str, day: str) -> str:

@@ -8,6 +8,7 @@ from brain.errors import BrainError
 from brain.store.keys import title_key
 
 MAX_TITLE = 500
+MOST_ALIASES = 20
 _ENTITY = re.compile(r"&(?:amp|lt|gt|quot|apos|nbsp|mdash|ndash|#\d{1,7}|#x[0-9a-fA-F]{1,6});")
 _WRAPPED = re.compile(r"<(b|i|em|strong|code|p|h[1-6])>(.*?)</\1>", re.IGNORECASE)
 

@@ -1,7 +1,7 @@
 """The relations between notes: making them, walking them and drawing them."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Annotated, Literal, NamedTuple, NotRequired, Required
 
 from annotated_types import Le
@@ -12,12 +12,14 @@ from brain.hints import needing
 from brain.kinds import SHARED_RECORDS, RelationName
 from brain.policy.core import layout, paging, relations
 from brain.policy.core.values import Count, Positive, needed
+from brain.policy.read import backlinks
 from brain.store import Entry, Transaction, View, Where
 from brain.store.notes import Edge
 
 Depth = Annotated[Positive, Le(50)]
 Mode = Literal["links", "backlinks", "neighborhood", "path"]
 _MOST_DRAWN = 500  # Mermaid's own limit on edges
+_UNRESOLVED_ROOM = 2_000
 _PLAIN = " .,-_'/()+:!?"
 
 
@@ -45,6 +47,7 @@ class Backlink(TypedDict):
     noteId: str
     relationName: str
     title: NotRequired[str | None]
+    thread: NotRequired[str | None]
 
 
 class Hop(TypedDict):
@@ -61,6 +64,7 @@ class Neighbour(Hop):
 class Exploration(paging.More, total=False):
     mode: Required[Mode]
     links: list[Outlink]
+    unresolved: list[str] | None
     backlinks: list[Backlink]
     nodeCount: int
     nodes: list[Neighbour]
@@ -89,6 +93,9 @@ def connect(
         return {"ok": True, "action": "created" if is_new else "already-existed", "edge": edge}
     tx.require(from_note_id)
     if not relations.unlink(tx, from_note_id, relation, to_note_id):
+        if Edge(from_note_id, relation, to_note_id) in backlinks.edges(tx, from_note_id, None):
+            hint = needing("revise", "It goes when revise(noteId, find, body) takes it out of the text.")
+            raise BrainError("not_found", "That is a link in the note's text, not a relation.", hint)
         raise BrainError(
             "not_found",
             "There is no such relation to remove.",
@@ -107,21 +114,27 @@ def explore(
     relation: str | None = None,
     offset: Count = 0,
 ) -> Exploration:
-    view.require(note_id)
+    note = view.require(note_id)
     relation = relation or None
     if mode == "path":
         return _path(view, note_id, needed(to_note_id, "toNoteId", "A path"), depth or 6, relation)
     found: Exploration = {"mode": mode}
     if mode == "links":
-        edges = meaningful(view.edges(source=note_id, name=relation))
+        edges = edges_of(view, source=note_id, name=relation)
+        found["unresolved"] = paging.fitting(backlinks.unresolved(view, note), _UNRESOLVED_ROOM) or None
         found["links"] = paging.fitting(
             Outlink(id=e.target, via=e.name, title=_title(view, e.target)) for e in edges[offset:]
         )
         return {**found, **paging.more(len(edges), offset, len(found["links"]))}
     if mode == "backlinks":
-        edges = meaningful(view.edges(target=note_id, name=relation))
+        edges = edges_of(view, target=note_id, name=relation)
         found["backlinks"] = paging.fitting(
-            Backlink(noteId=e.source, relationName=e.name, title=_title(view, e.source))
+            Backlink(
+                noteId=e.source,
+                relationName=e.name,
+                title=_title(view, e.source),
+                thread=backlinks.thread_of(view, view.entry(e.source)),
+            )
             for e in edges[offset:]
         )
         return {**found, **paging.more(len(edges), offset, len(found["backlinks"]))}
@@ -161,7 +174,7 @@ def network(
     view: View, around: str | None, depth: int, include_archived: bool
 ) -> tuple[dict[str, Entry], list[Edge]]:
     """The notes in scope by id, and the edges among them. The daily pairs of session and log are left out."""
-    edges = meaningful(view.edges())
+    edges = edges_of(view)
     ids = {end for edge in edges for end in (edge.source, edge.target)}
     if around:
         ids = {step.note_id for step in walk(view, view.require(around).id, depth, None, both_ways=True)}
@@ -174,8 +187,15 @@ def network(
     return notes, sorted(edges, key=lambda edge: notes[edge.source].kind in SHARED_RECORDS)
 
 
-def meaningful(edges: Iterable[Edge]) -> list[Edge]:
-    return [edge for edge in dict.fromkeys(edges) if relations.is_meaningful(edge.name)]
+def edges_of(
+    view: View, *, source: str | None = None, target: str | None = None, name: str | None = None
+) -> list[Edge]:
+    """From one note, to one, or all: the relations, then the links in the text that none of those covers."""
+    stored = dict.fromkeys(view.edges(source=source, target=target, name=name))
+    edges = [edge for edge in stored if relations.is_meaningful(edge.name)]
+    related = {(edge.source, edge.target) for edge in edges}
+    linked = backlinks.edges(view, source, target) if name in (None, backlinks.RELATION) else []
+    return edges + [edge for edge in linked if (edge.source, edge.target) not in related]
 
 
 def walk(view: View, start: str, depth: int, relation: str | None, *, both_ways: bool) -> Iterator[Step]:
@@ -185,11 +205,9 @@ def walk(view: View, start: str, depth: int, relation: str | None, *, both_ways:
         yield (step := waiting.popleft())
         if step.depth == depth:
             continue
-        onward = [(e.target, e.name) for e in meaningful(view.edges(source=step.note_id, name=relation))]
+        onward = [(e.target, e.name) for e in edges_of(view, source=step.note_id, name=relation)]
         if both_ways:
-            onward += [
-                (e.source, f"←{e.name}") for e in meaningful(view.edges(target=step.note_id, name=relation))
-            ]
+            onward += [(e.source, f"←{e.name}") for e in edges_of(view, target=step.note_id, name=relation)]
         for note_id, via in onward:
             if note_id not in seen:
                 seen.add(note_id)

@@ -12,8 +12,9 @@ from brain.policy.conversations import transcripts
 from brain.policy.core import layout, paging, relations
 from brain.policy.core.markup import split_header
 from brain.policy.core.relations import Named
+from brain.policy.core.titles import MOST_ALIASES
 from brain.policy.core.values import Count, Positive
-from brain.policy.read import notices
+from brain.policy.read import backlinks, notices
 from brain.store import Note, View
 
 Form = Literal["markdown", "html", "text"]
@@ -37,13 +38,14 @@ class Size(TypedDict):
     chars: int
 
 
-class Shown(relations.Relations, notices.Notices, Available, total=False):
+class Shown(relations.Relations, backlinks.Links, notices.Notices, Available, total=False):
     """All that a read may tell of a note. Of a missing one, only the id is known."""
 
     id: Required[str]
     missing: bool
     title: str
     kind: str | None
+    aliases: list[str] | None
     version: int
     updated: str | None
     domain: str | None
@@ -164,18 +166,19 @@ def shown(
         if heading is None:
             return {**facts, "section": section[:200], "matched": False, **available_sections(note.content)}
         facts |= {"section": heading.text, "matched": True}
-        content = in_form(note.content[heading.body_start : heading.end].strip(), form)
+        html = note.content[heading.body_start : heading.end].strip()
+        content = in_form(html, form)
         later = notices.outside(view, note, heading.start, heading.end)
     else:
-        content = body_of(note, form)
+        html, content = note.content, body_of(note, form)
         later = notices.outside(view, note)
-    related = relations.shown_relations(note)
+    related, linked = relations.shown_relations(note), backlinks.shown_links(view, note.with_content(html))
     if measure is paging.weight:  # A title and its replacement's may take 4 bytes a character.
-        room = min(room, paging.USUAL_BYTES - _LEAST_PART - measure({**facts, **related, **later}))
+        room = min(room, paging.USUAL_BYTES - _LEAST_PART - measure({**facts, **related, **linked, **later}))
     page = paging.part(content, offset, room, measure)
     if "nextOffset" in page or offset:
         later |= notices.beside(view, note, page["content"])
-    return {**facts, "chars": len(content), **page, **related, **later}
+    return {**facts, "chars": len(content), **page, **related, **linked, **later}
 
 
 def about(view: View, note: Note) -> Shown:
@@ -186,6 +189,7 @@ def about(view: View, note: Note) -> Shown:
         "id": note.id,
         "title": note.title,
         "kind": note.kind,
+        "aliases": note.values("alias")[:MOST_ALIASES] or None,
         "version": note.version,
         "updated": note.label("updated") or note.label("created"),
         "domain": note.label("domain") or None,

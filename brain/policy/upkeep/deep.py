@@ -73,7 +73,7 @@ def _relations(view: View, linkable: Where) -> Iterator[Flagged]:
     def advice(detail: str, entry: Entry) -> tuple[str, str]:
         return detail, f'connect(fromNoteId="{entry.id}", relation=…, toNoteId=…)'
 
-    edges = graph.meaningful(view.edges())
+    edges = graph.edges_of(view)
     sources, targets = {edge.source for edge in edges}, {edge.target for edge in edges}
     silent = [each for each in view.ids(linkable) if each not in sources]
     inbound, alone = (

@@ -76,6 +76,7 @@ class Facts(threads.DatedEntry, total=False):
     hint: str | None
     similar: list[Similar]
     threadId: str
+    reopened: bool
     section: str
     newSection: bool
     didYouMean: str | None
@@ -143,11 +144,19 @@ def file_information(tx: Transaction, draft: Draft) -> Filed:
 def file_thread(tx: Transaction, draft: Draft) -> Filed:
     title = _title(draft)
     if thread := _existing(tx, draft, title):
-        return _continue_thread(tx, thread, draft)
+        filed = _continue_thread(tx, thread, draft)
+        if thread.archived:  # even if it had the text
+            tx.save(touched(tx, tx.require(thread.id), draft.day))
+        return replace(filed, action="updated") if thread.archived else filed
+    earlier = None if draft.supersedes else threads.archived_thread(tx, title, draft.domain, must_exist=False)
     html = threads.opening_body(draft.goal, draft.html, draft.day)
     labels = [("status", "active"), ("updated", draft.day), *_subject(tx, draft)]
     labels += [("threadShape", "collection")] if draft.shape == "collection" else []
-    return _create(tx, draft, layout.ensure_place(tx, "threads"), title, html, labels, type="book")
+    filed = _create(tx, draft, layout.ensure_place(tx, "threads"), title, html, labels, type="book")
+    if earlier is None:
+        return filed
+    hint = f"This is a new thread. The earlier one of this name, {earlier.id}, stays in the archive."
+    return replace(filed, facts=filed.facts | {"hint": joined(filed.facts.get("hint"), hint)})
 
 
 def file_thread_entry(tx: Transaction, draft: Draft) -> Filed:
@@ -212,11 +221,19 @@ def _privacy(tx: Transaction, draft: Draft) -> list[tuple[str, str]]:
 
 
 def _existing(tx: Transaction, draft: Draft, title: str) -> Note | None:
-    """The note that has this title, unless it is the one being replaced."""
-    continues = draft.kind == "thread" and not draft.goal and not find_section(draft.html, "Context")
-    note = namesakes.namesake(tx, draft.kind, title, draft.domain, but=draft.supersedes, must_exist=continues)
+    """The note that has this title or else this alias, unless it is the one being replaced."""
+    asked, but, continues = (tx, draft.kind, title, draft.domain), draft.supersedes, _continues(draft)
+    note = namesakes.namesake(*asked, but=but, must_exist=continues)
     if note and draft.must_create:
         raise _already_exists(note)
+    if not (note or draft.must_create or draft.note_id):  # each file of an import keeps its own note
+        note = namesakes.known_as(*asked, but=but)
+    if not note and draft.kind == "thread" and not (draft.must_create or but):
+        note = threads.archived_thread(tx, title, draft.domain, must_exist=continues)
+        if note and threads.is_closed(note):
+            if continues or _repeats_goal(note, draft):
+                raise threads.closed(tx, note)
+            note = None
     if note:
         check_version(note, draft.expected_version)
         if _privacy(tx, draft) and tx.count(Where(ids=[note.id], private=False)):
@@ -229,6 +246,15 @@ def _existing(tx: Transaction, draft: Draft, title: str) -> Note | None:
             currentVersion=0,
         )
     return note
+
+
+def _continues(draft: Draft) -> bool:
+    """Whether it can only mean a thread that exists."""
+    return draft.kind == "thread" and not draft.goal and not find_section(draft.html, "Context")
+
+
+def _repeats_goal(thread: Note, draft: Draft) -> bool:
+    return markup.has_run(blocks(thread.content), draft.goal) if draft.goal else _opened_with(thread, draft)
 
 
 def _already_exists(note: Note) -> BrainError:
@@ -264,17 +290,21 @@ def _create(
         ("iconClass", usual_icon(draft.kind)),
     ]
     note = tx.create(parent, title, html, labels, type=type, note_id=draft.note_id)
+    return Filed("created", note.id, as_similar(tx, note.id, close))
+
+
+def as_similar(tx: Transaction, note_id: str, close: list[Entry]) -> Facts:
     if not close:
-        return Filed("created", note.id)
+        return {}
     hint = needing(
         "revise forget",
         "If one of these covers the same subject, merge with revise(noteId) and forget(noteId) the other.",
     )
-    made = tx.entry(note.id)
+    made = tx.entry(note_id)
     rows: list[Similar] = [{"id": e.id, "title": e.title, "domain": _other_domain(e, made)} for e in close]
     if any(row["domain"] for row in rows):
         hint = joined(hint, "Other clients may read a note in another domain.")
-    return Filed("created", note.id, {"similar": rows, "hint": hint})
+    return {"similar": rows, "hint": hint}
 
 
 def _other_domain(entry: Entry, made: Entry | None) -> str | None:

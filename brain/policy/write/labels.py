@@ -16,6 +16,7 @@ from brain.policy.core.values import needed
 from brain.policy.projects.task_lists import TASKS_LABEL
 from brain.policy.write import lifecycle, rename
 from brain.store import Note, Transaction, Where
+from brain.store.keys import title_key
 
 _NAME = re.compile(r"[\w:]{1,100}")
 _MOST_VALUE = 2_000
@@ -73,7 +74,8 @@ def label(
         kept = [
             each
             for each in note.values(name)
-            if name == "topic" and value and each != domains.subject_slug(value)
+            if (name == "topic" and value and each != domains.subject_slug(value))
+            or (name == "alias" and value and title_key(each) != title_key(value))
         ]
         changed = note.with_labels(**{name: None}).with_values(name, kept)
         if len(changed.labels) == len(note.labels):
@@ -83,6 +85,8 @@ def label(
     value = Intake().text(value or "").strip()
     stored = _stored_value(tx, name, value)
     changed = _in_domain(tx, note, value) if name == "domain" else note.with_labels(**{name: stored})
+    if name == "archived" and not note.archived and note.label("status") == "dormant":
+        changed = lifecycle.archived(note, tx.today)
     if name == "private" and note.kind == "domain":
         receipt["alsoPrivate"] = _hide_members(tx, note) or None
     _save(tx, changed, name)

@@ -67,6 +67,10 @@ def expiry_day(expires: str, today: str) -> str:
 
 
 def archived(note: Note, day: str, status: str | None = None) -> Note:
+    if status is None and note.label("status") == "dormant":
+        status = (
+            "active"  # only a thread that aged is both dormant and archived, and adding to that reopens it
+        )
     return note.with_labels(**({"status": status} if status else {}), closed=day, archived="")
 
 

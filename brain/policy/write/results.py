@@ -91,6 +91,7 @@ class Revised(Edited):
     noteId: NotRequired[str]
     version: NotRequired[int]
     unchanged: NotRequired[bool]
+    reopened: NotRequired[bool]
     duplicateHeadings: NotRequired[list[str] | None]
     tableShape: NotRequired[list[str] | None]
     before: NotRequired[str]

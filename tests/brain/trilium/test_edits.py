@@ -23,6 +23,19 @@ def test_a_write_is_there_before_its_receipt_after_a_revision(trilium, copy):
     assert trilium.ask("GET", f"notes/{note}")["dateModified"] == "2026-03-02 09:00:00.000+0000"
 
 
+def test_a_link_that_is_typed_or_removed_there_moves_the_backlink(trilium, copy):
+    tea, cake = copy.note("Tea", aliases=["Chai"]), copy.note("Cake", "With [[Chai]].")
+    assert "With [[Chai]]." in trilium.body(cake)
+    for html, count in [
+        ("<p>Dry.</p>", 0),
+        (f'<p><a href="#root/{tea}">Tea</a></p>', 1),
+        ("<p>[[Chai]]</p>", 1),
+    ]:
+        trilium.write(cake, html)
+        assert len(copy.read(ids=[cake])["notes"][0].get("links", [])) == count
+        assert len(copy.explore(noteId=tea, mode="backlinks")["backlinks"]) == count
+
+
 def test_a_read_and_a_write_see_an_edit_at_once(trilium, copy):
     note = copy.note("Tea", "Oolong.")
     trilium.write(note, "<p>Assam.</p>")

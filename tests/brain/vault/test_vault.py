@@ -34,6 +34,20 @@ def test_each_change_is_a_commit_that_names_its_client_and_request(tea):
     assert (git(tea.vault, "rev-parse", "HEAD"), tea.last_change()) == (head, change)
 
 
+def test_links_stay_as_typed_through_an_edit_of_their_file_and_go_with_their_text(tea):
+    cake = tea.note("Cake", "With [[Tea#Green|tea]], not \\[\\[Tea\\]\\]. Sweet.")
+    file = tea.vault / "Knowledge/Master/Cake.md"
+    for old, new, backlinks in [("Sweet", "Dry", 1), ("[[Tea#Green|tea]]", "jam", 0), ("jam", "[[Tea]]", 1)]:
+        tea.sync()
+        edit(file, old, new)
+        tea.sync()
+        assert len(tea.explore(noteId=tea.id, mode="backlinks")["backlinks"]) == backlinks
+        assert ("[[Tea#Green|tea]]" in tea.content(cake)) == (new == "Dry")
+    edit(file, "[Tea](Tea.md)", "jam")
+    tea.sync()
+    assert tea.explore(noteId=tea.id, mode="backlinks")["backlinks"] == []
+
+
 def test_edits_new_files_renames_and_deletions_come_back(tea, titled):
     edit(tea.vault / TEA, "---\nFirst.", "tags: [Hot drinks]\nrating: 5\n---\nFirst, *edited*.")
     (tea.vault / "Knowledge/Domains/Baking").mkdir(parents=True)
@@ -52,7 +66,10 @@ def test_edits_new_files_renames_and_deletions_come_back(tea, titled):
         "information",
         "baking",
         1,
-    ) and cake.relates("references", tea.id)
+    )
+    assert tea.explore(noteId=cake.id, mode="links")["links"] == [
+        {"id": tea.id, "via": "references", "title": "Tea"}
+    ]
 
     (tea.vault / TEA).rename(tea.vault / "Knowledge/Domains/Baking/Chai.md")
     tea.sync()

@@ -1,0 +1,135 @@
+"""What each note links to, and what it is called. A row depends on its own note alone."""
+
+import json
+import re
+import sqlite3
+from collections.abc import Callable
+from enum import IntEnum
+
+from brain.document import links
+from brain.store import rows
+from brain.store.keys import title_key
+from brain.store.notes import Note
+
+FORMAT = json.dumps(1)  # raise it whenever a row could come out differently
+_STATE = "links_format"
+_SCHEMA = """
+DROP TABLE IF EXISTS note_links;
+DROP TABLE IF EXISTS note_names;
+CREATE TABLE note_links (
+    key INTEGER NOT NULL REFERENCES notes ON DELETE CASCADE,
+    place TEXT NOT NULL,
+    name TEXT NOT NULL,
+    PRIMARY KEY (key, place, name)
+) WITHOUT ROWID;
+CREATE INDEX note_links_by_name ON note_links (name);
+CREATE TABLE note_names (
+    key INTEGER NOT NULL REFERENCES notes ON DELETE CASCADE,
+    written TEXT NOT NULL,
+    name TEXT NOT NULL,
+    role INTEGER NOT NULL,
+    initials TEXT,
+    spelling TEXT,
+    PRIMARY KEY (key, written)
+) WITHOUT ROWID;
+CREATE INDEX note_names_by_name ON note_names (name) WHERE role > 0;
+CREATE INDEX note_names_by_initials ON note_names (initials, spelling) WHERE initials IS NOT NULL
+"""
+_ANCHOR = re.compile(r"(?<=\S)#(?=[^\s#])")  # not the hash of "C# basics" or "Issue #12"
+
+Rows = set[tuple[object, ...]]
+
+
+class Role(IntEnum):
+    TITLE = 0
+    ALIAS = 1
+    FORMER_TITLE = 2
+
+
+def readings(place: str) -> list[tuple[str, str | None]]:
+    """The names that a link may mean, the most literal first, each with the domain that it must then be in."""
+    if links.note_of(place):
+        return [(place, None)]
+    titles = [place, *reversed([place[: each.start()] for each in _ANCHOR.finditer(place)][:3])]
+    paths = (title.split("/") for title in titles if "/" in title)
+    return [*((title_key(title), None) for title in titles), *((title_key(p[-1]), p[-2]) for p in paths)]
+
+
+def places_in(note: Note) -> list[str]:
+    """A log only repeats titles."""
+    return links.places(note.content) if note.is_html and note.kind != "log" and not note.protected else []
+
+
+class LinkIndex:
+    def __init__(self, spelled: Callable[[str], tuple[str, str]]) -> None:
+        self._spelled = spelled  # a name's initials and its plain spelling
+
+    def is_current(self, connection: sqlite3.Connection) -> bool:
+        query = "SELECT 1 FROM state WHERE name = ? AND value = ?"
+        return connection.execute(query, (_STATE, FORMAT)).fetchone() is not None
+
+    def rebuild(self, connection: sqlite3.Connection) -> None:
+        for statement in _SCHEMA.split(";"):
+            connection.execute(statement)
+        for key, note in rows.every(connection):
+            self.update(connection, key, note, None)
+        connection.execute("INSERT OR REPLACE INTO state VALUES (?, ?)", (_STATE, FORMAT))
+
+    def update(self, connection: sqlite3.Connection, key: int, note: Note, before: Note | None) -> None:
+        if (places := places_in(note)) != (places_in(before) if before else []):
+            _store(connection, "note_links", key, _links(key, places))
+        if before is None or _naming(before) != _naming(note):
+            _store(connection, "note_names", key, self._names(connection, key, note))
+
+    def remove(self, connection: sqlite3.Connection, key: int) -> None:
+        for table in ("note_links", "note_names"):
+            _store(connection, table, key, set())
+
+    def problems(self, connection: sqlite3.Connection) -> list[str]:
+        stale = sum(
+            _stored(connection, "note_links", key) != _links(key, places_in(note))
+            or _present(_stored(connection, "note_names", key))
+            != _present(self._names(connection, key, note))
+            for key, note in rows.every(connection)
+        )
+        return [f"Notes that the index of links holds out of date: {stale}."] if stale else []
+
+    def _names(self, connection: sqlite3.Connection, key: int, note: Note) -> Rows:
+        if note.is_record or note.kind == "log" or note.protected:
+            return set()
+        past = connection.execute(
+            "SELECT DISTINCT title FROM versions v WHERE note_id = ?"
+            " AND NOT EXISTS (SELECT 1 FROM undos u WHERE u.change_id = v.change_id)",
+            (note.id,),
+        )
+        present = dict.fromkeys(note.values("alias"), Role.ALIAS) | {note.title: Role.TITLE}
+        return {
+            (key, name, title_key(name), role, *(self._spelled(name) if name in present else (None, None)))
+            for name, role in ({title: Role.FORMER_TITLE for (title,) in past} | present).items()
+        }
+
+
+def _naming(note: Note) -> object:
+    return note.title, note.values("alias"), note.kind, note.protected
+
+
+def _present(names: Rows) -> Rows:
+    """Former titles follow the history, which can change while the note does not."""
+    return {row for row in names if row[3] != Role.FORMER_TITLE}
+
+
+def _links(key: int, places: list[str]) -> Rows:
+    return {(key, place, name) for place in places for name, _ in readings(place)}
+
+
+def _stored(connection: sqlite3.Connection, table: str, key: int) -> Rows:
+    return set(connection.execute(f"SELECT * FROM {table} WHERE key = ?", (key,)))
+
+
+def _store(connection: sqlite3.Connection, table: str, key: int, wanted: Rows) -> None:
+    """Adding to a note leaves the rows that it has alone."""
+    if not (kept := _stored(connection, table, key)) <= wanted:
+        connection.execute(f"DELETE FROM {table} WHERE key = ?", (key,))
+        kept = set()
+    if new := list(wanted - kept):
+        connection.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(new[0]))})", new)

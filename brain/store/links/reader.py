@@ -1,0 +1,115 @@
+"""Where links lead for one caller, reached as `View.links`. A hidden note is neither end of any."""
+
+import json
+import sqlite3
+from collections.abc import Callable, Iterator
+
+from brain.caller import Grant
+from brain.document import links
+from brain.kinds import SHARED_RECORDS
+from brain.store.access import visibility
+from brain.store.keys import slug
+from brain.store.links.index import Role, places_in, readings
+from brain.store.notes import Entry, Note
+
+_ENTRY = ", ".join(f"n.{name}" for name in Entry._fields)
+_LESSER_KINDS = ("thought", "threadEntry", "sources", None)
+
+
+class LinkReader:
+    """It remembers what it has looked up, so take a new one after a write."""
+
+    def __init__(
+        self, connection: sqlite3.Connection, grant: Grant, today: str, get: Callable[[str], Note | None]
+    ) -> None:
+        self._connection = connection
+        self._grant = grant
+        self._today = today
+        self._get = get
+        self._visible, self._values = visibility.visible(grant)
+        self._bearers: dict[str, list[tuple[Entry, int]]] = {}
+
+    def target(self, place: str, source: Entry | None) -> Entry | None:
+        """Of several notes with the name, one that is in use and bears it today, then the one filed nearest."""
+        domain, private = (source.domain, source.private) if source else (None, False)
+
+        def distance(bearer: tuple[Entry, int]) -> tuple[object, ...]:
+            entry, role = bearer
+            filing = entry.domain != domain, entry.domain is not None, role, entry.private != private
+            return self._is_retired(entry), role == Role.FORMER_TITLE, entry.kind in _LESSER_KINDS, *filing
+
+        for name, folder in readings(place):
+            found = [each for each in self._named(name) if folder is None or each[0].domain == slug(folder)]
+            if found:
+                return min(found, key=distance)[0]
+        return None
+
+    def sources(self, note_id: str) -> list[Entry]:
+        """The notes in use that link to this one, the latest first."""
+        linking = self._links(
+            "l.name IN (SELECT ? UNION SELECT name FROM note_names JOIN notes USING (key) WHERE id = ?)",
+            [links.note_address(note_id), note_id],
+        )
+        found = {source: None for source, to in linking if to.id == note_id and not self._is_retired(source)}
+        return sorted(found, key=lambda each: (each.updated, each.modified_at), reverse=True)
+
+    def pairs(self, source_id: str | None = None) -> list[tuple[str, str]]:
+        """The ids at both ends of each link, or of each in one note."""
+        found = self._links("n.id = ?", [source_id]) if source_id else self._links("1", [])
+        return list(dict.fromkeys((source.id, target.id) for source, target in found))
+
+    def spellings(self, initials: str, shortest: int, longest: int) -> list[str]:
+        """Of titles and aliases, hidden notes' too: only what `spelled` then gives may reach the caller."""
+        found = self._connection.execute(
+            "SELECT DISTINCT spelling FROM note_names WHERE initials = ? AND length(spelling) BETWEEN ? AND ?",
+            (initials, shortest, longest),
+        )
+        return [spelling for (spelling,) in found]
+
+    def spelled(self, initials: str, spellings: list[str]) -> list[str]:
+        """The ids of the notes that have one of these spellings."""
+        found = self._connection.execute(
+            "SELECT n.id FROM note_names CROSS JOIN notes n USING (key) WHERE initials = ?"
+            f" AND spelling IN (SELECT value FROM json_each(?)) AND {self._visible}",
+            [initials, json.dumps(spellings), *self._values],
+        )
+        return [note_id for (note_id,) in found]
+
+    def _is_retired(self, entry: Entry) -> bool:
+        return bool(entry.archived) or (entry.expires or "9999") <= self._today
+
+    def _links(self, test: str, values: list[str]) -> Iterator[tuple[Entry, Entry]]:
+        found = self._connection.execute(
+            f"SELECT json_group_array(DISTINCT l.place), {_ENTRY} FROM note_links l JOIN notes n USING (key)"
+            f" WHERE {test} AND {self._visible} GROUP BY l.key",
+            [*values, *self._values],
+        )
+        targets: dict[object, Entry | None] = {}
+        for listed, *columns in found.fetchall():
+            source, places = Entry._make(columns), json.loads(listed)
+            if self._grant.limited and source.kind in SHARED_RECORDS:  # it reads only its own blocks
+                own = self._get(source.id)
+                places = [each for each in (places_in(own) if own else ()) if each in places]
+            for place in places:
+                if (asked := (place, source.domain, source.private)) not in targets:
+                    targets[asked] = self.target(place, source)
+                if (target := targets[asked]) and target.id != source.id:
+                    yield source, target
+
+    def _named(self, name: str) -> list[tuple[Entry, int]]:
+        """The notes that have or had this name, the oldest first, each with the name's role."""
+        if name not in self._bearers:
+            found = self._connection.execute(
+                f"SELECT role, written, {_ENTRY} FROM ("
+                " SELECT key, 0 AS role, '' AS written FROM notes WHERE title_key = ? OR id = ?"
+                " UNION ALL SELECT key, role, written FROM note_names WHERE name = ? AND role > 0"
+                f") CROSS JOIN notes n USING (key) WHERE {self._visible} ORDER BY key",
+                [name, links.note_of(name), name, *self._values],
+            )
+            self._bearers[name] = [
+                (Entry._make(columns), role)
+                for role, written, *columns in found.fetchall()
+                if role != Role.FORMER_TITLE
+                or visibility.may_name(self._connection, self._grant, columns[0], written)
+            ]
+        return self._bearers[name]
