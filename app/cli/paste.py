@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import typer
 
 from app.cli.options import Encoding, EnvFile, Url, chosen_env_file, chosen_url
-from app.cli.paste_text import orientation, request, snapshot_in
+from app.cli.paste_text import orientation, request, saves_of, snapshot_in
 from brain.caller import CLI
 from brain.errors import BrainError
 from brain.formats.encoding import checked_encoding, decoded
@@ -52,12 +52,20 @@ def save(
     if prompt:
         _hand_over(request(project), copy)
         return
-    state = snapshot_in(_given_text(file, checked_encoding(encoding)), project)
+    saves, facts = saves_of(snapshot_in(_given_text(file, checked_encoding(encoding)), project))
     with _calling(context, env_file, url) as call:
-        receipt = call("handoff", **state)
-    typer.echo(
-        f"The hand-off of {receipt['project']} is {receipt['action']}. {receipt.get('hint', '')}".strip()
-    )
+        for state in saves:
+            typer.echo(_told(call("handoff", **state)))
+    for fact in facts:
+        typer.echo(f"Kept as a fact: {fact}")
+
+
+def _told(receipt: dict[str, Any]) -> str:
+    part = f" ({receipt['workstream']})" if "workstream" in receipt else ""
+    lines = [f"The hand-off of {receipt['project']}{part} is {receipt['action']}.", receipt.get("hint")]
+    if displaced := receipt.get("displaced"):
+        lines.append(f"Displaced: {json.dumps(displaced, ensure_ascii=False)}")
+    return "\n".join(filter(None, lines))
 
 
 @contextmanager

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from brain.errors import BrainError
+from brain.importers.llm_brain import add_facts, known_fields
 from brain.policy.projects.tasks import when
 
 _SHAPE = {
@@ -17,7 +18,18 @@ _SHAPE = {
     "knownIssues": [{"issue": "", "workaround": "", "severity": "low, medium, high or critical"}],
     "preferences": {"style": "", "constraints": [""], "communication": ""},
 }
-_ABOUT_THE_FILE = ("version", "lastUpdated", "sessionCount", "noteId", "replace", "stale")
+_ABOUT_THE_FILE = (
+    "version",
+    "lastUpdated",
+    "sessionCount",
+    "noteId",
+    "replace",
+    "stale",
+    "archived",
+    "later",
+    "correctedBy",
+)
+_OPTIONS = ("project", "workstream", "workstreams", "allowSecrets", "expectedVersion", "requestId")
 _MOST_TRIES = 2000
 _FIELD = rf"""\b(?:{"|".join(_SHAPE)})["'”’]?\s*:"""
 _OPENING = re.compile(rf'\{{(?=\s*"|[^{{}}]{{0,300}}?{_FIELD})')
@@ -30,7 +42,8 @@ def request(project: str | None) -> str:
     return (
         "Write down where this work stands, for an assistant that has not seen our conversation. Answer with one "
         "JSON object in a code fence, in the shape below. Leave out any field that you have nothing for: what is "
-        "left out keeps its earlier value. State only what we established, and no passwords or keys.\n\n"
+        'left out keeps its earlier value. If we worked on one workstream of several, add "workstream": its name. '
+        "State only what we established, and no passwords or keys.\n\n"
         f"```json\n{shape}\n```"
     )
 
@@ -47,7 +60,7 @@ def snapshot_in(text: str, project: str | None) -> dict[str, Any]:
         except (ValueError, RecursionError) as error:
             failures.append((opening.start(), error))
             continue
-        if value.keys() & _SHAPE.keys():
+        if value.keys() & {*_SHAPE, "workstreams"}:
             found, failures = value, []
     # Saving an older snapshot in place of a broken one would pass old state off as new.
     broken = (error for start, error in failures if found is None or _LIKE_A_SNAPSHOT.match(text, start))
@@ -67,6 +80,29 @@ def snapshot_in(text: str, project: str | None) -> dict[str, Any]:
     if not (name := project or state.get("project")):
         raise BrainError("missing_param", "The snapshot names no project.", "Give one with --project.")
     return state | {"project": name}
+
+
+def saves_of(snapshot: dict[str, Any]) -> tuple[list[dict[str, Any]], list[str]]:
+    """The calls of `handoff` that save it, one for each workstream, and the unknown keys that became facts."""
+    streams = snapshot.get("workstreams") or []
+    if not isinstance(streams, list) or not all(
+        isinstance(each, dict) and each.get("name") for each in streams
+    ):
+        raise BrainError(
+            "invalid_value", "Each of workstreams needs a name. Nothing was saved.", "Correct it."
+        )
+    saves, extra = [], []
+    for state, name in ((snapshot, snapshot.get("workstream")), *((each, each["name"]) for each in streams)):
+        ours = _OPTIONS if state is snapshot else ("name",)
+        fields, unknown = known_fields({k: v for k, v in state.items() if k not in ours and v is not None})
+        add_facts(fields, unknown)
+        extra += unknown
+        if fields:
+            saves.append(fields | {"project": snapshot["project"], "workstream": name})
+    if not saves:
+        raise BrainError("missing_param", "The snapshot is empty.", "Ask the model to write it again.")
+    saves[0] |= {name: snapshot[name] for name in ("expectedVersion", "requestId") if name in snapshot}
+    return [each | {"allowSecrets": snapshot.get("allowSecrets")} for each in saves], extra
 
 
 def orientation(call: Callable[..., Any], project: str | None) -> str:

@@ -12,7 +12,7 @@ MOST_TOPICS = 200
 _NAMES = """
     title into thread project domain subject section sections identity client name icon mime expires due
     since until at block relation id ids noteId fromNoteId toNoteId supersedes supersededBy attachmentId
-    claimId revisionId ack repair kind shape format mode within date
+    claimId revisionId ack repair kind shape format mode within date workstream repeat
 """
 # In characters; for a list, of each item. Every other argument counts towards the call's MAX_BODY.
 LONGEST = {

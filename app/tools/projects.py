@@ -17,7 +17,7 @@ TOOLS = (
         "task",
         "Task",
         "write",
-        "Add a task, or act on the one that text names. Give due and priority only if the user did.",
+        "Add a task, or act on the one text names. Give due and priority only if the user did.",
         task_edits.task,
         notes={
             "due": "YYYY-MM-DD[ HH:MM], or none",
@@ -38,10 +38,11 @@ TOOLS = (
         "handoff",
         "Hand-off",
         "write",
-        "Save a project's working state, merged into the last save. With only project, read it; "
-        "with nothing, list projects.",
+        "Save a project's working state, merged with the last. Only project: read it. Nothing: list projects.",
         handoff.handoff,
         notes={
+            "workstream": "Keeps parallel work apart",
+            "remove": "Items or workstreams",
             "activeState": _object("currentGoal,inProgress[],blockers[],recentlyCompleted[]"),
             "facts": _object("stack[],architecture,environment{},custom[]"),
             "decisions": _objects("what,why,when,reversible"),
@@ -51,6 +52,7 @@ TOOLS = (
         },
         lean=(
             "project",
+            "workstream",
             "activeState",
             "nextSteps",
             "facts",
@@ -58,6 +60,7 @@ TOOLS = (
             "keyFiles",
             "knownIssues",
             "preferences",
+            "remove",
             "replace",
         ),
         repeatable=True,

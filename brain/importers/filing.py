@@ -16,6 +16,7 @@ from brain.policy.core import domains, markup
 from brain.policy.core.bodies import Intake, save_content
 from brain.policy.core.titles import clean_title
 from brain.policy.projects import handoff
+from brain.policy.projects.handoff_state import texts_of
 from brain.policy.projects.task_lists import TASKS_LABEL
 from brain.policy.write import attachments, filing
 from brain.store import During, Label, Note, Transaction, View, Where
@@ -56,7 +57,7 @@ class Filer:
     def _one(self, tx: Transaction, planned: Planned, outcome: Outcome) -> str:
         record, intake = planned.record, Intake("markdown", allow_secrets=self.allow_secrets)
         before = tx.get(planned.note_id)
-        values = [*(label.value for label in record.labels), *handoff.texts_of(record.handoff)]
+        values = [*(label.value for label in record.labels), *texts_of(record.handoff)]
         intake.text(" ".join([record.title, *values]))
         linking = Linking(self.linker, tx, planned.note_id, record.file)
         html = intake.html(record.body) if record.body.strip() else _EMPTY

@@ -8,23 +8,22 @@ from brain.errors import BrainError
 from brain.formats.dates import moment_in
 from brain.formats.text import as_list, as_text, json_values
 from brain.importers.records import Reading, Record, needed_text
-from brain.policy.projects.handoff import FIELDS
+from brain.policy.projects.handoff_state import FIELDS
 
 _ABOUT_THE_FILE = ("version", "project", "lastUpdated", "sessionCount")
 _ROW_NAMES = {"decisions": "what", "keyFiles": "path", "knownIssues": "issue"}
+_NOTHING: tuple[Any, ...] = (None, "", [], {})
 _MAPPINGS = (("activeState",), ("facts",), ("facts", "environment"), ("preferences",))
 
 
 def read(reading: Reading, path: str) -> Iterator[Record]:
     def state(_path: str, line: int, item: Any) -> Iterator[Record]:
         project = needed_text(item, "project")
-        fields, extra = _known({key: value for key, value in item.items() if key not in _ABOUT_THE_FILE})
+        fields, extra = known_fields({key: each for key, each in item.items() if key not in _ABOUT_THE_FILE})
         fields, refused = _valid(fields, reading.checked_state)
         for fact, cause in refused:
             reading.report(path, line, f"{cause} It is kept as a fact: {fact[:60]!r}.", is_loss=False)
-        if extra := [*extra, *(fact for fact, _ in refused)]:
-            facts = fields.setdefault("facts", {})
-            facts["custom"] = [*as_list(facts.get("custom"), "\n"), *map(as_text, extra)]
+        add_facts(fields, [*extra, *(fact for fact, _ in refused)])
         when = moment_in(item.get("lastUpdated"), reading.zone)
         yield Record(path, line, project, "Handoff", "", "information", project, created=when, handoff=fields)
         if summaries := list(reading.files(history_of(reading, path), summary)):
@@ -52,7 +51,7 @@ def read(reading: Reading, path: str) -> Iterator[Record]:
     return reading.each(((path, *each) for each in json_values(reading.source.text(path))), state)
 
 
-def _known(state: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
+def known_fields(state: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
     """The fields that a hand-off has a place for, and the others as facts."""
     extra: list[str] = []
 
@@ -63,11 +62,20 @@ def _known(state: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
             return value
         if isinstance(severity := value.get("severity"), str):
             value = value | {"severity": severity.strip().lower()}
-        extra.extend(f"{key}: {as_text(each)}" for key, each in value.items() if key not in names and each)
+        extra.extend(
+            f"{key}: {as_text(each)}"
+            for key, each in value.items()
+            if key not in names and each not in _NOTHING
+        )
         return {key: each for key, each in value.items() if key in names}
 
     kept = {name: known(value, FIELDS[name]) for name, value in known(state, FIELDS).items()}
     return kept, extra
+
+
+def add_facts(fields: dict[str, Any], extra: list[str]) -> None:
+    if extra and isinstance(facts := fields.setdefault("facts", {}), dict):
+        facts["custom"] = [*as_list(facts.get("custom"), "\n"), *map(as_text, extra)]
 
 
 def _valid(

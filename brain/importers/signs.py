@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any
 
 from brain.formats.text import Unreadable, json_values
-from brain.policy.projects.handoff import FIELDS
+from brain.policy.projects.handoff_state import FIELDS
 
 _TRIED = 100  # records, since the first may be a bad one
 _WRAPPERS = 3

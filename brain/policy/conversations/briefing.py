@@ -8,7 +8,7 @@ from brain.policy.conversations import projects
 from brain.policy.core import paging
 from brain.policy.core.markup import split_header
 from brain.policy.projects import tasks
-from brain.policy.projects.handoff import HANDOFF_LABEL
+from brain.policy.projects.naming import HANDOFF_LABEL
 from brain.policy.read import reader
 from brain.policy.read.abridgement import Abridgement, shares
 from brain.store import Entry, View, Where

@@ -4,6 +4,7 @@ from itertools import count
 from typing import NamedTuple
 
 from brain.policy.core import domains
+from brain.policy.projects.naming import is_taken
 from brain.store import Transaction, View
 from brain.store.conversations.projects import KnownProject
 from brain.transcript import Project
@@ -27,7 +28,7 @@ def name_of(view: View, project: Project) -> Named:
     numbers = count(2)
     while True:
         name = names.pop(0) if names else f"{parts[-1]} {next(numbers)}"
-        if not view.projects.of_domain(slug := domains.slug_of(view, name)):
+        if not view.projects.of_domain(slug := domains.slug_of(view, name)) and not is_taken(view, name):
             return Named(name, slug)
 
 

@@ -85,11 +85,15 @@ def ensure_domain(tx: Transaction, name: str, day: str) -> tuple[Note, bool]:
     name = clean_title(name, "domain")
     if domain := find_domain(tx, name):
         return (tx.save(domain.with_labels(archived=None, closed=None)) if domain.archived else domain), False
-    check_granted(tx, subject_slug(name))
-    labels = [("noteType", "domain"), ("domain", subject_slug(name)), ("iconClass", usual_icon("domain"))]
+    return create_domain(tx, name, subject_slug(name), day), True
+
+
+def create_domain(tx: Transaction, name: str, domain_slug: str, day: str) -> Note:
+    check_granted(tx, domain_slug)
+    labels = [("noteType", "domain"), ("domain", domain_slug), ("iconClass", usual_icon("domain"))]
     domain = tx.create(layout.ensure_place(tx, "domains"), name, purpose(name), labels, type="book")
     ensure_sources(tx, domain, day)
-    return domain, True
+    return domain
 
 
 def purpose(name: str) -> str:

@@ -43,6 +43,7 @@ _SPOKEN = {
     "^(?:quarterly|every quarter)": "every 3 months",
     r"^every other (day|week|month|year)\b": r"every 2 \1s",
     "^every other ": "every 2 weeks on ",
+    rf"\b({'|'.join(_WEEKDAYS)})s\b": r"\1",
     r"(?<=last) day\b": "",
 }
 

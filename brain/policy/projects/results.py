@@ -51,7 +51,29 @@ class Project(TypedDict):
     updated: NotRequired[str | None]
 
 
-class Handoff(Notices, total=False):
+class Progress(TypedDict, total=False):
+    activeState: ActiveState | None
+    nextSteps: list[str] | None
+
+
+class Workstream(Progress):
+    name: str
+
+
+class State(Progress, total=False):
+    workstreams: list[Workstream]
+    facts: Facts | None
+    decisions: list[Decision] | None
+    keyFiles: list[KeyFile] | None
+    knownIssues: list[KnownIssue] | None
+    preferences: Preferences | None
+
+
+class Removed(State, total=False):
+    otherText: str  # that a person wrote, as Markdown
+
+
+class Handoff(State, Notices, total=False):
     """A save has `action`, a read has the state, and a call that names no project has only `projects`."""
 
     action: Literal["created", "updated", "unchanged"]
@@ -60,11 +82,8 @@ class Handoff(Notices, total=False):
     version: int
     archived: bool | None
     lastUpdated: str
-    activeState: ActiveState | None
-    nextSteps: list[str] | None
-    facts: Facts | None
-    decisions: list[Decision] | None
-    keyFiles: list[KeyFile] | None
-    knownIssues: list[KnownIssue] | None
-    preferences: Preferences | None
+    workstream: str | None
+    removed: Removed | None  # by `remove` or `replace`
+    displaced: State | None
+    hint: str | None
     projects: list[Project]

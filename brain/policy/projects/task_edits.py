@@ -50,6 +50,7 @@ _OUTCOMES: dict[Action, Outcome] = {
     "remove": "removed",
 }
 _DUE = re.compile(r"(\S{10})(?:[ T]((?:[01]?\d|2[0-3]):[0-5]\d)(?::00)?)?")
+_UNREAD_RULE = re.compile(r" ?🔁\ufe0f? ?every(?: [\w,:-]+)*", re.IGNORECASE)  # still in the text
 _MOST_NAMED = 10
 
 
@@ -104,7 +105,8 @@ def task(
         new = _changed(_given(text, "text"), day, time, repeat, priority, new_text, tx.today)
         if twin := _open_twin(present, new, section, any_day=bool(new.repeat and not day)):
             return {"action": "already_written", "noteId": note.id, "task": twin.row(tx.today)}
-        html, section = placed(note.content, new.item(), section, create_section)
+        may_rewrite = tx.caller.grant.access == "full"
+        html, section = placed(before if may_rewrite else note.content, new.item(), section, create_section)
         return receipt("added", new._replace(section=section), html, {})
 
     item, was = _matching(present, text, action, section, day)
@@ -206,7 +208,7 @@ def _given(text: str, name: str) -> Task:
     given = parsed(text)
     if not given.text:
         raise BrainError("missing_param", f"{name} has only a date or a priority.", "Say what is to be done.")
-    if re.search(r"🔁\ufe0f? ?every\b", given.text, re.IGNORECASE):
+    if _UNREAD_RULE.search(given.text):
         raise BrainError("invalid_value", f"The 🔁 rule in {name} cannot be read.", recurrence.EXAMPLES)
     return given
 
@@ -234,8 +236,7 @@ def _changed(
     if priority:
         was = was._replace(priority=None if priority == "none" else priority)
     if repeat:
-        # A rule that could not be read is still in the text.
-        text = re.sub(r"(?<=\S) ?🔁[\w\s,\ufe0f-]*?(?= ?(?:$|[^\w\s,\ufe0f-]))", "", was.text)
+        text = _UNREAD_RULE.sub("", was.text)
         was = was._replace(text=text, repeat=None if repeat == "none" else recurrence.checked_rule(repeat))
         if not was.due and (rule := recurrence.rule_of(was.repeat or "")):
             was = was._replace(due=rule.first(today))

@@ -22,8 +22,8 @@ def task_lists(view: View) -> list[Note]:
 
 
 def body_of(view: View, note: Note) -> str:
-    """As every task tool reads it. The next change to a task stores it so."""
-    return task_series.continued(note.content, view.clock.day(note.modified_at))
+    """As every task tool reads it. The next write of a task stores it so."""
+    return task_series.continued(note.content, min(view.clock.day(note.modified_at), view.today))
 
 
 def new_list(tx: Transaction) -> Note:

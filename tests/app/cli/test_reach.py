@@ -106,6 +106,18 @@ def test_a_snapshot_goes_in_and_the_context_comes_out(brain):
         assert done.returncode == 1 and said in done.stderr
 
 
+def test_a_snapshots_unknown_key_is_a_fact_and_its_workstreams_come_back(brain):
+    snapshot = '{"facts":{"stack":["Go"],"remarks":"checked"},"nextSteps":["Add export"],"remove":["Go"]}'
+    assert "remarks: checked" in run_command(brain.data_dir, "save", "--project", "A", stdin=snapshot).stdout
+    brain.handoff(project="A", workstream="docs", nextSteps=["Proofread"])
+    text = run_command(brain.data_dir, "context", "--project", "A").stdout
+    brain.handoff(project="B", nextSteps=["Theirs"])
+    assert "Theirs" in run_command(brain.data_dir, "save", "--project", "B", stdin=text).stdout
+    state = brain.handoff(project="B")
+    assert state["facts"] == {"stack": ["Go"], "custom": ['remove: ["Go"]', "remarks: checked"]}
+    assert state["workstreams"] == [{"name": "docs", "nextSteps": ["Proofread"]}]
+
+
 @pytest.mark.parametrize(
     "later",
     ['{"nextSteps": ["New",]}', "{'project': 'Tides', 'nextSteps': ['New']}", '{"project": "Tides", "nex'],

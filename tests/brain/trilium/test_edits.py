@@ -210,3 +210,14 @@ def test_two_devices_converge_and_merge_their_day_notes(trilium, copy, tmp_path)
         assert trilium.disagreements(copy) == trilium.disagreements(laptop) == []
         copy.advance(days=1)
         assert not [each for each in copy.maintain(deep=True)["findings"] if "seal" in each["check"]]
+
+
+def test_a_cancelled_task_and_a_ticked_series(trilium, copy):
+    note = copy.task(text="Mow", repeat="every week")["noteId"]
+    copy.task(text="Sail")
+    copy.task(text="Sail", action="cancel")
+    trilium.write(note, trilium.body(note).replace('type="checkbox"', 'type="checkbox" checked="checked"'))
+    listed = [
+        (each["text"], each.get("due"), "cancelled" in each) for each in copy.tasks(status="all")["tasks"]
+    ]
+    assert listed == [("Mow", "2026-03-09", False), ("Mow", "2026-03-02", False), ("Sail", None, True)]

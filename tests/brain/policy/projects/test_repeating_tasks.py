@@ -59,6 +59,7 @@ def test_a_rule_that_cannot_be_read_is_refused(brain):
 @pytest.mark.parametrize(
     ("given", "stored", "due"),
     [
+        ("every Tuesdays and Fridays", "every Tuesday and Friday", "2026-03-03"),
         ("weekly", "every week", "2026-03-02"),
         ("every other Friday", "every 2 weeks on Friday", "2026-03-06"),
         ("monthly on the last day", "every month on the last", "2026-03-31"),
@@ -151,7 +152,7 @@ def test_a_marker_that_a_person_typed(brain, line, following):
 
 
 def test_a_typed_rule_that_cannot_be_read_is_reported_and_can_be_mended(brain):
-    typed(brain, "- [ ] Mow 🔁 jeden Montag 📅 2026-03-02")
+    typed(brain, "- [ ] Mow 🔁 every week until 2027-01-01 📅 2026-03-02")
     assert "No next task" in brain.task(text="Mow", action="complete")["hint"]
     brain.task(text="Mow", action="complete", repeat="every Monday")
     assert (texts(brain), dues(brain)) == (["Mow"], ["2026-03-09"])
