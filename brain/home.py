@@ -184,13 +184,17 @@ class Home:
 
     def erase(self, note_id: str) -> list[str]:
         """Removes a note from the notes, their versions, the indexes and the files' free space."""
+        return self.erase_with(lambda tx: erase(tx, note_id), "The note")
 
-        def erase_and_mark(tx: Transaction) -> list[str]:
+    def erase_with(self, operation: Callable[[Transaction], T], what: str = "What you chose") -> T:
+        """Runs an erasure as the owner, and then clears the files of what it removed."""
+
+        def erase_and_mark(tx: Transaction) -> T:
             tx.set_state(UNFINISHED_ERASURE, new_id())
-            return erase(tx, note_id)
+            return operation(tx)
 
         erased = self.write(OWNER, "erase", erase_and_mark)
-        self._remove_traces("The note is erased, but traces of it are still on disk.")
+        self._remove_traces(f"{what} is erased, but traces of it are still on disk.")
         return erased
 
     def erase_conversations(self, among: Among) -> int:

@@ -57,3 +57,7 @@ SEAL_PREVIOUS = "sealPrev"
 SEAL_RECORDS = "sealRecords"
 SEAL_LABELS = (SEAL, SEAL_PREVIOUS, SEAL_RECORDS)
 SEAL_WITHHELD = "sealWithheld"  # a seal's value, from a device that kept the seal back for a private record
+
+# The label that `forget(about=…)` leaves: `WHOLLY` on a note that it archived, or else digests of passages.
+FORGOTTEN = "forgotten"
+WHOLLY = "all"

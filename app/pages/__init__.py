@@ -4,12 +4,22 @@ from collections.abc import Sequence
 
 from starlette.routing import Route
 
-from app.pages import activity, connections, conversations, editing, graph, notes, overview, versions
+from app.pages import (
+    activity,
+    connections,
+    conversations,
+    editing,
+    forgetting,
+    graph,
+    notes,
+    overview,
+    versions,
+)
 from app.pages.site import ROOT, Site
 
 __all__ = ["ROOT", "Site", "page_routes"]
 
-_MODULES = (overview, notes, editing, versions, conversations, graph, activity, connections)
+_MODULES = (overview, notes, editing, forgetting, versions, conversations, graph, activity, connections)
 
 
 def page_routes(site: Site) -> Sequence[Route]:

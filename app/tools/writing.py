@@ -1,6 +1,7 @@
 """Tools that add notes, retire them and bring them back."""
 
 from app.toolkit.registry import Tool
+from app.tools.forgetting import FORGET
 from brain.policy import remember
 from brain.policy.core import layout
 from brain.policy.write import lifecycle
@@ -63,16 +64,7 @@ TOOLS = (
         lifecycle.withdraw,
         least_access="full",
     ),
-    Tool(
-        "forget",
-        "Forget",
-        "destructive",
-        "Archive a note, so that it leaves recall. hard deletes it.",
-        lifecycle.forget,
-        lean=("noteId", "reason"),
-        lean_description="Archive a note, so that it leaves recall.",
-        least_access="full",
-    ),
+    FORGET,
     Tool(
         "recover",
         "Recover",

@@ -144,6 +144,7 @@ def _where(view: View, search: Search) -> Where:
         kinds=search.kinds or None,
         # Logs list the titles of other notes, and so would echo every search.
         without_kinds=None if search.kinds else ("log",),
+        without_forgotten=True,
         subject=slug_of(view, search.domain) if search.domain else None,
         unexpired_on=None if search.include_archived else view.today,
     )

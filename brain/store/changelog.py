@@ -1,7 +1,7 @@
 """Reading the change log: who changed which note, when, and with what tool."""
 
 import sqlite3
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from json import dumps
 from typing import Literal, NamedTuple
@@ -175,6 +175,22 @@ class ChangeLog:
             return None
         note = versions.load(self._connection, note_id, version)
         return note and visibility.shown(self._connection, self._caller, note)
+
+    def note_ids(self) -> list[str]:
+        """Of every note that has a version, deleted ones too, oldest first."""
+        source, values = self._source(During())
+        found = self._connection.execute(f"SELECT v.note_id {source} GROUP BY 1 ORDER BY min(v.id)", values)
+        return [note_id for (note_id,) in found]
+
+    def every_version(self, note_id: str) -> Iterator[Note]:
+        """Oldest first. Far quicker than `note_at` for each."""
+        if not self._caller.grant.limited:
+            yield from versions.every(self._connection, note_id)
+            return
+        seen = {each.version for each in self.revisions(During(note_id=note_id))}
+        for note in versions.every(self._connection, note_id):
+            if note.version in seen:
+                yield visibility.shown(self._connection, self._caller, note)
 
     def _source(self, during: During) -> Condition:
         without_kinds = None if during.without_kinds is None else dumps(list(during.without_kinds))

@@ -12,6 +12,7 @@ from brain.store.view import View
 from brain.store.where import Where
 
 ERASED_TITLE = "(erased)"
+_ERASED_RECEIPT = '{"erased":true}'
 _READER_PATIENCE_MS = 2000  # every writer waits meanwhile
 
 
@@ -21,22 +22,14 @@ def erase(tx: Transaction, note_id: str) -> None:
     if tx.entry(note_id):
         tx.delete(note_id)
     tx.flush()
-    heads = connection.execute("SELECT head FROM versions WHERE note_id = ?", (note_id,))
-    digests = {attachment[-1] for (head,) in heads for attachment in json.loads(head)["attachments"]}
+    digests = _blobs_of(connection, note_id)
     versions.blank(connection, Note(note_id, ERASED_TITLE, ""))
     [(slug,)] = connection.execute("SELECT domain FROM versions WHERE note_id = ?", (note_id,))
     connection.execute("UPDATE versions SET domain = NULL WHERE note_id = ?", (note_id,))
     if slug:
         domain_renames.forget(connection, slug)
-    for digest in digests:
-        connection.execute(
-            "DELETE FROM blobs WHERE digest = :digest"
-            " AND NOT EXISTS (SELECT 1 FROM versions WHERE instr(head, :digest))",
-            {"digest": digest},
-        )
-    connection.execute(
-        "UPDATE requests SET receipt = '{\"erased\":true}' WHERE instr(receipt, ?)", (note_id,)
-    )
+    _drop_unused(connection, digests)
+    _erase_receipts(connection, note_id)
     tx.set_state("erased", list(dict.fromkeys([*(tx.state("erased") or []), note_id])))
 
 
@@ -92,6 +85,66 @@ def erase_mentions(tx: Transaction, note_ids: set[str]) -> None:
     tx.flush()
     for note_id in mentioning:
         versions.rewrite(tx._connection, note_id, without_them)
+
+
+def erase_from_all_versions(tx: Transaction, note_id: str, change: Callable[[Note], Note]) -> None:
+    """After the note itself was saved with this change."""
+    tx.flush()
+    connection, digests = tx._connection, _blobs_of(tx._connection, note_id)
+    last = versions.load(connection, note_id, versions.latest(connection, note_id))
+    assert last
+    erase_from_past(tx, last, change)
+    _drop_unused(connection, digests)
+    blocks = connection.execute(
+        "SELECT b.id, html FROM record_blocks b JOIN notes n USING (key) WHERE n.id = ?", (note_id,)
+    )
+    for block_id, html in blocks.fetchall():
+        kept = change(last.with_content(html)).content
+        connection.execute("UPDATE record_blocks SET html = ? WHERE id = ?", (kept, block_id))
+    connection.execute("DELETE FROM record_blocks WHERE html = ''")
+
+
+def erase_from_bookkeeping(tx: Transaction, has_name: Callable[[str], bool], note_ids: list[str]) -> None:
+    """Takes a name out of what no page lists: kept receipts, request ids, imports' titles and unused slugs."""
+    connection = tx._connection
+    for note_id in note_ids:
+        _erase_receipts(connection, note_id)
+    unused = "NOT IN (SELECT domain FROM {} WHERE domain IS NOT NULL)".format
+    for table, column, statement in (
+        ("requests", "receipt", f"UPDATE requests SET receipt = '{_ERASED_RECEIPT}'"),
+        ("requests", "request_id", "DELETE FROM requests"),
+        ("changes", "request_id", "UPDATE changes SET request_id = NULL"),
+        ("imports", "title", f"UPDATE imports SET title = '{ERASED_TITLE}'"),
+        (f"versions WHERE domain {unused('notes')}", "domain", "UPDATE versions SET domain = NULL"),
+        (
+            f"projects WHERE domain {unused('conversations')}",
+            "name || ' ' || address",
+            "DELETE FROM projects",
+        ),
+    ):
+        values = connection.execute(f"SELECT DISTINCT {column} FROM {table}").fetchall()
+        named = [each for (each,) in values if each and has_name(each.replace("\\n", " "))]
+        connection.execute(
+            f"{statement} WHERE {column} IN (SELECT value FROM json_each(?))", (json.dumps(named),)
+        )
+
+
+def _blobs_of(connection: sqlite3.Connection, note_id: str) -> set[str]:
+    heads = connection.execute("SELECT head FROM versions WHERE note_id = ?", (note_id,))
+    return {attachment[-1] for (head,) in heads for attachment in json.loads(head)["attachments"]}
+
+
+def _drop_unused(connection: sqlite3.Connection, digests: set[str]) -> None:
+    for digest in digests:
+        connection.execute(
+            "DELETE FROM blobs WHERE digest = :digest"
+            " AND NOT EXISTS (SELECT 1 FROM versions WHERE instr(head, :digest))",
+            {"digest": digest},
+        )
+
+
+def _erase_receipts(connection: sqlite3.Connection, note_id: str) -> None:
+    connection.execute("UPDATE requests SET receipt = ? WHERE instr(receipt, ?)", (_ERASED_RECEIPT, note_id))
 
 
 def compact(connection: sqlite3.Connection) -> None:

@@ -135,12 +135,18 @@ def blank(connection: sqlite3.Connection, tombstone: Note) -> None:
 
 
 def rewrite(connection: sqlite3.Connection, note_id: str, change: Callable[[Note], Note]) -> None:
-    """Changes the content of past versions. Only erasure may."""
+    """Changes past versions. Only erasure may."""
     kept_whole = True
     # Newest first, since a version is rebuilt from those before it.
     for version in range(latest(connection, note_id), 0, -1):
         note = load(connection, note_id, version)
-        if note is None or (content := change(note).content) == note.content:
+        changed = note and change(note)
+        if note and changed and (changed.title, head_of(changed)) != (note.title, head_of(note)):
+            connection.execute(
+                "UPDATE versions SET title = ?, head = ? WHERE note_id = ? AND version = ?",
+                (changed.title, head_of(changed), note_id, version),
+            )
+        if not (note and changed) or (content := changed.content) == note.content:
             kept_whole = False
             continue
         if not kept_whole and (following := load(connection, note_id, version + 1)):

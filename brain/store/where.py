@@ -5,6 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Literal
 
+from brain.kinds import FORGOTTEN, WHOLLY
 from brain.store.keys import title_key
 
 Order = Literal[
@@ -31,13 +32,15 @@ WRITTEN_WITHIN = (
     "(n.created BETWEEN ? AND ? OR n.updated BETWEEN ? AND ?"
     " OR EXISTS (SELECT 1 FROM past_days d WHERE d.key = n.key AND d.day BETWEEN ? AND ?))"
 )
-# The day is the note's own, or that of the thread or folder that it was archived with.
-_IN_USE = (
-    "NOT (n.archived AND EXISTS (SELECT 1 FROM labels l WHERE +l.name = 'closed' AND l.value <= ? AND l.key IN"
+# The label is the note's own, or that of the thread or folder that it was archived with.
+_NOT_ARCHIVED_WITH = (
+    "NOT (n.archived AND EXISTS (SELECT 1 FROM labels l WHERE {label} AND l.key IN"
     " (n.key, (SELECT key FROM notes WHERE id = n.parent), (SELECT g.key FROM notes p JOIN notes g ON g.id = p.parent"
     " WHERE p.id = n.parent))))"
 )
 _ALIASED = "n.key IN (SELECT key FROM note_names WHERE name = ? AND role > 0 AND role = 1)"
+_IN_USE = _NOT_ARCHIVED_WITH.format(label="+l.name = 'closed' AND l.value <= ?")
+_UNFORGOTTEN = _NOT_ARCHIVED_WITH.format(label=f"+l.name = '{FORGOTTEN}' AND l.value = '{WHOLLY}'")
 _LABELLED = "n.key IN (SELECT key FROM labels WHERE name = {name} AND value = ?)"
 
 
@@ -80,6 +83,7 @@ class Where:
     expired_by: str | None = None
     unexpired_on: str | None = None
     without_icon: bool = False
+    without_forgotten: bool = False  # what `forget(about=…)` archived
 
     def condition(self) -> Condition:
         tests: list[tuple[str, object]] = [
@@ -133,6 +137,8 @@ class Where:
             values += self.label
         if self.typed is not None:
             clauses.append("+n.kind IS NOT NULL" if self.typed else "n.kind IS NULL")
+        if self.without_forgotten and self.archived is not False:
+            clauses.append(_UNFORGOTTEN)
         if self.without_icon:
             clauses.append("n.has_icon = 0")
         return " AND ".join(clauses) or "1", values

@@ -4,11 +4,12 @@ from dataclasses import replace
 from typing import TypeVar
 
 from brain.document import merge
+from brain.kinds import FORGOTTEN
 from brain.store import Note
 
 T = TypeVar("T")
 
-_REPEATABLE_LABELS = ("topic", "alias")
+_REPEATABLE_LABELS = ("topic", "alias", FORGOTTEN)
 
 
 class Conflict(Exception):

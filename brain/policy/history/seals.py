@@ -102,6 +102,18 @@ def seal(tx: Transaction, log_id: str, day: str) -> str:
     return value
 
 
+def follow_erasure(tx: Transaction, before: Note, after: Note) -> None:
+    """Seals what the owner left of a record. A seal that was broken already stays so."""
+    system = tx.system
+    for log_id, day, *_ in [each for each in every_seal(system) if before.id in (each.records or ())]:
+        old = seal_of(system.require(log_id), day)
+        assert old and old.records
+        known = old.records[before.id]
+        if old.is_sound and fingerprint(before.content, known.length) == known:
+            records = old.records | {before.id: fingerprint(after.content)}
+            _relink(system, day, old.value, write_seal(system, log_id, day, old.previous, records))
+
+
 def check(view: View) -> Report:
     """Checks every sealed day. A limited grant cannot read whole records, so nothing is checked for it."""
     if view.caller.grant.limited:

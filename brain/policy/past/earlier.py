@@ -8,6 +8,7 @@ from functools import cache
 from brain.clock import add_days
 from brain.document import splice
 from brain.policy.core import markup
+from brain.policy.forgetting import marks
 from brain.policy.past.timeline import Timeline
 from brain.search.text.passages import Passage
 from brain.store import LIVE, Entry, View, Where
@@ -53,7 +54,7 @@ class Earlier(View):
         note = now if version is None else self.log.note_at(entry.id, version)
         if note is None or note.protected or note.type != now.type:
             return ""
-        html = note.content
+        html = note.content if version is None else marks.less_forgotten(note.content, now)
         # A note that was imported whole has no versions from before, only dated addenda.
         for heading in reversed(markup.addenda(html) if note.is_html else []):
             if (written := _DAY.search(heading.text)) and written[0] > self.day:

@@ -3,6 +3,7 @@
 import re
 from functools import cache, cached_property
 
+from brain.policy.forgetting import marks
 from brain.search.past import edits
 from brain.search.text.passages import Passage
 from brain.store import View
@@ -16,7 +17,9 @@ _MOST_TIMES = 4
 
 class Timeline:
     def __init__(self, view: View, note_id: str) -> None:
-        self.rows = view.past.passages(note_id)  # those that went last come first
+        rows = view.past.passages(note_id)  # those that went last come first
+        forgotten = marks.forgotten_in(view.require(note_id)) if rows else ()
+        self.rows = [row for row in rows if marks.short(row.digest) not in forgotten] if forgotten else rows
         self._heirs: dict[int, int | None] = {}  # by row, since a long history is one chain
         self._is_undone = cache(lambda change: change is not None and view.log.undone_by(change) is not None)
 

@@ -1,6 +1,7 @@
 """How a note ends, and how it comes back."""
 
 import re
+from dataclasses import replace
 from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
@@ -9,6 +10,7 @@ from brain.clock import add_days, is_day
 from brain.document import Format, headings, splice
 from brain.errors import BrainError
 from brain.hints import joined, needing
+from brain.kinds import FORGOTTEN, WHOLLY
 from brain.policy.core import layout, markup, namesakes, relations
 from brain.policy.core.bodies import Intake, check_version, refuse_record, refuse_unreadable, save_content
 from brain.policy.core.values import Day, needed
@@ -196,6 +198,7 @@ def _reopen(tx: Transaction, note: Note, word: str, reason: str | None, day: str
         mark = markup.remark(f"{word} {day}") if why or _ENDED.search(note.content) else ""
     reopened: Literal["active", "eternal"] = "eternal" if status == "eternal" else "active"
     note = note.with_labels(archived=None, closed=None, status=reopened, updated=max(day, tx.today))
+    note = replace(note, labels=tuple(each for each in note.labels if each[:2] != (FORGOTTEN, WHOLLY)))
     _save_with(tx, note.with_labels(expires=None) if expired else note, markup.joined(mark, why), day)
     merged = task_lists.absorb_other_lists(tx, note.id)
     if not was_in_use:

@@ -42,3 +42,7 @@ class MessageIndex:
 def unindex(tx: Transaction, conversations: Collection[int]) -> None:
     """Call it with their keys before they are deleted: a row leaves the index only with its text in hand."""
     tx.conversation_writer.unindex(conversations, indexed)
+
+
+def unindex_messages(tx: Transaction, messages: Collection[int]) -> None:
+    tx.conversation_writer.unindex_messages(messages, indexed)

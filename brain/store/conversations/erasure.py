@@ -1,12 +1,15 @@
-"""Removing conversations, with the messages that an undo or a branch has hidden. Nothing here heeds a grant."""
+"""Removing conversations, with the messages that an undo or a branch has hidden. Only `with_messages` heeds a grant."""
 
+import json
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from brain.caller import OWNER
 from brain.clock import milliseconds
-from brain.store.conversations.reader import Among
-from brain.store.conversations.writer import digest
+from brain.store.conversations import word_index
+from brain.store.conversations.reader import COLUMNS, IS_LIVE, Among, Conversation
+from brain.store.conversations.writer import digest, refresh
 from brain.store.transaction import Transaction
 from brain.store.view import View
 
@@ -60,3 +63,48 @@ def tombstones(view: View) -> sqlite3.Cursor:
 
 def delete(tx: Transaction, key: int) -> None:
     tx._connection.execute("DELETE FROM conversations WHERE key = ?", (key,))
+
+
+def with_messages(
+    view: View, only: str | None
+) -> Iterator[tuple[Conversation, Iterable[tuple[int, str, bool]]]]:
+    """Each message as its key, its text and whether it is live. Only the owner is shown those that are not."""
+    among, is_owner = Among(ids=None if only is None else [only]), view.caller == OWNER
+    clause, values = among.condition()
+    every = f"SELECT {COLUMNS} FROM conversations c WHERE {clause} ORDER BY c.last_at DESC, c.key DESC"
+    found = map(Conversation._make, view._connection.execute(every, values).fetchall()) if is_owner else None
+    query = (
+        f"SELECT key, text, {IS_LIVE} FROM messages m"
+        f" WHERE conversation = ? AND {'speaker IS NOT NULL' if is_owner else IS_LIVE} ORDER BY key"
+    )
+    for each in found or view.conversations.find(among):
+        yield each, view._connection.execute(query, (each.key,))
+
+
+def last_message_of(view: View, conversation_id: str) -> int:
+    """Its key, or 0."""
+    query = (
+        "SELECT coalesce(max(m.key), 0) FROM conversations c JOIN messages m ON m.conversation = c.key"
+        " WHERE c.id = ? AND speaker IS NOT NULL"
+    )
+    return int(view._connection.execute(query, (conversation_id,)).fetchone()[0])
+
+
+def erase_messages(tx: Transaction, conversation_id: str, messages: list[int]) -> None:
+    """Each leaves a tombstone for its id here, and one for its copies elsewhere."""
+    gone = tx._connection.execute(
+        "DELETE FROM messages WHERE key IN (SELECT value FROM json_each(?)) RETURNING origin, fingerprint",
+        (json.dumps(messages),),
+    ).fetchall()
+    digests = (
+        each for origin, fingerprint in gone for each in (digest(conversation_id, origin), fingerprint)
+    )
+    add_tombstones(tx, ((each, milliseconds(tx.now)) for each in digests if each is not None))
+    refresh(tx._connection, "c.id = ?", conversation_id)
+
+
+def erase_title(tx: Transaction, conversation_id: str, title: str) -> None:
+    query = "UPDATE conversations SET title = ? WHERE id = ? RETURNING key"
+    [(key,)] = tx._connection.execute(query, (title, conversation_id)).fetchall()
+    word_index.set_title(tx._connection, key, "")
+    add_tombstones(tx, [(digest(conversation_id, "title"), milliseconds(tx.now))])

@@ -97,10 +97,24 @@ def remove(
 ) -> None:
     """Before their messages are deleted. `erasure.compact` then leaves none of their words."""
     keys = (json.dumps(list(conversations)),)
+    _remove_chunks(connection, f"conversation {_AMONG}", keys, tokens_of)
+    connection.execute(f"DELETE FROM title_text WHERE rowid {_AMONG}", keys)
+
+
+def remove_messages(
+    connection: sqlite3.Connection, messages: Collection[int], tokens_of: Callable[[str], str]
+) -> None:
+    chosen = f"(conversation, message) IN (SELECT conversation, key FROM messages WHERE key {_AMONG})"
+    _remove_chunks(connection, chosen, (json.dumps(list(messages)),), tokens_of)
+
+
+def _remove_chunks(
+    connection: sqlite3.Connection, chosen: str, keys: tuple[str], tokens_of: Callable[[str], str]
+) -> None:
     found = connection.execute(
         "SELECT speaker, text, (SELECT json_group_array(json_array(id, start, size)) FROM message_chunks k"
         " WHERE k.conversation = m.conversation AND k.message = m.key) FROM messages m"
-        f" WHERE key IN (SELECT message FROM message_chunks WHERE conversation {_AMONG}) ORDER BY key",
+        f" WHERE key IN (SELECT message FROM message_chunks WHERE {chosen}) ORDER BY key",
         keys,
     )
     for speaker, text, chunks in found:
@@ -109,8 +123,7 @@ def remove(
             f"INSERT INTO {table} ({table}, rowid, tokens) VALUES ('delete', ?, ?)",
             [(chunk, tokens_of(text[start : start + size])) for chunk, start, size in json.loads(chunks)],
         )
-    connection.execute(f"DELETE FROM message_chunks WHERE conversation {_AMONG}", keys)
-    connection.execute(f"DELETE FROM title_text WHERE rowid {_AMONG}", keys)
+    connection.execute(f"DELETE FROM message_chunks WHERE {chosen}", keys)
 
 
 def strays(connection: sqlite3.Connection) -> Strays:

@@ -114,6 +114,9 @@ class ConversationWriter:
     def unindex(self, conversations: Collection[int], tokens_of: Callable[[str], str]) -> None:
         word_index.remove(self._connection, conversations, tokens_of)
 
+    def unindex_messages(self, messages: Collection[int], tokens_of: Callable[[str], str]) -> None:
+        word_index.remove_messages(self._connection, messages, tokens_of)
+
     def _known(self, key: int | None) -> dict[int, _Known]:
         found = self._connection.execute(
             f"SELECT origin, key, {IS_ADDED}, {IS_ON_BRANCH}, speaker IS NOT NULL FROM messages m"
@@ -124,14 +127,21 @@ class ConversationWriter:
 
     def _not_erased(self, head: Head, messages: list[NewMessage]) -> tuple[list[NewMessage], bool]:
         """Of an erased conversation, only what is said afterwards is kept. Also whether it is one, or its copy."""
-        asked = [digest(head.id), *(each.fingerprint for each in messages)]
+        alone = {each.origin: digest(head.id, each.origin) for each in messages}
+        asked = [
+            digest(head.id),
+            digest(head.id, "title"),
+            *alone.values(),
+            *(each.fingerprint for each in messages),
+        ]
         query = "SELECT digest, at FROM erased WHERE digest IN (SELECT value FROM json_each(?))"
         erased = dict(self._connection.execute(query, (json.dumps(asked),)))
         until = erased.get(asked[0])
         return [
             each
             for each in messages
-            if not (each.is_timed and each.fingerprint in erased)
+            if alone[each.origin] not in erased
+            and not (each.is_timed and each.fingerprint in erased)
             and (until is None or (each.is_timed and each.at > until))
         ], bool(erased)
 

@@ -1,0 +1,74 @@
+"""`forget`, of one note or of everything about someone."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from app.links import link
+from app.toolkit.registry import Tool
+from brain import deferral
+from brain.caller import Caller
+from brain.errors import BrainError
+from brain.hints import joined
+from brain.home import Home
+from brain.policy.core.values import Count
+from brain.policy.forgetting import names, removal
+from brain.policy.write import lifecycle
+
+
+def _forget(
+    home: Home,
+    caller: Caller,
+    origin: str,
+    *,
+    note_id: str | None = None,
+    reason: str | None = None,
+    hard: bool = False,
+    about: Sequence[str] | None = None,
+    confirm: str | None = None,
+    keep: Sequence[str] = (),
+    offset: Count = 0,
+) -> lifecycle.Forgotten | removal.Report:
+    """It opens its own transaction, so that other writers do not wait while the whole brain is read."""
+    write = partial(home.write, caller, "forget")
+    if note_id and not (about or confirm or keep or offset):
+        one = partial(lifecycle.forget, note_id=note_id, reason=reason, hard=hard)
+        forgotten: lifecycle.Forgotten = deferral.run(write, one)
+        return forgotten
+    if note_id or hard or not about:
+        raise BrainError(
+            "invalid_value" if note_id or about else "missing_param",
+            "forget takes either noteId, for one note, or about, for all that mentions a name.",
+            "confirm, keep and offset go with about, and hard with noteId.",
+        )
+    given = names.checked(about)
+    planned = home.read(
+        caller, lambda view: removal.plan(view, names.with_aliases(view, given), keep), tool="forget"
+    )
+    if confirm and planned.token:
+        report: removal.Report = deferral.run(write, lambda tx: removal.apply(tx, planned, confirm))
+    else:
+        report = removal.preview(planned, offset)
+    unseen = [name for name in given.each if name not in planned.pointers]
+    hint = joined(
+        report["hint"],
+        "reason is not kept, since it might name them." * bool(reason),
+        "Give the user the link: there the owner sees all that is left, and can erase it for good.",
+        f"They must type {', '.join(unseen)} there, since the link does not carry it." * bool(unseen),
+        "It opens only while `brainllm serve` runs, with an owner password." * (not caller.origin),
+    )
+    return {**report, "link": origin + link("forget", at=".".join(planned.pointers.values())), "hint": hint}
+
+
+FORGET = Tool(
+    "forget",
+    "Forget",
+    "destructive",
+    "Archive a note, so that it leaves recall. hard deletes it. Or, with about=[names], preview all that mentions "
+    "them; repeat with the confirm it returns to remove that.",
+    _forget,
+    notes={"keep": "Ids to spare"},
+    lean=("noteId", "reason", "about", "confirm"),
+    lean_description="Archive a note, so that it leaves recall. about: preview forgetting all on these names.",
+    only_reads=lambda arguments: bool(arguments.get("about") and not arguments.get("confirm")),
+    least_access="full",
+)

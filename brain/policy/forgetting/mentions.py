@@ -1,0 +1,211 @@
+"""Every place that has one of the names: in notes, in their earlier versions and in conversations."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cache
+from typing import Literal, NamedTuple
+
+from brain.document import attachment_link, linked_attachments, without_attachment_link
+from brain.document.segments import segments
+from brain.kinds import FORGOTTEN, SEAL_LABELS, SEAL_WITHHELD
+from brain.policy.core import markup
+from brain.policy.forgetting import cuts
+from brain.policy.forgetting.names import Names
+from brain.search.text.words import fold
+from brain.store import EVERYTHING, Entry, Label, Note, View, Where
+from brain.store.conversations import erasure
+from brain.store.erasure import ERASED_TITLE
+from brain.store.keys import id_from
+
+Place = Literal["text", "block", "title", "label", "attachment", "message"]
+
+_SERVERS_LABELS = (
+    *("noteType", "status", "created", "updated", "closed", "expires", "archived", "private", "iconClass"),
+    *(*SEAL_LABELS, SEAL_WITHHELD, FORGOTTEN),
+)
+_ONLY_TEXT = ("user", "information", "thought")  # kinds that are nothing without it
+_FEW = 20  # notes, which are never too many
+
+
+class Mention(NamedTuple):
+    place: Place
+    text: str
+    message: int = 0  # its key
+
+    @property
+    def key(self) -> str:
+        return id_from(self.place, self.text, str(self.message))
+
+
+@dataclass
+class Found:
+    """A note or a conversation."""
+
+    id: str
+    title: str
+    kind: str
+    is_about: bool  # all of it
+    present: list[Mention]
+    earlier: list[Mention] = field(default_factory=list)  # only in versions, or in messages that are hidden
+    entry: Entry | None = None  # None for a deleted note, and for a conversation
+    bodies: list[str] = field(default_factory=list)  # of each version that brought a mention
+    sources: list[str] = field(default_factory=list)  # those of its `texts_of` that have a name
+
+    @property
+    def is_derived(self) -> bool:
+        return self.kind in ("log", "graph")
+
+
+def everywhere(view: View, names: Names) -> list[Found]:
+    notes = (in_note(view, note_id, names) for note_id in view.log.note_ids())
+    return [*filter(None, notes), *in_conversations(view, names)]
+
+
+def in_note(view: View, note_id: str, names: Names) -> Found | None:
+    may_be_in = cache(names.may_be_in)
+    sources: dict[str, None] = {}
+    seen: dict[Mention, None] = {}
+    bodies: dict[str, None] = {}
+    now = view.get(note_id)
+    last = now
+    for last in view.log.every_version(note_id):
+        parts = (each.html for each in segments(last.content)) if last.is_html else [last.content]
+        has_text = last.content not in bodies and any(map(may_be_in, parts))
+        head = list(_in_head(last, names))
+        seen |= dict.fromkeys(head)
+        sources |= dict.fromkeys(each.text for each in head)
+        if has_text:
+            sources |= dict.fromkeys(filter(names.are_in, cuts.texts(last.content, last.is_html)))
+            seen |= dict.fromkeys(mention for mention, _ in _in_body(last, names))
+            bodies[last.content] = None
+    if not seen or not (note := now or last):
+        return None
+    present = in_version(now, names) if now else []
+    earlier = [each for each in seen if each not in present and each.place != "block"]
+    entry, place = (
+        view.entry(note_id),
+        next((k for k, each in view.places().items() if each == note_id), None),
+    )
+    is_about = not place and _is_about(view, note, names)
+    kind = "graph" if place == "graph" else note.kind or "note"
+    return Found(note_id, note.title, kind, is_about, present, earlier, entry, list(bodies), list(sources))
+
+
+def in_version(note: Note, names: Names) -> list[Mention]:
+    return list(dict.fromkeys([*_in_head(note, names), *(mention for mention, _ in _in_body(note, names))]))
+
+
+def in_conversations(view: View, names: Names, only: str | None = None) -> Iterator[Found]:
+    for each, messages in erasure.with_messages(view, only):
+        present, hidden = [Mention("title", each.title)] * names.are_in(each.title), list[Mention]()
+        for key, text, is_live in messages:
+            if names.are_in(text):
+                (present if is_live else hidden).append(Mention("message", text, key))
+        filed = [
+            Mention("label", f"project: {name}")
+            for name in {each.project, each.domain}
+            if name and names.are_in(name)
+        ]
+        if present or hidden or filed:
+            is_about = bool(filed) or names.are_in(each.title)
+            present += sorted(filed)[:1]
+            sources = [mention.text for mention in (*present, *hidden)]
+            yield Found(each.id, each.title, "conversation", is_about, present, hidden, sources=sources)
+
+
+def texts_of(view: View, holder: str) -> Iterator[str]:
+    """Each text of a note or conversation in which a name is looked for."""
+    for note in view.log.every_version(holder):
+        yield from (note.title, *(each.title for each in note.attachments))
+        yield from (_of_label(each).text for each in note.labels)
+        yield from cuts.texts(note.content, note.is_html)
+    for each, messages in erasure.with_messages(view, holder):
+        yield from (each.title, f"project: {each.project}", f"project: {each.domain}")
+        yield from (text for _, text, _ in messages)
+
+
+def is_too_common(view: View, found: list[Found]) -> bool:
+    """Whether a third of the notes in use have it. What is filed in a domain of that name counts once."""
+    about = {each.entry.domain for each in found if each.kind == "domain" and each.is_about and each.entry}
+    entries = [each.entry for each in found if each.entry and each.present and not each.is_derived]
+    count = sum(not (each.archived or each.is_record or each.domain in about) for each in entries)
+    return count > max(_FEW, view.count(Where(records=False, typed=True, without_kinds=["log"])) / 3)
+
+
+def without(note: Note, names: Names, keys: Collection[str]) -> Note:
+    """A version of a note, less the mentions with these keys."""
+    chosen = [cut for mention, cut in _in_body(note, names) if mention.key in keys]
+    content = cuts.without(note.content, note.is_html, chosen)
+    if chosen and note.is_html:
+        content = _with_links(note, content, names)
+    gone = [each for each in note.attachments if Mention("attachment", each.title).key in keys]
+    for attachment in gone if note.is_html else ():
+        content = without_attachment_link(content, attachment.id)
+    return replace(
+        note,
+        title=ERASED_TITLE if Mention("title", note.title).key in keys else note.title,
+        content=content,
+        labels=tuple(each for each in note.labels if _of_label(each).key not in keys),
+        attachments=tuple(each for each in note.attachments if each not in gone),
+    )
+
+
+def excerpt(text: str, names: Names, size: int) -> str:
+    """Around the first name in it."""
+    text = " ".join(text.split())
+    folded = fold(text)
+    at = min(names.places(folded), default=(0, 0))[0] * len(text) // max(len(folded), 1)
+    start = max(0, min(at - size // 3, len(text) - size))
+    return "…" * bool(start) + text[start : start + size] + "…" * (start + size < len(text))
+
+
+def _with_links(note: Note, content: str, names: Names) -> str:
+    """Trilium would erase a file whose only link stood in a passage that went."""
+    lost = linked_attachments(note.content) - linked_attachments(content)
+    for each in note.attachments:
+        if each.id in lost:
+            title = "Attachment" if names.are_in(each.title) else each.title
+            content = markup.appended(content, attachment_link(note.id, each.id, title))
+    return content
+
+
+def _is_about(view: View, note: Note, names: Names) -> bool:
+    entry = view.entry(note.id)
+    called = [note.title, *note.values("alias"), (entry.domain if entry else note.label("domain")) or ""]
+    if note.is_record or note.kind == "log":
+        return False
+    if any(map(names.are_in, called)):
+        return True
+    if note.kind not in _ONLY_TEXT or not note.is_html or note.attachments:
+        return False
+    text = markup.split_header(note.content)[1]
+    found = cuts.cuts(text, True, names.are_in)
+    is_emptied = bool(found) and not markup.has_text(cuts.without(text, True, found))
+    return is_emptied and not view.count(replace(EVERYTHING, parent=note.id))
+
+
+def _in_head(note: Note, names: Names) -> Iterator[Mention]:
+    if names.are_in(note.title):
+        yield Mention("title", note.title)
+    for label in note.labels:
+        is_ours = label.name in ("topic", "alias", "domain")
+        if label.name not in _SERVERS_LABELS and names.are_in(
+            label.value if is_ours else _of_label(label).text
+        ):
+            yield _of_label(label)
+    yield from (Mention("attachment", each.title) for each in note.attachments if names.are_in(each.title))
+
+
+def _in_body(note: Note, names: Names) -> list[tuple[Mention, cuts.Cut]]:
+    if note.type in ("file", "image") or not names.may_be_in(note.content):
+        return []
+    found = cuts.cuts(note.content, note.is_html, names.are_in)
+    blocks = cuts.record_blocks(note.content, found) if note.is_record else []
+    return [
+        *((Mention("text", cut.text), cut) for cut in found),
+        *((Mention("block", cut.text), cut) for cut in blocks),
+    ]
+
+
+def _of_label(label: Label) -> Mention:
+    return Mention("label", f"{label.name}: {label.value}")

@@ -1,0 +1,38 @@
+"""A name as a place where it stands, for a link. No address has the name, and once it is erased none leads to it."""
+
+import re
+from collections.abc import Iterator
+
+from brain.policy.forgetting import mentions
+from brain.policy.forgetting.mentions import Found
+from brain.policy.forgetting.names import Names
+from brain.search.text.words import fold
+from brain.store import View
+from brain.store.keys import id_from
+
+_POINTER = re.compile(r"(\w+)-(\w{12})-(\d{1,9})-(\d{1,9})")
+
+
+def pointers_to(names: Names, found: list[Found]) -> dict[str, str]:
+    """By name, for those that were found."""
+    first = ((name, next(_places(Names([name]), found), None)) for name in names.each)
+    return {name: pointer for name, pointer in first if pointer}
+
+
+def name_at(view: View, pointer: str) -> str | None:
+    if not (match := _POINTER.fullmatch(pointer)):
+        return None
+    holder, digest, start, end = match.groups()
+    for text in mentions.texts_of(view, holder):
+        if id_from(holder, text) == digest:
+            name = fold(text)[int(start) : int(end)]
+            written = text[int(start) : int(end)]
+            return written if fold(written) == name else name
+    return None
+
+
+def _places(name: Names, found: list[Found]) -> Iterator[str]:
+    for each in found:
+        for text in each.sources:
+            for start, end in name.places(fold(text)):
+                yield f"{each.id}-{id_from(each.id, text)}-{start}-{end}"
