@@ -8,9 +8,10 @@ from starlette.responses import Response
 from app.pages import rendering
 from app.pages.activity import changes
 from app.pages.visit import Page, Visit
-from brain.caller import SYSTEM
+from brain.caller import OWNER, SYSTEM
 from brain.kinds import SINGLETONS
 from brain.policy.core import layout
+from brain.policy.past.timeline import is_marked
 from brain.policy.projects import tasks
 from brain.policy.projects.task_lists import task_lists
 from brain.policy.read import reader
@@ -80,9 +81,10 @@ def _browse(visit: Visit) -> Response:
 
 
 def _first_few(passages: list[Markup]) -> list[Markup]:
-    """A note's later additions come first, so the passage that matches may stand after them."""
+    """A note's later additions come first, so the passage that matches may stand after them. Former text is last."""
     match = next((at for at, passage in enumerate(passages) if "<mark>" in passage), 0)
-    return passages[: max(3, match + 1)]
+    count = max(3, match + 1)
+    return [*passages[:count], *(each for each in passages[count:] if is_marked(each.removeprefix("[")))]
 
 
 def _search(visit: Visit) -> Response:
@@ -92,7 +94,7 @@ def _search(visit: Visit) -> Response:
         if query
         else {}
     )
-    wanted = rendering.query_stems(query, visit.home.clock.now().date())
+    wanted = visit.home.read(OWNER, lambda view: rendering.query_stems(view, query))
     results = [
         (
             each,
@@ -101,9 +103,15 @@ def _search(visit: Visit) -> Response:
         )
         for each in found.get("results", ())
     ]
-    more = "more" in found.get("note", "") and bool(results)
+    note = found.get("note", "")
     return visit.page(
-        "search", query=query, archived=archived, results=results, more=more, stale=found.get("stale")
+        "search",
+        query=query,
+        archived=archived,
+        results=results,
+        more="+ more:" in note,
+        has_former="Replaced text matches" in note,
+        stale=found.get("stale"),
     )
 
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection
-from datetime import date
 
 import nh3
 from markupsafe import Markup, escape
@@ -15,7 +14,8 @@ from brain.document.html.allowed import is_embedded_image, scheme_of
 from brain.document.markdown import numbering
 from brain.document.wikilinks import Wikilink
 from brain.policy.core.markup import split_header
-from brain.search import chunks
+from brain.search import breadth, chunks, spelling
+from brain.search.corpus import Corpus
 from brain.search.query import parse
 from brain.search.text.words import is_unspaced
 from brain.store import Note, View
@@ -68,8 +68,11 @@ def body(view: View, note: Note) -> Markup:
     return Markup(_CLEANER.clean(remote_images_as_links("", links.with_wikilinks(html, anchor))).strip())
 
 
-def query_stems(query: str, today: date) -> set[str]:
-    return {stem for term in parse(query, today).terms for stem in term.stems.split()}
+def query_stems(view: View, text: str) -> set[str]:
+    """With the other forms that the search took them for."""
+    query = breadth.noted(parse(text, view.now.date()))
+    spelling.widen(query, Corpus(view), None)
+    return {stem for term in query.terms for form in term.forms for stem in form.split()}
 
 
 def highlighted(passage: str, wanted: Collection[str]) -> Markup:

@@ -246,7 +246,9 @@ class EarlierCorpus(_WithFormerWords):
         self._then = cache(self._passages_then)
 
     def is_of_period(self, entry: Entry, passage: Passage) -> bool:
-        return super().is_of_period(entry, self._shown(entry, passage) if not is_marked(passage) else passage)
+        return super().is_of_period(
+            entry, passage if is_marked(passage.section) else self._shown(entry, passage)
+        )
 
     def _shown(self, entry: Entry, passage: Passage) -> Passage:
         return passage if self._then(entry) is None else self._earlier.marked(entry, passage)

@@ -85,5 +85,5 @@ def held(first: str | None, last: str) -> str:
     return f"until {last}" if first is None else f"on {last}" if first >= last else f"{first} to {last}"
 
 
-def is_marked(passage: Passage) -> bool:
-    return passage.section.startswith((REPLACED, _REMOVED, _UNDONE, _MERGED))
+def is_marked(section: str) -> bool:
+    return section.startswith((REPLACED, _REMOVED, _UNDONE, _MERGED))

@@ -285,7 +285,7 @@ def newest_first(parts: Iterable[Part]) -> list[Part]:
 def dated(part: Part, passage: Passage, label: str | None = None) -> Passage:
     """The passage with its date before its section, unless the section's name says it."""
     says_it = part.day and not part.is_original and part.day in passage.section
-    if label is None and (says_it or is_marked(passage)):
+    if label is None and (says_it or is_marked(passage.section)):
         return passage
     is_first = part.is_original and not part.body.entry.is_record
     words = label or ("First written" if is_first else "Added")
