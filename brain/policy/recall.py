@@ -8,7 +8,7 @@ from typing import Literal
 import re2
 
 from brain.errors import BrainError
-from brain.policy.conversations import hits
+from brain.policy.conversations import hits, outdated
 from brain.policy.conversations.merging import merge
 from brain.policy.core.domains import slug_of, unknown_subject
 from brain.policy.core.paging import MOST_CHARS, ROOM, USUAL_BYTES, weight
@@ -81,7 +81,7 @@ def recall(view: View, search: Search, meaning: Meaning | None = None) -> Recall
     query = breadth.noted(parse(text, view.now.date(), titles_only=search.titles_only))
     time = Timeframe(view, search, query)
     where = time.narrowed(_where(view, search))
-    notes: list[str] = []
+    notes = _unused(search)
     found, said = Found([]), hits.Hits()
     seeks_notes, seeks_said = set(search.kinds or ()) != {hits.KIND}, hits.are_sought(view, search)
     ranked = not search.regex and bool(query.terms or query.days)
@@ -102,6 +102,8 @@ def recall(view: View, search: Search, meaning: Meaning | None = None) -> Recall
                 notes += _closed_hint(searcher, where, found)
         if seeks_said:
             said = hits.by_words(view, search, query, found.matches, meaning)
+            if seeks_notes and said.said and not (search.order or search.titles_only):
+                _put_later_notes_first(time, searcher, where, found, said)
     elif search.regex or text:
         literal = None if text == "*" else re2.escape(text[:200])  # symbols alone, such as "->"
         source = search.regex or literal
@@ -123,7 +125,8 @@ def recall(view: View, search: Search, meaning: Meaning | None = None) -> Recall
     if hits.KIND in (search.kinds or ()) and not view.caller.grant.private:
         notes.append("Conversations are private, and this connection has no private rights.")
     if not (found.matches or said.said):
-        return {"results": [], "note": " ".join(notes or [_nothing(view, search, query)])}
+        unknown = search.domain and unknown_subject(view, search.domain)
+        return {"results": [], "note": unknown or " ".join(notes or [_nothing(view, search, query)])}
     if ranked and query.breadth:
         notes.append(many.advice(found.matches))
     evenly = not (ranked and query.is_question and not (search.order or query.breadth))
@@ -150,6 +153,28 @@ def _where(view: View, search: Search) -> Where:
     )
 
 
+def _unused(search: Search) -> list[str]:
+    remarks = {
+        "query was not used: regex takes its place.": search.regex and search.query.strip() not in ("", "*"),
+        "orderDirection was not used: it needs orderBy.": search.direction and not search.order_by,
+    }
+    return [remark for remark, applies in remarks.items() if applies]
+
+
+def _put_later_notes_first(
+    time: Timeframe, searcher: finder.Finder, where: Where, found: Found, said: hits.Hits
+) -> None:
+    """However much better a message matches, it must not come without the note that corrects it."""
+    ahead = found.matches[: said.ahead]
+    rest = {match.entry.id: match for match in found.matches[said.ahead :]}
+    for note_id in outdated.later_notes(time.view, searcher, where, said.said):
+        if note_id in rest:
+            ahead.append(rest.pop(note_id))
+        elif all(each.entry.id != note_id for each in ahead) and (match := searcher.of_note(where, note_id)):
+            ahead += time.sifted(Found([match]), by_score=False).matches
+    found.matches, said.ahead = [*ahead, *rest.values()], len(ahead)
+
+
 def _closed_hint(searcher: finder.Finder, where: Where, found: Found) -> list[str]:
     """A thread's outcome is worth knowing of, though resolving it has archived it."""
     closed = replace(where, archived=True, inherited_statuses=("resolved", "dormant"))
@@ -160,8 +185,6 @@ def _closed_hint(searcher: finder.Finder, where: Where, found: Found) -> list[st
 
 
 def _nothing(view: View, search: Search, query: Query) -> str:
-    if search.domain and (unknown := unknown_subject(view, search.domain)):
-        return unknown
     filtered = (
         search.kinds or search.domain or search.since or search.until or search.as_of or search.titles_only
     )

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -12,6 +13,12 @@ _ASSURED = 5  # notes that get their best passage before any note gets a second
 _WEAKEST = 9.0  # points below its note's best passage
 _SHORTEST = 260  # characters of a passage that is cut to make room for others
 _CUT = "… [cut: raise maxChars]"
+# A passage that takes back its own words would mislead if it were cut.
+_TAKES_BACK = re.compile(
+    r"\b(?:(?:correction|update|edit|korrektur|nachtrag|mise à jour|corrección|actualización|поправка)\W{0,3}[:(]"
+    r"|actually|no longer|any ?more|nicht mehr|ya no|больше не)(?!(?<=\w)\w)",
+    re.I,
+)
 
 
 def json_size(value: object) -> int:
@@ -80,7 +87,12 @@ def _levelled(matches: Sequence[Match], share: int, sought: Sequence[str]) -> Se
         return matches
     room = max(share, _SHORTEST)
     bests = (match.hits[0] for match in matches)
-    cuts = ((cost(hit, False) > room and cut(hit, room - 1, sought, room // 2)) or hit for hit in bests)
+    cuts = (
+        hit
+        if cost(hit, False) <= room or _TAKES_BACK.search(hit.passage.text)
+        else cut(hit, room - 1, sought, room // 2) or hit
+        for hit in bests
+    )
     return [replace(match, hits=[hit, *match.hits[1:]]) for match, hit in zip(matches, cuts, strict=True)]
 
 

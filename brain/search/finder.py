@@ -75,9 +75,9 @@ class Finder:
         keeps_archived = where.archived is None or self._corpus.keeps_superseded
         return Found([each for each in matches if keeps_archived or not each.entry.archived], caveat)
 
-    def best_by_words(self, where: Where, count: int) -> list[Match]:
-        """A quick look at the first chunks, for a hint."""
-        return self._rank(self._corpus.load(self._among_first(where, count)), {})
+    def best_by_words(self, where: Where, count: int, sieve: Sieve = "strict") -> list[Match]:
+        """A quick look at the first chunks."""
+        return self._rank(self._corpus.load(self._among_first(where, count)), {}, sieve)
 
     def in_order(self, where: Where, limit: int, order: Order) -> Found:
         """Sorting needs a plain yes or no for each note, so it takes those that hold the most of the query."""

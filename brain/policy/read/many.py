@@ -32,12 +32,11 @@ def with_siblings(view: View, finder: Finder, where: Where, matches: list[Match]
 
 
 def in_time_order(matches: list[Match], limit: int) -> list[Match]:
-    """The strong ones, oldest first, and then the rest."""
-    strong = _strong(matches[:limit])
-    return [
-        *sorted(strong, key=lambda each: (each.entry.created, each.entry.created_at)),
-        *matches[len(strong) :],
-    ]
+    """The strong ones and the rest of their domain, oldest first, and then the others."""
+    best = {each.entry.id for each in _strong(matches)}
+    events = [each for each in matches if each.entry.id in best or each.matched_by == {"topic"}][:limit]
+    events.sort(key=lambda each: (each.entry.created, each.entry.created_at))
+    return [*events, *(each for each in matches if each not in events)]
 
 
 def advice(matches: Sequence[Match]) -> str:

@@ -86,6 +86,32 @@ def test_long_passages_are_cut_so_that_every_answer_fits(brain):
     assert len(results) == 6 and all(f"trip to {each['title']}" in each["passages"][0] for each in results)
 
 
+@pytest.mark.parametrize(
+    "ending", ["Correction: it was called off.", "**Update**: off.", "It no longer runs."]
+)
+def test_a_passage_that_takes_itself_back_is_not_cut(brain, ending):
+    for city in CITIES:
+        brain.note(city, f"The trip to {city} is booked. {'We will walk and walk. ' * 30}{ending}")
+    results = brain.recall(query="list all my trips")["results"]
+    assert results and all(each["passages"][0].endswith(ending) for each in results)
+
+
+def test_the_rest_of_a_domain_takes_its_place_in_time(brain):
+    for number, city in enumerate(CITIES):
+        brain.advance(days=1)
+        inform(brain, "Travel", city, "A short trip." if number > 3 else "Four nights by the sea.")
+    assert titles(brain, "all my trips, in order") == CITIES
+
+
+def test_an_argument_that_has_no_effect_is_named(brain):
+    inform(brain, "Shop", "Till", "It is by the door.")
+    capture(brain.home, chat("Talk", "Hello"))
+    assert "query was not used" in brain.recall(query="window", regex="door")["note"]
+    assert "needs orderBy" in brain.recall(query="door", orderDirection="asc")["note"]
+    assert "note" not in brain.recall(query="*", regex="door", orderBy="title", orderDirection="asc")
+    assert 'Did you mean "Shop"?' in brain.recall(query="*", domain="Shopp")["note"]
+
+
 def test_events_come_in_the_order_of_time(brain):
     for number, city in enumerate(CITIES):
         brain.advance(days=1)

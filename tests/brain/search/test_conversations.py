@@ -79,6 +79,28 @@ def test_a_note_that_answers_comes_first_and_one_that_barely_matches_does_not(cl
     assert titles(client, "fire kiln cone")[:2] == ["Firing", "Pottery"]
 
 
+@pytest.mark.parametrize(
+    "correct",
+    [
+        lambda brain, note: brain.revise(noteId=note, body="Stopped on doctor's orders."),
+        lambda brain, note: brain.revise(noteId=note, find="I take sertraline", body="Stopped the dose"),
+        lambda brain, note: brain.note("Pills", "Stopped on doctor's orders.", supersedes=note),
+    ],
+)
+def test_a_message_comes_after_the_note_that_corrects_it(brain, client, correct):
+    query = "what dose of sertraline do I take every morning?"
+    note = brain.note("Medication", "I take sertraline.")
+    capture(brain.home, chat("Coffee", "I take a 50 mg dose of sertraline every morning"))
+    brain.advance(days=30)
+    correct(brain, note)
+    for arguments in ({}, {"limit": 1}, {"maxChars": 300}):
+        assert "Stopped" in passages(client, query, **arguments)[0], arguments
+    assert "50 mg" in passages(client, query)[-1]
+    capture(brain.home, chat("Again", "I take a 25 mg dose of sertraline every morning", day="2026-05-01"))
+    brain.advance(days=60)
+    assert "25 mg" in str(passages(client, query))
+
+
 def test_what_the_user_said_later_is_shown(brain, client):
     again = [
         chat(f"Old {n}", "My dentist is Dr Amsel, the best dentist", day="2025-05-01") for n in range(30)
