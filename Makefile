@@ -33,6 +33,7 @@ bench: $(VENV)/installed-dev
 	$(BIN)/python -m benchmarks.quality
 	$(BIN)/python -m benchmarks.speed $(BENCH_ARGS)
 	$(BIN)/python -m benchmarks.fairness
+	$(BIN)/python -m benchmarks.context
 
 # The long forms of the trials: about an hour and a half. Needs Linux.
 soak: $(VENV)/installed-dev

@@ -34,7 +34,7 @@ def open_tools(
 def open_toolbox(settings: Settings, *, serving: bool = False) -> Toolbox:
     """The tools. They open the brain on first use, so this succeeds even when the brain cannot open.
 
-    Only a process that is `serving` applies the retention of conversations, and not a passing command.
+    Only a process that is `serving` applies the retention of conversations and ends past days in the background.
     """
 
     def open_and_start() -> Home:
@@ -42,6 +42,7 @@ def open_toolbox(settings: Settings, *, serving: bool = False) -> Toolbox:
         home.start()
         if serving:
             home.retention.wake()
+            home.nightly.wake()
         return home
 
     return Toolbox(

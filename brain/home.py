@@ -18,6 +18,7 @@ from brain.policy.conversations import retention
 from brain.policy.conversations.erase import erase_batch
 from brain.policy.core import layout
 from brain.policy.history.erase import erase
+from brain.policy.session import daily_log
 from brain.policy.upkeep import traits
 from brain.search import Meaning, Models, Provenance, SearchIndex
 from brain.search.conversations.index import MessageIndex
@@ -35,7 +36,11 @@ CONFIG_NAME = "brainllm.json"
 BACKUP_FAILURE = "backup_failure"
 UNFINISHED_ERASURE = "unfinished_erasure"  # state: erased text may still lie in the files
 _UNFINISHED_EXPIRY = "unfinished_expiry"  # state: so may that of conversations past their retention
+_BACKED_UP_THROUGH = (
+    "backed_up_through"  # state: where the ended days stood at the last backup that they caused
+)
 _RETENTION_SECONDS = 3600
+_NIGHTLY_SECONDS = 600
 _QUICKLY_COMPACTED = 32 * 2**20  # bytes
 _TURN_SECONDS = 0.01  # between batches: another process only polls for the write lock
 
@@ -90,6 +95,7 @@ class Home:
         self._eraser = Worker("brainllm-erase", self._finish_erasure)
         self._erasing = threading.Lock()
         self.retention = Worker("brainllm-retention", self._apply_retention, _RETENTION_SECONDS)
+        self.nightly = Worker("brainllm-nightly", self.end_days, _NIGHTLY_SECONDS)
         self.followers: list[Follower] = []
         self.config_path = config_path or data_dir / CONFIG_NAME
         self.ageing = read_ageing(self.config_path, deletion_catchup_days)
@@ -181,6 +187,21 @@ class Home:
             failure = error.detail
         with self.store.transaction(SYSTEM, "backup") as tx:
             tx.set_state(BACKUP_FAILURE, failure)
+
+    def end_days(self) -> None:
+        """Does for the days that are over what `close` does: the log, the seal and a backup."""
+        if not self.is_whole():
+            return
+        if self.read(SYSTEM, daily_log.days_to_end):
+            self.write(SYSTEM, "daily log", daily_log.end_days, purpose="orient")
+        ended = self.read(SYSTEM, lambda view: view.state(daily_log.ENDED_THROUGH))
+        if ended != self.read(SYSTEM, lambda view: view.state(_BACKED_UP_THROUGH)):
+            self._backups.submit(self._back_up_ended_days, ended).result()
+
+    def _back_up_ended_days(self, ended: int) -> None:
+        self.backup(backups.rolling_name(self.clock.now().date().isoformat()))
+        with self.store.transaction(SYSTEM, "backup") as tx:
+            tx.set_state(_BACKED_UP_THROUGH, ended)
 
     def erase(self, note_id: str) -> list[str]:
         """Removes a note from the notes, their versions, the indexes and the files' free space."""
@@ -274,6 +295,7 @@ class Home:
 
     def close(self) -> None:
         self.retention.stop()
+        self.nightly.stop()
         self._eraser.stop()
         self._backups.shutdown()
         while self.followers:

@@ -86,9 +86,13 @@ def _health(view: View, home: Home, caller: Caller) -> Health:
         report["flags"].append(
             "Traces of an erased note or conversation are still on disk, until its last reader ends."
         )
-    if trouble := home.retention.failure:
-        cause = trouble.detail if isinstance(trouble, BrainError) else type(trouble).__name__
-        report["flags"].append(f"Conversations past their retention are not wholly removed yet. {cause}")
+    for worker, unfinished in (
+        (home.retention, "Conversations past their retention are not wholly removed yet."),
+        (home.nightly, "A past day is not yet logged, sealed and backed up."),
+    ):
+        if trouble := worker.failure:
+            cause = trouble.detail if isinstance(trouble, BrainError) else type(trouble).__name__
+            report["flags"].append(f"{unfinished} {cause}")
     rolling = {name: at for name, at in written.items() if name in backups.ROLLING}
     return {**report, "backups": {"rollingSlots": rolling, "named": named}}
 

@@ -13,6 +13,7 @@ from brain.policy.conversations.merging import merge
 from brain.policy.core.domains import slug_of, unknown_subject
 from brain.policy.core.paging import MOST_CHARS, ROOM, USUAL_BYTES, weight
 from brain.policy.past.timeframe import Timeframe
+from brain.policy.projects import resuming
 from brain.policy.read import corrections, many
 from brain.policy.read.results import Facts, Remark, Shown
 from brain.policy.read.results import Recalled as Recalled
@@ -34,6 +35,8 @@ DEFAULT_LIMIT = 10
 CHARS_PER_RESULT = 400
 _LONGEST_QUERY = 4000
 _MOST_RELATIONS = 8
+_WEAK = 0.5  # of the best score
+_SHORT_NOTE, _SHORT_REPLY = 800, 1000
 _MOST_UNKNOWN = 4  # words
 _FURTHER = "More passages: raise maxChars."  # shorter than the note on notes left out
 _USUAL_STATUSES = (None, "", "active")
@@ -121,6 +124,14 @@ def recall(view: View, search: Search, meaning: Meaning | None = None) -> Recall
             "results": [],
             "note": 'The query is blank. Give words or a question, or "*" for the latest notes.',
         }
+    if (
+        seeks_notes
+        and not (search.regex or search.order or query.is_exact)
+        and (first := resuming.handoffs(view, time.corpus, where, text))
+    ):
+        ids = {each.entry.id for each in first}
+        found.matches = first + [each for each in found.matches if each.entry.id not in ids]
+        said.ahead += len(first)
     notes += filter(None, dict.fromkeys((found.caveat, said.caveat)))
     if hits.KIND in (search.kinds or ()) and not view.caller.grant.private:
         notes.append("Conversations are private, and this connection has no private rights.")
@@ -129,6 +140,8 @@ def recall(view: View, search: Search, meaning: Meaning | None = None) -> Recall
         return {"results": [], "note": unknown or " ".join(notes or [_nothing(view, search, query)])}
     if ranked and query.breadth:
         notes.append(many.advice(found.matches))
+    elif ranked and view.caller.grant.mode == "lean" and not (said.said or query.days):
+        search = _sparing(search, found.matches)
     evenly = not (ranked and query.is_question and not (search.order or query.breadth))
     reply = _reply(time, search, query, found.matches, said, notes, evenly=evenly)
     # The budget counts characters, and the default limit of a reply bytes.
@@ -137,6 +150,16 @@ def recall(view: View, search: Search, meaning: Meaning | None = None) -> Recall
         fitted = replace(search, max_chars=min(fitted.room, excerpts.json_size(reply)) * ROOM // size)
         reply = _reply(time, fitted, query, found.matches, said, notes, evenly=evenly)
     return reply
+
+
+def _sparing(search: Search, matches: list[Match]) -> Search:
+    """Unless more is asked for: no weak matches, and little beside a short note that leads."""
+    best = matches[0]
+    if search.max_chars or search.limit != DEFAULT_LIMIT or search.order or "handoff" in best.matched_by:
+        return search
+    strong = [at for at, each in enumerate(matches[: search.limit], 1) if each.score >= _WEAK * best.score]
+    is_short = best.entry.size < _SHORT_NOTE and not best.entry.is_record and best.entry.kind != "thread"
+    return replace(search, limit=max(strong, default=1), max_chars=_SHORT_REPLY if is_short else None)
 
 
 def _where(view: View, search: Search) -> Where:
@@ -287,7 +310,7 @@ def _result(view: View, match: Match, verbose: bool, has_twin: bool) -> Facts:
         "id": entry.id,
         "title": entry.title,
         "kind": entry.kind,
-        "domain": entry.domain if verbose or has_twin else None,
+        "domain": entry.domain if verbose or has_twin or "handoff" in match.matched_by else None,
         "updated": entry.updated,
         "thread": thread.title if thread else None,
         "status": entry.status if verbose or entry.status not in _USUAL_STATUSES else None,

@@ -63,6 +63,7 @@ class During:
     """A choice of revisions. Every field that is set must hold."""
 
     note_id: str | None = None
+    note_ids: Collection[str] | None = None
     change_id: int | None = None
     after_change: int | None = None
     through_change: int | None = None
@@ -124,6 +125,13 @@ class ChangeLog:
             f"SELECT v.note_id, v.action, v.title, v.kind {source} ORDER BY c.id, v.id", values
         )
         return found.fetchall()
+
+    def days(self, during: During) -> dict[str, int]:
+        """The days that have such revisions, in order, each with its first change."""
+        source, values = self._source(during)
+        return dict(
+            self._connection.execute(f"SELECT c.day, min(c.id) {source} GROUP BY +c.day ORDER BY 1", values)
+        )
 
     def count(self, during: During) -> int:
         source, values = self._source(during)
@@ -193,10 +201,12 @@ class ChangeLog:
                 yield visibility.shown(self._connection, self._caller, note)
 
     def _source(self, during: During) -> Condition:
+        note_ids = None if during.note_ids is None else dumps(list(during.note_ids))
         without_kinds = None if during.without_kinds is None else dumps(list(during.without_kinds))
         clauses, values = _chosen(
             [
                 ("v.note_id = ?", during.note_id),
+                ("v.note_id IN (SELECT value FROM json_each(?))", note_ids),
                 *_change_tests(during, "v.change_id"),
                 ("v.title = ?", during.title),
                 ("v.version = ?", during.version),

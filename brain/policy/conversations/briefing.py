@@ -51,10 +51,22 @@ def briefing(view: View, project: Project, session: str) -> str:
         parts += [*_handoff(view, slug), *_threads(view, slug)]
     parts += [*_tasks(view), *(_last_session(view, slug, session) if slug else ())]
     head = "\n".join([_OPENING] * bool(parts) + opening)
-    room = MOST_CHARS - len(head) - sum(len(part.heading) + 3 + _CUT_NOTICE for part in parts)
+    return _TAG.sub("‹", "\n\n".join([head, *_fitted(parts, MOST_CHARS - len(head))]))
+
+
+def handoff_text(view: View, slug: str, room: int) -> str:
+    """The project's hand-off with its corrections, in about so many characters. Empty if it has none."""
+    return "\n\n".join(_fitted(list(_handoff(view, slug)), room))
+
+
+def last_conversation_text(view: View, slug: str, room: int) -> str:
+    return "\n\n".join(_fitted(list(_last_session(view, slug, "")), room))
+
+
+def _fitted(parts: list[_Part], room: int) -> list[str]:
+    room -= sum(len(part.heading) + 3 + _CUT_NOTICE for part in parts)
     given = shares([part.size for part in parts], room)
-    texts = [f"{part.heading}\n{part.within(share)}" for part, share in zip(parts, given, strict=True)]
-    return _TAG.sub("‹", "\n\n".join([head, *texts]))
+    return [f"{part.heading}\n{part.within(share)}" for part, share in zip(parts, given, strict=True)]
 
 
 def _domain(view: View, project: Project) -> str | None:

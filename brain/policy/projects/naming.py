@@ -30,6 +30,13 @@ def find_project(view: View, name: str) -> Note | None:
     return next((view.require(e.id) for e in every if project_key(e.title) == project_key(name)), None)
 
 
+def project_slug(view: View, name: str) -> str:
+    """What its notes are filed under. No note has the slug of a new project whose own is another's."""
+    if domain := find_project(view, name):
+        return domain.label("domain") or ""
+    return domains.slug_of(view, name) + "/" * is_taken(view, name)
+
+
 def is_taken(view: View, name: str) -> bool:
     """Whether the name's slug is that of another project."""
     domain, slug, key = domains.find_domain(view, name), domains.subject_slug(name), project_key(name)

@@ -9,15 +9,16 @@ from brain.document import Format, escape, to_text
 from brain.errors import BrainError
 from brain.hints import needing
 from brain.kinds import LLM_SINGLETONS, MASTER_SINGLETONS, SINGLETONS
-from brain.policy.core import markup, records
+from brain.policy.core import domains, markup, records
 from brain.policy.core.bodies import Intake
 from brain.policy.core.icons import icon_class
 from brain.policy.core.titles import clean_title
 from brain.policy.core.values import Ageing, Day, needed
 from brain.policy.history import recent_changes, seals
+from brain.policy.projects import naming
 from brain.policy.read import reader
 from brain.policy.read.abridgement import Abridgement, Rest
-from brain.policy.session import addenda, close_steps, daily_log
+from brain.policy.session import addenda, close_steps, daily_log, last_work, visits
 from brain.policy.upkeep.sweep import Swept, lite_sweep, sweep
 from brain.store import During, Note, Transaction, View, Where
 
@@ -87,6 +88,7 @@ class Written(TypedDict):
 
 
 class Closed(Written):
+    project: NotRequired[str | None]
     log: str
     seal: NotRequired[str | None]
     bypassed: NotRequired[list[close_steps.Step] | None]
@@ -94,7 +96,7 @@ class Closed(Written):
     # Added after the commit.
     backup: NotRequired[str]
     backupStatus: NotRequired[Literal["completed", "started", "skipped", "failed"]]
-    hint: NotRequired[str]
+    hint: NotRequired[str | None]
 
 
 _CUES: Cues = {
@@ -192,6 +194,7 @@ def close(
     lean: bool,
     *,
     summary: str,
+    project: str | None = None,
     identity: str | None = None,
     title: str | None = None,
     learned: Sequence[str] = (),
@@ -211,7 +214,11 @@ def close(
         raise BrainError(
             "not_a_continuation", f"No conversation has been closed on {day}.", "Leave out continuing."
         )
-    note, action = _append(tx, "session", day, identity, _session_block(intake, title, html, learned), icon)
+    project, hint = _project(tx, intake.text(project or ""), conversation)
+    block = markup.joined(
+        last_work.project_line(project) if project else "", _session_block(intake, title, html, learned)
+    )
+    note, action = _append(tx, "session", day, identity, block, icon)
     readiness = close_steps.readiness(tx, conversation)
     # A repeat passes: the close that it repeats has spent the steps.
     gated = not (lean or continuing or action == "already_written")
@@ -234,12 +241,28 @@ def close(
         "action": action,
         "noteId": note.id,
         "date": day,
+        "project": project,
+        "hint": hint,
         "log": log.id,
         "seal": seal[:16] if sees_all else None,
         "bypassed": readiness.to_do if gated and readiness.to_do else None,
         "deletionCatchUp": redone if sees_all and redone else None,
         "sanitized": intake.sanitized or None,
     }
+
+
+def _project(tx: Transaction, given: str, handle: str | None) -> tuple[str | None, str | None]:
+    """The name of the conversation's project, or a hint if it cannot be told."""
+    name = clean_title(given, "project") if given.strip() else None
+    domain = naming.find_project(tx, name) if name else None
+    possible = visits.end(tx, handle, named=bool(name), domain_id=domain.id if domain else None)
+    if name:
+        domains.check_granted(tx, naming.project_slug(tx, name))
+        return domain.title if domain else name, None
+    names = sorted(entry.title for each in possible if each and (entry := tx.entry(each)))
+    if names and len(possible) > 1:
+        return None, f"Saved under no project. If it was about {' or '.join(names[:5])}, repeat with project."
+    return names[0] if names else None, None
 
 
 def _next(readiness: close_steps.Readiness) -> list[str]:

@@ -5,12 +5,15 @@ from brain.clock import add_days
 from brain.document import escape, find_section, list_items
 from brain.kinds import SHARED_RECORDS
 from brain.policy.core import markup, records
-from brain.store import During, Note, Transaction
+from brain.policy.history import seals
+from brain.store import During, Note, Transaction, View
 from brain.store.access.mentions import marked
 from brain.store.changelog import Brief
 
 _HEADINGS = ("Created", "Updated", "Deleted")
 _MOST_ITEMS = 300  # under one heading: an import would otherwise make a log that nobody can read
+_FIRST_DAYS = 31  # in a brain whose days have never been ended, older ones are left as they are
+ENDED_THROUGH = "days_ended_through"  # state: the change up to which every day is logged and sealed
 
 Items = dict[str, tuple[str, str | Brief]]  # by note id: the heading, and the list item or its source
 
@@ -30,6 +33,30 @@ def write_log(tx: Transaction, day: str) -> Note:
         if len(lines) > _MOST_ITEMS:
             parts.append(markup.remark(f"And {len(lines) - _MOST_ITEMS} more, which history lists."))
     return system.save(log.with_content(markup.joined(*parts)))
+
+
+def days_to_end(view: View) -> list[str]:
+    """The days before this one with changes that no log may have yet. For the system."""
+    days = [day for day in _unended(view) if day < view.today]
+    return days if view.state(ENDED_THROUGH) is not None else days[-_FIRST_DAYS:]
+
+
+def end_days(tx: Transaction) -> None:
+    """Logs and seals the days that are over, since a conversation need not close. Doing it again changes nothing."""
+    system = tx.system
+    if tx.caller.grant.access == "read" or not (days := days_to_end(system)):
+        return
+    for day in days:
+        log = records.find_day_note(system, "log", day)
+        if not (log and log.protected):
+            seals.seal(tx, write_log(tx, day).id, day)
+    going_on = [first - 1 for day, first in _unended(system).items() if day >= tx.today]
+    tx.set_state(ENDED_THROUGH, min(going_on, default=system.log.last_change()))
+
+
+def _unended(view: View) -> dict[str, int]:
+    after = view.state(ENDED_THROUGH) or 0
+    return view.log.days(During(after_change=after, without_client_id=SYSTEM.id, without_kinds=["log"]))
 
 
 def catch_up_deletions(tx: Transaction, days: int) -> list[str]:

@@ -1,6 +1,5 @@
 """How a conversation finds its bearings: `start` and `day`."""
 
-from itertools import count
 from typing import Literal, NotRequired, Required
 
 from typing_extensions import TypedDict
@@ -14,12 +13,12 @@ from brain.policy.core.markup import split_header
 from brain.policy.core.values import Ageing, Count, Day
 from brain.policy.history import recent_changes
 from brain.policy.history.recent_changes import Changed
-from brain.policy.projects import tasks
+from brain.policy.projects import naming, tasks
 from brain.policy.read import reader
 from brain.policy.read.abridgement import Abridgement, Rest, shares
 from brain.policy.read.additions import read_call
 from brain.policy.read.notices import Later
-from brain.policy.session import close_steps
+from brain.policy.session import close_steps, daily_log, last_work, orientation, visits
 from brain.policy.upkeep.sweep import Swept, lite_sweep
 from brain.store import During, Entry, Note, Transaction, View, Where
 
@@ -28,6 +27,7 @@ _DIGEST_CHARS, _PREVIEW_CHARS, _SUMMARY_CHARS, _TASK_CHARS = 12_000, 1_200, 2_00
 # In bytes.
 _LIST_ROOM, _DAY_NOTE_ROOM, _BLOCK_ROOM = 4_000, 15_000, 8_000
 _AROUND_SINGLETON = 200  # its fields, and its share of what the transport adds
+_BRIEF_ROOM = 300
 _THREADS = 30
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
@@ -67,7 +67,7 @@ class LastSession(Rest):
     earlierBlocks: NotRequired[int | None]
 
 
-class Started(TypedDict):
+class Started(orientation.Orientation, orientation.Domains):
     status: Literal["ready"]
     today: str
     weekday: str
@@ -80,6 +80,7 @@ class Started(TypedDict):
     dormantThreads: DormantThreads | list[Thread]  # an empty list if there are none
     moreDormantThreads: NotRequired[int | None]
     lastSession: NotRequired[LastSession | None]
+    lastWorkedOn: NotRequired[last_work.LastWorkedOn | None]
     changesSinceLastSession: list[Changed]
     changesTruncated: NotRequired[bool | None]
     tasksDue: NotRequired[tasks.DueTasks | None]
@@ -118,51 +119,85 @@ class DayReport(paging.More, total=False):
 
 
 def start(
-    tx: Transaction, ageing: Ageing, lean: bool, *, depth: Literal["digest", "full"] = "digest"
+    tx: Transaction,
+    ageing: Ageing,
+    lean: bool,
+    *,
+    project: str | None = None,
+    depth: Literal["digest", "full"] = "digest",
 ) -> Started:
     writes = tx.caller.grant.access != "read"
+    # A client that is lean by its own mode is spared what it has no tools for. BRAINLLM_MODE=lean promises it all.
+    brief = tx.caller.grant.mode == "lean"
+    daily_log.end_days(tx)
     hygiene = lite_sweep(tx, ageing, _LIST_ROOM // 2)
     if writes:
         records.day_note(tx, "diary", tx.today)
     session = (records.day_note if writes else records.find_day_note)(tx, "session", tx.today)
-    last = last_session(tx)
-    changed, truncated = _changes_after(tx, last)
-    active, more_active = _threads(tx, dormant=False)
-    dormant, more_dormant = _threads(tx, dormant=True)
+    project = " ".join((project or "").split()) or None
+    domain = naming.find_project(tx, project) if project else None
+    slug = naming.project_slug(tx, project) if project else None
+    handle = close_steps.begin(tx) if writes else None
+    if handle:
+        visits.begin(tx, handle, domain.id if domain else None)
+    last = last_work.last_summary(tx, slug)
+    since = last_work.after(tx, last, slug)
+    changed, truncated = _changes(tx, since, _BRIEF_ROOM if brief else _LIST_ROOM) if last else ([], False)
+    active, more_active = _threads(tx, slug, dormant=False)
+    dormant, more_dormant = _threads(tx, slug, dormant=True)
+    about = (
+        orientation.of_project(tx, project, has_session=bool(last)) if project else orientation.of_brain(tx)
+    )
+    named = orientation.domain_names(tx) if lean else orientation.Domains()
+    name = about.get("project")
     reply: Started = {
         "status": "ready",
         "today": tx.today,
         "weekday": _WEEKDAYS[tx.now.weekday()],
-        "conversation": close_steps.begin(tx) if writes and not lean else None,
+        "conversation": None if lean else handle,
+        **about,
+        **named,
         "master": [],
         "llm": [],
-        "session": _today(session) if session else None,
+        "session": _today(session) if session and not (brief or project) else None,
         "activeThreads": active,
         "moreActiveThreads": more_active or None,
         "dormantThreads": {"note": "Idle: continue or resolve them.", "items": dormant} if dormant else [],
         "moreDormantThreads": more_dormant or None,
         "lastSession": _summary(tx, last) if last else None,
+        "lastWorkedOn": last_work.last_worked_on(tx, since, with_domains=not project),
         "changesSinceLastSession": changed,
         "changesTruncated": truncated or None,
         "tasksDue": _tasks_due(tx),
         "inbox": tx.count(Where(kinds=["thought"], unexpired_on=tx.today)) or None,
         "newDay": is_new_day(tx, tx.today),
-        "hygiene": hygiene or None,
+        "hygiene": (_only_ageing(hygiene) if brief else hygiene) or None,
         "next": [
             "recall(query) before you answer about the user or past work.",
-            needing("remember", "remember(kind, …) what will matter later, as it comes up."),
-            *([needing("history", "history(since) lists every change.")] if truncated else []),
+            needing(
+                "remember",
+                f"remember(kind, {_given('domain', name)}…) what will matter later, as it comes up.",
+            ),
             *(
-                [needing("memory_recall", "memory_recall(limit) lists every thread.")]
-                if more_active or more_dormant
+                ["start(project) gives one project's hand-off."]
+                if about.get("projects") and not project
                 else []
             ),
-            needing("close", "close(summary) at the end.")
+            *([needing("history", "history(since) lists every change.")] if truncated else []),
+            *(
+                ['recall(query="*", kinds=["domain"], limit) lists every domain.']
+                if named.get("moreDomains")
+                else []
+            ),
+            *([_all_threads(lean)] if more_active or more_dormant else []),
+            needing("close", f"close({_given('project', name)}summary) is optional: all is saved without it.")
             if lean
             else needing("session", "session(conversation) at the end: it leads to the close."),
         ],
     }
     rows = _singletons(tx, depth, paging.USUAL_BYTES - paging.weight(reply))
+    if brief:
+        rows = {name: row for name, row in rows.items() if row.get("summary") or row.get("preview")}
     reply["master"] = [rows[name] for name in MASTER_SINGLETONS if name in rows]
     reply["llm"] = [rows[name] for name in LLM_SINGLETONS if name in rows]
     return reply
@@ -175,7 +210,7 @@ def day(view: View, *, date: Day | None = None, recap: bool = False, offset: Cou
         shown = paging.fitting(entries[offset:])
         page: DayReport = {"date": date, "entries": shown}
         return {**page, **paging.more(len(entries), offset, len(shown))}
-    last = last_session(view, before=date)
+    last = last_work.last_session(view, before=date)
     log = view.first(Where(kinds=["log"], created_before=date), "created desc")
     changed, truncated = _changes(view, During(day=date))
     return {
@@ -198,20 +233,6 @@ def day(view: View, *, date: Day | None = None, recap: bool = False, offset: Cou
 def is_new_day(view: View, date: str) -> bool:
     session = records.find_day_note(view, "session", date)
     return not (session and session.has("interactive"))
-
-
-def last_session(view: View, before: str | None = None) -> Note | None:
-    """The latest session note with something in it. Each `start` leaves one that may stay empty."""
-    for offset in count(0, 5):
-        found = view.find(
-            Where(kinds=["session"], created_before=before), "created desc", limit=5, offset=offset
-        )
-        for entry in found:
-            if reader.preview((note := view.require(entry.id)).content):
-                return note
-        if not found:
-            break
-    return None
 
 
 def _singletons(view: View, depth: str, room: int) -> dict[str, Singleton]:
@@ -250,6 +271,23 @@ def _singletons(view: View, depth: str, room: int) -> dict[str, Singleton]:
     return rows
 
 
+def _given(argument: str, value: str | None) -> str:
+    return f"{argument}={paging.compact(value)}, " if value else ""
+
+
+def _all_threads(lean: bool) -> str:
+    if lean:
+        return 'recall(query="*", kinds=["thread"], limit) lists every thread.'
+    return needing("memory_recall", "memory_recall(limit) lists every thread.")
+
+
+def _only_ageing(swept: Swept) -> Swept:
+    kept: Swept = {"transitions": swept["transitions"]} if "transitions" in swept else {}
+    if more := swept.get("more", {}).get("transitions"):
+        kept["more"] = {"transitions": more}
+    return kept
+
+
 def _today(session: Note) -> TodaysSession:
     """`lastSession` shows its newest block, so that is not repeated here."""
     preview = reader.preview(session.content)
@@ -258,9 +296,9 @@ def _today(session: Note) -> TodaysSession:
     return {"id": session.id, "preview": preview or None, "later": notice}
 
 
-def _threads(view: View, *, dormant: bool) -> tuple[list[Thread], int]:
+def _threads(view: View, slug: str | None, *, dormant: bool) -> tuple[list[Thread], int]:
     statuses = ["dormant"] if dormant else ["active", "eternal"]
-    where = Where(kinds=["thread"], statuses=statuses, unexpired_on=view.today)
+    where = Where(kinds=["thread"], statuses=statuses, subject=slug, unexpired_on=view.today)
     found = view.find(where, "updated desc", limit=_THREADS)
     rows: list[Thread] = [
         {"id": e.id, "title": e.title, "status": e.status, "idleDays": days_between(e.updated, view.today)}
@@ -280,9 +318,9 @@ def _tasks_due(view: View) -> tasks.DueTasks | None:
     return {**due, "tasks": paging.fitting(due["tasks"], _LIST_ROOM)}
 
 
-def _summary(view: View, session: Note) -> LastSession:
-    every = records.timed_blocks(session.content)
-    text = Abridgement(view, session, every[-1].html if every else split_header(session.content)[1])
+def _summary(view: View, last: last_work.Summary) -> LastSession:
+    session, every, nth = last
+    text = Abridgement(view, session, every[nth].html if every else split_header(session.content)[1])
     summary, rest = text.within(text.size(_SUMMARY_CHARS))
     return {
         "id": session.id,
@@ -291,18 +329,13 @@ def _summary(view: View, session: Note) -> LastSession:
         "readOn": read_call(session.id) if every[1:] else None,
         "summary": summary,
         **rest,
-        "earlierBlocks": max(len(every) - 1, 0) or None,
+        "earlierBlocks": max(nth, 0) or None,
     }
 
 
-def _changes_after(view: View, session: Note | None) -> tuple[list[Changed], bool]:
-    edits = session and view.log.revisions(During(note_id=session.id, edited=True), limit=1)
-    return _changes(view, During(after_change=edits[0].change_id)) if edits else ([], False)
-
-
-def _changes(view: View, during: During) -> tuple[list[Changed], bool]:
+def _changes(view: View, during: During, room: int = _LIST_ROOM) -> tuple[list[Changed], bool]:
     rows, truncated = recent_changes.recent(view, during)
-    shown = paging.fitting(rows, _LIST_ROOM)
+    shown = paging.fitting(rows, room)
     return shown, truncated or len(shown) < len(rows)
 
 

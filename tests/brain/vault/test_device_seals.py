@@ -10,6 +10,7 @@ import pytest
 from brain.caller import SYSTEM
 from brain.kinds import SEAL_WITHHELD
 from brain.policy.history import seals
+from brain.policy.session import daily_log
 from brain.store import Note, Where
 from brain.vault.cycle import State
 from tests.support.brain import IDENTITY
@@ -145,6 +146,23 @@ def test_any_order_of_closes_days_and_syncs_breaks_no_seal(pair, seed):
         for each in pair:
             each.advance(days=act == "day", milliseconds=100)
     assert_whole(pair, words)
+
+
+def test_devices_that_end_the_same_days_without_a_close_break_no_seal(pair):
+    for day in range(2):
+        for number, brain in enumerate(pair):
+            brain.start()
+            brain.diary(body=f"Day {day} of {number}.")
+        for brain in pair:
+            brain.advance(days=1)
+    for _ in range(3):
+        for brain in pair:
+            brain.home.end_days()
+        meet(*pair)
+        for brain in pair:
+            assert broken(brain) == [] and brain.home.read(SYSTEM, seals.check).days >= 2
+            brain.advance(days=1)
+    assert [brain.home.read(SYSTEM, daily_log.days_to_end) for brain in pair] == [[], []]
 
 
 @pytest.mark.parametrize("both", [False, True])
