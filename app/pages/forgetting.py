@@ -39,7 +39,7 @@ def _show(visit: Visit) -> Response:
         start = offset if offset < len(found) else 0
         return {
             "names": sought.each,
-            "lost": len(given) > len(sought.each),
+            "lost": not all(name and names.is_usable(name) for name in resolved),
             "total": len(found),
             "offset": start,
             "is_too_common": mentions.is_too_common(view, found),

@@ -5,6 +5,9 @@ import zlib
 from contextlib import closing
 from types import SimpleNamespace
 
+from brain.caller import OWNER
+from brain.policy.forgetting import erasure, mentions
+from brain.policy.forgetting.names import Names
 from tests.support.brain import IDENTITY
 from tests.support.transcripts import capture, chat
 
@@ -67,6 +70,22 @@ def plant(call, home):
         backup=False,
     )
     return ids
+
+
+def erase(brain, *names, wanted=lambda mention: mention.place != "block"):
+    """As the page does, with what it suggests."""
+    sought = Names(names)
+
+    def choose(view):
+        return {
+            each.id: {erasure.whole(view, each)[0]}
+            if each.is_about
+            else {mention.key for mention in (*each.present, *each.earlier) if wanted(mention)}
+            for each in mentions.everywhere(view, sought)
+        }
+
+    chosen = brain.home.read(OWNER, choose)
+    return brain.home.erase_with(lambda tx: erasure.erase_chosen(tx, sought, chosen))
 
 
 def traces(data_dir, *words):

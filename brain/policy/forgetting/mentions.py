@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from brain.document import attachment_link, linked_attachments, without_attachment_link
 from brain.document.segments import segments
 from brain.kinds import FORGOTTEN, SEAL_LABELS, SEAL_WITHHELD
-from brain.policy.core import markup
+from brain.policy.core import layout, markup
 from brain.policy.forgetting import cuts
 from brain.policy.forgetting.names import Names
 from brain.search.text.words import fold
@@ -65,30 +65,33 @@ def in_note(view: View, note_id: str, names: Names) -> Found | None:
     may_be_in = cache(names.may_be_in)
     sources: dict[str, None] = {}
     seen: dict[Mention, None] = {}
-    bodies: dict[str, None] = {}
+    bodies: list[str] = []
     now = view.get(note_id)
     last = now
+    settled = None  # a body whose mentions all end before it does, so that no addition changes them
     for last in view.log.every_version(note_id):
-        parts = (each.html for each in segments(last.content)) if last.is_html else [last.content]
-        has_text = last.content not in bodies and any(map(may_be_in, parts))
         head = list(_in_head(last, names))
         seen |= dict.fromkeys(head)
         sources |= dict.fromkeys(each.text for each in head)
-        if has_text:
-            sources |= dict.fromkeys(filter(names.are_in, cuts.texts(last.content, last.is_html)))
-            seen |= dict.fromkeys(mention for mention, _ in _in_body(last, names))
-            bodies[last.content] = None
+        content, was, settled = last.content, settled, None
+        if was and content.startswith(was) and not names.may_be_in(content[len(was) :]):
+            settled = content
+        elif any(map(may_be_in, (each.html for each in segments(content)) if last.is_html else [content])):
+            found = _in_body(last, names)
+            if any(mention not in seen for mention, _ in found):
+                sources |= dict.fromkeys(filter(names.are_in, cuts.texts(content, last.is_html)))
+                seen |= dict.fromkeys(mention for mention, _ in found)
+                bodies.append(content)
+            if content.endswith(">") and all(cut.spans[-1][1] < len(content) for _, cut in found):
+                settled = content
     if not seen or not (note := now or last):
         return None
     present = in_version(now, names) if now else []
     earlier = [each for each in seen if each not in present and each.place != "block"]
-    entry, place = (
-        view.entry(note_id),
-        next((k for k, each in view.places().items() if each == note_id), None),
-    )
+    entry, place = view.entry(note_id), layout.place_of(view, note_id)
     is_about = not place and _is_about(view, note, names)
     kind = "graph" if place == "graph" else note.kind or "note"
-    return Found(note_id, note.title, kind, is_about, present, earlier, entry, list(bodies), list(sources))
+    return Found(note_id, note.title, kind, is_about, present, earlier, entry, bodies, list(sources))
 
 
 def in_version(note: Note, names: Names) -> list[Mention]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from brain.policy.forgetting import mentions
 from brain.policy.forgetting.mentions import Found
@@ -10,13 +11,14 @@ from brain.search.text.words import fold
 from brain.store import View
 from brain.store.keys import id_from
 
+_MOST_SPELLINGS = 5
 _POINTER = re.compile(r"(\w+)-(\w{12})-(\d{1,9})-(\d{1,9})")
 
 
 def pointers_to(names: Names, found: list[Found]) -> dict[str, str]:
-    """By name, for those that were found."""
-    first = ((name, next(_places(Names([name]), found), None)) for name in names.each)
-    return {name: pointer for name, pointer in first if pointer}
+    """By name, for those that were found. Dots part several."""
+    every = {name: ".".join(islice(_spellings(Names([name]), found), _MOST_SPELLINGS)) for name in names.each}
+    return {name: pointers for name, pointers in every.items() if pointers}
 
 
 def name_at(view: View, pointer: str) -> str | None:
@@ -31,8 +33,12 @@ def name_at(view: View, pointer: str) -> str | None:
     return None
 
 
-def _places(name: Names, found: list[Found]) -> Iterator[str]:
+def _spellings(name: Names, found: list[Found]) -> Iterator[str]:
+    """One place for each spelling that the others would not find, as "Krueger" would not "Krüger"."""
+    known = Names([])
     for each in found:
         for text in each.sources:
-            for start, end in name.places(fold(text)):
-                yield f"{each.id}-{id_from(each.id, text)}-{start}-{end}"
+            for start, end in name.places(folded := fold(text)):
+                if not known.are_in(folded[start:end]):
+                    known = Names([*known.each, folded[start:end]])
+                    yield f"{each.id}-{id_from(each.id, text)}-{start}-{end}"

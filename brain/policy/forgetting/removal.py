@@ -137,9 +137,12 @@ def preview(planned: Plan, offset: int) -> Report:
 
 
 def apply(tx: Transaction, planned: Plan, token: str) -> Report:
-    """The plan was made outside the write lock, so each of its notes is looked at again."""
+    """The plan was made outside the write lock, so a note that has changed since is looked at again."""
     names, changes = planned.names, [each for each in planned.steps if each.is_change]
-    found = (mentions.in_note(tx, each.found.id, names) for each in changes)
+    found = (
+        each if tx.entry(each.id) == each.entry else mentions.in_note(tx, each.id, names)
+        for each, *_ in changes
+    )
     steps = [_step(tx, each, names) for each in found if each]
     if planned._replace(steps=steps).token != token:
         raise BrainError(

@@ -7,12 +7,13 @@ from brain.deferral import deferrable
 from brain.document import PLACEHOLDER, blocks
 from brain.document.segments import differing, segments
 from brain.errors import BrainError
+from brain.kinds import FORGOTTEN
 from brain.store.notes import Note
 
 # Bookkeeping that follows from an addition.
 _MOVING_LABELS = ("updated", "verified", "claimState")
 # Setting one of these takes a note out of use, or out of someone's sight.
-_HIDING_LABELS = ("archived", "closed", "expires", "private", "domain", "reviewed")
+_HIDING_LABELS = ("archived", "closed", "expires", "private", "domain", "reviewed", FORGOTTEN)
 
 
 def forbidden(detail: str) -> BrainError:

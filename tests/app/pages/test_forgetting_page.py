@@ -63,3 +63,9 @@ def test_only_the_owner_gets_in_and_bad_input_is_explained(owner):
     address = look_up(owner, "Ines Prado")
     for at in ("x", "a-b-c-d", re.sub(r"-\d+$", "-1", address.partition("at=")[2])):
         assert "has been erased" in owner.http.get(f"/brain/forget?at={at}").text
+
+
+def test_the_link_keeps_every_spelling(owner):
+    for number, spelling in enumerate(("TobiasKrueger", "Tobias Krueger", "Tobias Krüger")):
+        owner.note(f"Note {number}", f"Text.\n\nAsk {spelling}.")
+    assert "Found in 3 places" in owner.sign_in().http.get(look_up(owner, "Tobias Krüger")).text

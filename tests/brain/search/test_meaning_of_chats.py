@@ -10,6 +10,7 @@ from brain.search.results import KEYWORDS_ONLY
 from brain.store.conversations.reader import Among
 from tests.brain.search.test_meaning import PARAPHRASE, opened, prepared
 from tests.support.brain import titles
+from tests.support.forgetting import erase
 from tests.support.server import wait_until
 from tests.support.transcripts import capture, chat, import_chats
 
@@ -77,6 +78,20 @@ def test_no_vector_outlasts_its_conversation_even_with_the_model_off(brain, how)
             plain.home.expire_conversations()
     assert vectors(brain) == [newer]
     assert not any(older in file.read_bytes() for file in brain.data_dir.glob("embeddings.db*"))
+
+
+def test_no_vector_outlasts_an_erased_passage_or_message(brain):
+    brain.note("Allergies", "Nuts are fine.\n\nPenicillin is not.")
+    capture(brain.home, RASH)
+    embedded(brain)
+    with closing(sqlite3.connect(brain.data_dir / "embeddings.db")) as connection:
+        [(passages,)] = connection.execute(
+            "SELECT bytes FROM vectors ORDER BY id LIMIT 1"
+        )  # the newest note's
+    [message] = vectors(brain)
+    erase(brain, "Penicillin")
+    held = b"".join(file.read_bytes() for file in brain.data_dir.glob("embeddings.db*"))
+    assert passages not in held and message not in held
 
 
 def test_the_embeddings_of_a_release_without_conversations_are_kept(brain):

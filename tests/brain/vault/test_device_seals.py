@@ -14,6 +14,7 @@ from brain.policy.session import daily_log
 from brain.store import Note, Where
 from brain.vault.cycle import State
 from tests.support.brain import IDENTITY
+from tests.support.forgetting import erase
 from tests.support.vault import edit, history_of
 
 
@@ -215,3 +216,16 @@ def test_neither_an_adopted_tree_nor_an_erased_note_is_reported_as_deleted(devic
     other.home.erase(other.note("Tea"))
     other.forget(noteId=other.note("Cake"), hard=True)
     assert [each["title"] for each in other.maintain(check="deleted")["findings"]] == ["Cake"]
+
+
+def test_a_passage_that_is_erased_from_a_record_leaves_the_other_device_too(pair):
+    one, other = pair
+    close(one, "Tiles.\n\nInes Prado came.")
+    one.advance(days=1)
+    close(one, "Paint.")
+    meet(one, other)
+    erase(one, "Ines Prado")
+    meet(one, other)
+    for brain in pair:
+        text = " ".join(each.content for each in sessions(brain))
+        assert "Tiles" in text and "Prado" not in text and broken(brain) == []

@@ -4,12 +4,11 @@ import pytest
 
 from brain.caller import OWNER
 from brain.document import to_text
-from brain.policy.forgetting import erasure, mentions
-from brain.policy.forgetting.names import Names, checked
+from brain.policy.forgetting.names import checked
 from brain.policy.history import seals
 from brain.transcript import Message, Transcript
 from tests.support.brain import FIRST_DAY, IDENTITY
-from tests.support.forgetting import TALK, plant, traces
+from tests.support.forgetting import TALK, erase, plant, traces
 from tests.support.transcripts import capture, chat, import_chats, said
 
 INES = ["Ines Prado"]
@@ -21,22 +20,6 @@ def forget(client, about=INES, **more):
 
 def actions(preview):
     return {row["title"]: row["action"] for row in preview["found"]}
-
-
-def erase(brain, *names, wanted=lambda mention: mention.place != "block"):
-    """As the page does, with what it suggests."""
-    sought = Names(names)
-
-    def choose(view):
-        return {
-            each.id: {erasure.whole(view, each)[0]}
-            if each.is_about
-            else {mention.key for mention in (*each.present, *each.earlier) if wanted(mention)}
-            for each in mentions.everywhere(view, sought)
-        }
-
-    chosen = brain.home.read(OWNER, choose)
-    return brain.home.erase_with(lambda tx: erasure.erase_chosen(tx, sought, chosen))
 
 
 @pytest.mark.parametrize(
@@ -285,3 +268,28 @@ def test_no_import_or_hook_brings_an_erased_message_back(brain):
     assert not traces(brain.data_dir, "prado", "zellige")
     assert brain.recall(query="tiles")["results"][0]["title"] == "Kitchen"
     assert brain.home.disagreements() == []
+
+
+def test_a_section_that_grew_is_erased_from_every_version(brain):
+    note = brain.note("People", "Intro.\n\n## Ines Prado\n\nTall.")
+    brain.revise(noteId=note, section="Ines Prado", mode="append", body="Diabetic.")
+    for text in ("One.", "Two."):
+        brain.revise(noteId=note, body=text)
+    erase(brain, *INES)
+    assert not traces(brain.data_dir, "prado", "diabetic") and "Two." in brain.content(note)
+
+
+def test_undoing_an_erasure_brings_nothing_back_and_breaks_no_seal(brain):
+    plant(brain.call, brain.home)
+    forgetting = forget(brain)["changeId"]
+    erase(brain, "Ines Prado", "Nessie")
+    for change in range(brain.last_change(), forgetting - 1, -1):
+        brain.reply("undo", changeId=change)
+    assert not brain.forget(about=INES).get("found") and not brain.home.read(OWNER, seals.check).broken
+
+
+def test_a_limited_client_keeps_the_rest_of_its_own_block(brain):
+    client = brain.client("public", private=False)
+    diary = client.diary(body="Tiles.\n\nInes Prado came.", identity=IDENTITY)["noteId"]
+    erase(brain, *INES)
+    assert client.content(diary).endswith("Tiles.")
