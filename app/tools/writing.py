@@ -39,8 +39,8 @@ TOOLS = (
             "private",
             "expires",
         ),
-        lean_description="Save something lasting, as Markdown. By kind: user (a person or fact in the user's "
-        "life; title), "
+        lean_description="Save something lasting, as Markdown. "
+        "By kind: user (a person or fact in the user's life; title), "
         "information (about a subject; domain+title), thread (ongoing work; title+goal, later title+body), "
         "thought (quick capture; body only), or a singleton (biography…selfcorrection; give section). "
         "An existing title is added to, never replaced. [[Title]] links.",

@@ -12,10 +12,10 @@ from brain.kinds import SINGLETONS, Kind
 from brain.policy.core import domains, layout, relations, threads
 from brain.policy.core.bodies import Intake
 from brain.policy.core.icons import icon_class
-from brain.policy.core.titles import MOST_ALIASES, clean_title
+from brain.policy.core.titles import ALIAS, aliases_of, clean_title
 from brain.policy.core.values import Day
 from brain.policy.write import filing, lifecycle
-from brain.policy.write.aliases import ALIAS, with_aliases
+from brain.policy.write.aliases import with_aliases
 from brain.policy.write.filing import Draft, Filed
 from brain.policy.write.sources import SourceRevision, file_sources
 from brain.search.similarity import named_alike
@@ -131,7 +131,7 @@ def remember(
             facts=filed.facts | {"hint": "It had this text; only labels or relations changed."},
         )
     return _receipt(tx, final, filed, draft.domain) | {
-        "aliases": final.values(ALIAS)[:MOST_ALIASES] if aliases else None,
+        "aliases": aliases_of(final) if aliases else None,
         "connected": [{"relation": link.relation, "toNoteId": link.to_note_id} for link in connect] or None,
         "wired": [f"supersedes → {supersedes} (archived)"] if supersedes else None,
         "sanitized": intake.sanitized or None,

@@ -77,7 +77,7 @@ def closed(view: View, thread: Note) -> BrainError:
     return BrainError(
         "thread_closed",
         f"{thread.title} was {_ending(thread)}. Nothing was saved.",
-        joined(_reopening(view, thread), "New work needs a new thread, with a goal of its own."),
+        joined(_reopening(view, thread), "For other work, choose another title and give a goal."),
         noteId=thread.id,
     )
 
@@ -88,6 +88,8 @@ def _reopening(view: View, thread: Note) -> Hint:
         return needing(
             "revise", f'{heir["title"]} replaced it: add there with revise(noteId="{heir["id"]}", body).'
         )
+    if view.caller.grant.access != "full":
+        return joined("To carry it on, ask the user to recover it: this connection may not.")
     return needing("recover", f'To carry it on, first recover(noteId="{thread.id}").')
 
 

@@ -5,12 +5,20 @@ import re
 import unicodedata
 
 from brain.errors import BrainError
+from brain.policy.core import paging
+from brain.store import Note
 from brain.store.keys import title_key
 
 MAX_TITLE = 500
-MOST_ALIASES = 20
+ALIAS = "alias"  # the label
+_ALIASES_ROOM = 9_000
 _ENTITY = re.compile(r"&(?:amp|lt|gt|quot|apos|nbsp|mdash|ndash|#\d{1,7}|#x[0-9a-fA-F]{1,6});")
 _WRAPPED = re.compile(r"<(b|i|em|strong|code|p|h[1-6])>(.*?)</\1>", re.IGNORECASE)
+
+
+def aliases_of(note: Note) -> list[str]:
+    """For a reply. All that `remember` allows fit, but an import may bring any number, of any length."""
+    return paging.fitting((each[:MAX_TITLE] for each in note.values(ALIAS)), _ALIASES_ROOM)
 
 
 def clean_title(title: str, name: str = "title") -> str:

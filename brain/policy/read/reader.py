@@ -12,7 +12,7 @@ from brain.policy.conversations import transcripts
 from brain.policy.core import layout, paging, relations
 from brain.policy.core.markup import split_header
 from brain.policy.core.relations import Named
-from brain.policy.core.titles import MOST_ALIASES
+from brain.policy.core.titles import aliases_of
 from brain.policy.core.values import Count, Positive
 from brain.policy.read import backlinks, notices
 from brain.store import Note, View
@@ -189,7 +189,7 @@ def about(view: View, note: Note) -> Shown:
         "id": note.id,
         "title": note.title,
         "kind": note.kind,
-        "aliases": note.values("alias")[:MOST_ALIASES] or None,
+        "aliases": aliases_of(note) or None,
         "version": note.version,
         "updated": note.label("updated") or note.label("created"),
         "domain": note.label("domain") or None,

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from brain.errors import BrainError
-from brain.policy.core.titles import MOST_ALIASES, clean_title
+from brain.policy.core.titles import ALIAS, aliases_of, clean_title
 from brain.store import Note
 from brain.store.keys import title_key
 
-ALIAS = "alias"
+MOST_ALIASES = 20
+MAX_ALIAS = 100
 _REMOVE = "-"
 
 
@@ -19,6 +20,9 @@ def with_aliases(note: Note, changes: Sequence[str]) -> Note:
         name = clean_title(change.removeprefix(_REMOVE), "alias")
         if change.startswith(_REMOVE):
             note = _without(note, name)
+        elif len(name) > MAX_ALIAS:
+            detail = f"An alias has {len(name)} characters; the most is {MAX_ALIAS}. Nothing was saved."
+            raise BrainError("invalid_value", detail, "Give only the name, and put the rest in the body.")
         elif title_key(name) not in map(title_key, [note.title, *note.values(ALIAS)]):
             note = note.with_values(ALIAS, [name])
     if len(note.values(ALIAS)) > max(MOST_ALIASES, len(before)):
@@ -37,6 +41,6 @@ def _without(note: Note, name: str) -> Note:
             "not_found",
             f"{note.title} has no alias {name}. Nothing was saved.",
             "Leave it out, or choose one of aliases." if note.has(ALIAS) else "Leave it out.",
-            aliases=note.values(ALIAS)[:MOST_ALIASES] or None,
+            aliases=aliases_of(note) or None,
         )
     return replace(note, labels=tuple(kept))

@@ -231,7 +231,7 @@ def _existing(tx: Transaction, draft: Draft, title: str) -> Note | None:
     if not note and draft.kind == "thread" and not (draft.must_create or but):
         note = threads.archived_thread(tx, title, draft.domain, must_exist=continues)
         if note and threads.is_closed(note):
-            if continues or _repeats_goal(note, draft):
+            if continues:
                 raise threads.closed(tx, note)
             note = None
     if note:
@@ -251,10 +251,6 @@ def _existing(tx: Transaction, draft: Draft, title: str) -> Note | None:
 def _continues(draft: Draft) -> bool:
     """Whether it can only mean a thread that exists."""
     return draft.kind == "thread" and not draft.goal and not find_section(draft.html, "Context")
-
-
-def _repeats_goal(thread: Note, draft: Draft) -> bool:
-    return markup.has_run(blocks(thread.content), draft.goal) if draft.goal else _opened_with(thread, draft)
 
 
 def _already_exists(note: Note) -> BrainError:

@@ -145,7 +145,7 @@ def test_edits_to_an_export_come_back_and_a_second_run_adds_nothing(brain, impor
         assert '<p style="color:red">Kept</p>' in other.stored(note).content and "Assam" in other.content(
             note
         )
-        assert titled(other, "Cake").relates("references", note)
+        assert other.read(ids=[note])["notes"][0]["backlinks"][0]["title"] == "Cake"
         other.revise(noteId=note, body="Later.")
         before = other.last_change()
         imported(other, tmp_path / "out")

@@ -128,7 +128,7 @@ def test_an_archived_thread_does_not_wake_beside_its_namesake(brain):
     old = brain.remember(kind="thread", title="Kiln", goal="Fire it.")["noteId"]
     brain.advance(days=50)
     brain.start()
-    new = brain.remember(kind="thread", title="Kiln", goal="Fire it again.")["noteId"]
+    new = brain.remember(kind="thread", title="Kiln", goal="Fire it again.", mustCreate=True)["noteId"]
     assert brain.error("revise", noteId=old, body="More.", identity=IDENTITY)["noteId"] == new
 
 

@@ -1,5 +1,7 @@
 """[[Title]] in a note's text."""
 
+import random
+
 import pytest
 
 from brain.caller import SYSTEM
@@ -203,3 +205,21 @@ def test_the_index_is_built_for_a_brain_that_has_none(brain, ines):
         assert index.problems(connection)
         index.rebuild(connection)
     assert brain.home.read(SYSTEM, lambda view: view.links.pairs()) == [(visit, ines)]
+
+
+def test_writing_back_what_a_read_shows_makes_and_loses_no_link():
+    chance = random.Random(1)
+    pieces = [
+        *"[]*`\\ w!_<&|:\n",
+        "[[a]]",
+        "[[b|c]]",
+        "\\[\\[d\\]\\]",
+        "(x)",
+        "\\[",
+        "[t](http://u.v)",
+        "[[",
+        "]]",
+    ]
+    for _ in range(1000):
+        html = to_html("".join(chance.choices(pieces, k=chance.randint(1, 7)))).html
+        assert links.places(to_html(to_markdown(html)).html) == links.places(html), html

@@ -40,8 +40,8 @@ def test_a_limited_client_cannot_catch_text_with_an_alias(brain):
 
 
 def test_aliases_have_a_limit(brain):
-    many = [f"Name {number}" for number in range(21)]
-    assert brain.error("remember", kind="user", title="Rui", aliases=many)["error"] == "invalid_value"
+    for many in ([f"Name {number}" for number in range(21)], ["R" * 101]):
+        assert brain.error("remember", kind="user", title="Rui", aliases=many)["error"] == "invalid_value"
 
 
 def test_a_name_in_another_spelling_is_reported(brain):
@@ -126,17 +126,16 @@ def test_a_thread_that_someone_closed_is_neither_reopened_nor_doubled(brain, she
     age(brain, 25)
     brain.call(ending[0], noteId=shed, **ending[1])
     lean = brain.client("lean", mode="lean")
-    for goal in ({}, {"goal": "A dry shed."}):
-        refusal = lean.error("remember", kind="thread", title="Shed", body="More.", **goal)
-        assert refusal["error"] == "thread_closed" and f'recover(noteId="{shed}")' in refusal["hint"]
+    refusal = lean.error("remember", kind="thread", title="Shed", body="More.")
+    assert refusal["error"] == "thread_closed" and f'recover(noteId="{shed}")' in refusal["hint"]
     assert "recover" in lean.revise(noteId=shed, body="Late.")["hint"] and brain.stored(shed).archived
     writer = brain.client("writer", access="write")
-    assert "recover" not in writer.error("remember", kind="thread", title="Shed", **ADDITION)["hint"]
+    assert "ask the user" in writer.error("remember", kind="thread", title="Shed", **ADDITION)["hint"]
     lean.recover(noteId=shed)
     assert lean.remember(kind="thread", title="Shed", body="More.")["noteId"] == shed
 
 
-def test_another_goal_is_new_work(brain, shed):
+def test_a_goal_starts_the_work_afresh_and_the_receipt_names_the_closed_thread(brain, shed):
     brain.resolve(noteId=shed, outcome="Built.")
     made = brain.remember(kind="thread", title="Shed", goal="Paint it.")
     assert made["action"] == "created" and shed in made["hint"]
