@@ -6,6 +6,7 @@ from brain.policy.read import templates
 from brain.policy.write import split
 
 _OBJECTS = {"items": {"type": "object"}}
+_ADDING = ("append", "prepend", "before", "after")
 
 TOOLS = (
     Tool(
@@ -17,6 +18,7 @@ TOOLS = (
         "addendum (on a thread, today's entry); with mode=replace it rewrites the note. title renames. "
         "domain+find edits a whole domain, as a preview unless dryRun=false. More in template.",
         revise.revise,
+        choices=lambda grant: {} if grant.access == "full" else {"mode": _ADDING},
         notes={
             "edits": _OBJECTS | {"description": "[{find,body,nth}]"},
             "append": {"properties": None, "required": None, "description": '{table:heading,row:"a | b"}'},

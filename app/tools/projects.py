@@ -19,6 +19,7 @@ TOOLS = (
         "write",
         "Add a task, or act on the one text names. Give due and priority only if the user did.",
         task_edits.task,
+        choices=lambda grant: {} if grant.access == "full" else {"action": ["add"]},
         notes={
             "due": "YYYY-MM-DD[ HH:MM], or none",
             "repeat": "every week, every month on the 1st…, or none",

@@ -8,7 +8,7 @@ from annotated_types import MaxLen
 
 from brain.document import Format, SectionMode, WithinTag, diff, tables
 from brain.errors import BrainError
-from brain.hints import joined
+from brain.hints import REWRITING, joined, needing
 from brain.policy.core import layout, markup, paging, threads
 from brain.policy.core.bodies import Intake, check_version, refuse_record, refuse_unreadable
 from brain.policy.core.icons import icon_class
@@ -171,9 +171,8 @@ def _title_or_icon(tx: Transaction, call: _Call) -> Revised:
     """For a call with no form. Either may also come with any edit of one note."""
     note = _target(tx, call)
     if not call.title and not call.icon:
-        raise BrainError(
-            "missing_param", "The call asks for no change.", "Give body, section, find, edits or title."
-        )
+        hint = joined("Give body.", needing(REWRITING, "Or give section, find, edits or title."))
+        raise BrainError("missing_param", "The call asks for no change.", hint)
     return _finish(tx, call, note, {"mode": "rename" if call.title else "icon"})
 
 

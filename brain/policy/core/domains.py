@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from brain.document import escape
 from brain.errors import BrainError
-from brain.hints import nearest
+from brain.hints import nearest, needing
 from brain.policy.core import layout, markup
 from brain.policy.core.icons import usual_icon
 from brain.policy.core.titles import clean_title
@@ -77,6 +77,16 @@ def check_granted(view: View, domain_slug: str | None) -> None:
             "forbidden",
             "This connection may only write in its own domains.",
             f"Pass domain as one of: {', '.join(sorted(allowed))}.",
+        )
+
+
+def check_unconfined(view: View, what: str) -> None:
+    """For what lies in no domain, whichever is passed."""
+    if view.caller.grant.domains is not None:
+        raise BrainError(
+            "forbidden",
+            f"This connection may only write in its own domains, and {what} is in none.",
+            needing("remember", 'Save it with remember(kind="information", domain, title, body).'),
         )
 
 

@@ -80,7 +80,7 @@ def task(
     new_text: str | None = None,
     expected_version: int | None = None,
 ) -> TaskReceipt:
-    domains.check_granted(tx, None)
+    domains.check_unconfined(tx, "the task list")
     text = _one_line(needed(text, "text", "task"))
     day, time = _day_and_time(due)
     if action == "move":

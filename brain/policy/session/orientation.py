@@ -45,7 +45,8 @@ def of_project(view: View, name: str, *, has_session: bool) -> Orientation:
     """Any domain or topic serves as one."""
     domain, slug = naming.find_project(view, name), naming.project_slug(view, name)
     conversation = briefing.last_conversation_text(view, slug, _CONVERSATION_CHARS)
-    if not (domain or has_session or conversation or view.find(Where(subject=slug), limit=1)):
+    is_granted = slug in (view.caller.grant.domains or ())
+    if not (domain or is_granted or has_session or conversation or view.find(Where(subject=slug), limit=1)):
         near = " or ".join(map(paging.compact, near_names(name, _domain_titles(view))))
         may_begin = view.caller.grant.access != "read" and view.caller.grant.domains is None
         hint = joined(
@@ -70,4 +71,7 @@ def domain_names(view: View) -> Domains:
 
 
 def _domain_titles(view: View) -> list[str]:
-    return [each.title for each in view.find(Where(kinds=["domain"], unexpired_on=view.today), "title")]
+    """With those that the caller was granted and has yet to begin, since it can write nowhere else."""
+    found = view.find(Where(kinds=["domain"], unexpired_on=view.today), "title")
+    unused = (view.caller.grant.domains or frozenset()).difference(each.domain for each in found)
+    return [*(each.title for each in found), *sorted(unused)]

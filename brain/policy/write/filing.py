@@ -99,7 +99,7 @@ class Filed:
 
 
 def file_singleton(tx: Transaction, draft: Draft) -> Filed:
-    domains.check_granted(tx, None)
+    domains.check_unconfined(tx, draft.kind)
     needed(draft.html, "body", draft.kind)
     if draft.domain and domains.is_private(tx, draft.domain):
         raise BrainError(

@@ -61,7 +61,7 @@ def label(
         layout.refuse_structural(tx, note, "archived")
     _refuse_protected(note, name, remove)
     if name == TASKS_LABEL and not remove:  # everyone's tasks would go there
-        domains.check_granted(tx, None)
+        domains.check_unconfined(tx, "the task list")
     receipt: Labelled = {
         "ok": True,
         "noteId": note.id,

@@ -77,3 +77,17 @@ def test_every_kind_that_is_offered_is_taken(brain, domains):
 )
 def test_a_suggestion_is_a_likely_slip(name, options, meant):
     assert nearest(name, options) == meant
+
+
+def test_a_limited_client_is_offered_only_what_it_may_do(brain):
+    adder = brain.client("adder", access="write")
+    note = adder.note("Pills", SECTIONED)
+    assert adder.error("task", text="Buy", action="x")["hint"] == "Use one of: add."
+    offered = adder.error("revise", noteId=note, mode="x")["hint"].removeprefix("Use one of: ")[:-1]
+    for mode in offered.split(", "):
+        assert adder.revise(noteId=note, section="Dose", mode=mode, body=f"Added {mode}.")["ok"]
+
+    shop = brain.client("shop", domains=["shop"], mode="lean")
+    assert shop.start()["domains"] == ["shop"] and shop.start(project="shop")["project"] == "shop"
+    for refusal in (shop.error("task", text="Buy"), shop.error("remember", kind="goals", body="Sell.")):
+        assert 'kind="information"' in refusal["hint"]
