@@ -93,6 +93,11 @@ def last_worked_on(view: View, during: During, *, with_domains: bool) -> LastWor
         # A domain's empty Sources is made with it, and a note that was forgotten or replaced is no work to take up.
         if not entry or (entry.kind, entry.version) == ("sources", 1):
             continue
+        is_forgotten = entry.archived and not view.count(
+            Where(archived=True, ids=[entry.id], without_forgotten=True)
+        )
+        if is_forgotten or each.tool == "forget":
+            continue
         if (entry.archived and entry.status != "resolved") or each.day != (day := day or each.day):
             continue
         rows[entry.id] = {

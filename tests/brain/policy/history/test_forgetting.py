@@ -293,3 +293,14 @@ def test_a_limited_client_keeps_the_rest_of_its_own_block(brain):
     diary = client.diary(body="Tiles.\n\nInes Prado came.", identity=IDENTITY)["noteId"]
     erase(brain, *INES)
     assert client.content(diary).endswith("Tiles.")
+
+
+def test_start_names_neither_a_forgotten_thread_nor_the_forgetting_as_the_last_work(brain):
+    brain.note("Old", "Text.\n\nInes Prado called.")
+    brain.advance(days=1)
+    brain.note("Tiles")
+    thread = brain.remember(kind="thread", title="Pay Ines Prado", goal="Settle it.")["noteId"]
+    brain.resolve(noteId=thread, outcome="Paid.")
+    forget(brain)
+    brain.advance(days=1)
+    assert [each["title"] for each in brain.start()["lastWorkedOn"]["notes"]] == ["Tiles"]
