@@ -139,7 +139,7 @@ def recall(view: View, search: Search, meaning: Meaning | None = None) -> Recall
         unknown = search.domain and unknown_subject(view, search.domain)
         return {"results": [], "note": unknown or " ".join(notes or [_nothing(view, search, query)])}
     if ranked and query.breadth:
-        notes.append(many.advice(found.matches))
+        notes.append(many.advice(found.matches, search.room))
     elif ranked and view.caller.grant.mode == "lean" and not (said.said or query.days):
         search = _sparing(search, found.matches)
     evenly = not (ranked and query.is_question and not (search.order or query.breadth))

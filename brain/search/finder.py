@@ -14,7 +14,7 @@ from brain.search.ranking.weights import WEIGHTS
 from brain.search.results import KEYWORDS_ONLY, Found, Hit, Match
 from brain.search.semantic.backlog import sample_of
 from brain.search.semantic.meaning import Asked, Meaning
-from brain.store import View, Where
+from brain.store import EVERYTHING, View, Where
 from brain.store.where import Order
 
 SHORTLIST = 24  # chunks
@@ -90,7 +90,7 @@ class Finder:
         found = Found(self._rank(self._corpus.load(ids), {}, "strict" if is_strict else "none"))
         if not found.matches:  # by words, but there may be some by meaning
             found = self.best(where, limit)
-            rows = self._corpus.ordered([match.hits[0].chunk for match in found.matches], where, order)
+            rows = self._corpus.ordered([match.hits[0].chunk for match in found.matches], EVERYTHING, order)
         position = {chunk_id: at for at, (chunk_id, _) in enumerate(rows)}
         found.matches.sort(key=lambda match: position[match.hits[0].chunk])
         return found

@@ -11,8 +11,9 @@ from typing import NamedTuple
 from brain.document import heading_key, to_text
 from brain.policy.core import markup
 from brain.policy.past.earlier import Earlier
-from brain.policy.past.timeline import is_marked
+from brain.policy.past.timeline import Timeline, is_marked
 from brain.search import chunks, provenance
+from brain.search.past import edits
 from brain.search.text.passages import Passage
 from brain.store import During, Entry, View, Where
 
@@ -121,6 +122,13 @@ class Body:
             for part in (*source.additions, *source.left_behind)
             if part.first[1] and part.first[0] < change
         ]
+
+    @cached_property
+    def edited_on(self) -> dict[int | None, str]:
+        """By digest, the day on which a passage took another's place. A new name or number leaves it in its part."""
+        timeline = Timeline(self.view, self.entry.id)
+        rows = (row for row in reversed(timeline.rows) if row.last_day <= self.view.today)
+        return {row.successor: row.last_day for row in rows if timeline.counts(row)}
 
     @property
     def may_be_outdated(self) -> bool:
@@ -284,8 +292,12 @@ def newest_first(parts: Iterable[Part]) -> list[Part]:
 
 def dated(part: Part, passage: Passage, label: str | None = None) -> Passage:
     """The passage with its date before its section, unless the section's name says it."""
-    says_it = part.day and not part.is_original and part.day in passage.section
-    if label is None and (says_it or is_marked(passage.section)):
+    if label is None and is_marked(passage.section):
+        return passage
+    edited = part.body.edited_on.get(edits.digest(passage), "") if part.body.edited_on else ""
+    if part.day and edited > part.day:
+        passage = passage._replace(section=", ".join(filter(None, (f"edited {edited}", passage.section))))
+    if label is None and part.day and not part.is_original and part.day in passage.section:
         return passage
     is_first = part.is_original and not part.body.entry.is_record
     words = label or ("First written" if is_first else "Added")

@@ -11,6 +11,7 @@ from brain.store import View, Where
 
 _LEAST_SHARED = 2  # matches
 _MOST_PER_MATCH = 3  # notes in a domain, for it to be about the question
+_ROOM_FOR_ADVICE = 600  # characters of a reply
 
 
 def with_siblings(view: View, finder: Finder, where: Where, matches: list[Match], limit: int) -> list[Match]:
@@ -39,7 +40,9 @@ def in_time_order(matches: list[Match], limit: int) -> list[Match]:
     return [*events, *(each for each in matches if each not in events)]
 
 
-def advice(matches: Sequence[Match]) -> str:
+def advice(matches: Sequence[Match], room: int) -> str:
+    if room < _ROOM_FOR_ADVICE:
+        return "There may be more."
     domains = Counter(each.entry.domain for each in matches if each.entry.domain).most_common(1)
     listing = "".join(f', or query="*" with domain="{domain}"' for domain, _ in domains)
     return f"There may be more, in other words: try those{listing}."

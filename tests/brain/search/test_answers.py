@@ -75,6 +75,7 @@ def test_a_list_takes_in_the_rest_of_a_domain_and_says_how_to_find_more(brain):
     assert sorted(each["title"] for each in reply["results"]) == sorted(CITIES)
     assert "There may be more" in reply["note"] and 'domain="travel"' in reply["note"]
     assert len(titles(brain, "list all my trips", limit=3)) == 3
+    assert brain.recall(query="list all my trips", maxChars=300)["note"].startswith("There may be more. ")
     assert len(titles(brain, "when was my trip?")) == 2
     assert titles(brain, "shopping list") == ["Shopping list"]
 

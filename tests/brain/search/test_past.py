@@ -101,6 +101,25 @@ def test_text_that_held_twice_has_both_times(brain):
     ]
 
 
+def test_a_fact_that_was_edited_after_an_addendum_says_so(brain):
+    note = brain.note("Rate", "For clients abroad my day rate is 700 euros, with travel.")
+    on(brain, "2026-06-10")
+    brain.revise(noteId=note, body="Raised to 800.")
+    on(brain, "2026-08-10")
+    brain.revise(noteId=note, find="700", body="900")
+    assert shown(brain, "day rate") == [
+        "[Addendum — 2026-06-10] Raised to 800.",
+        "[First written 2026-03-02, edited 2026-08-10] For clients abroad my day rate is 900 euros, with travel.",
+    ]
+    brain.undo(changeId=brain.last_change())
+    assert "edited" not in str(shown(brain, "day rate"))
+
+
+def test_a_sorted_search_takes_in_a_superseded_note(brain):
+    brain.note("Employer", "Now Bosch.", supersedes=brain.note("Job", "I work at Siemens."))
+    assert titles(brain, "where did I work before?", orderBy="title") == ["Employer", "Job"]
+
+
 def test_a_merged_addendum_is_not_said_to_have_stopped_holding(brain):
     note = brain.note("Bank", "My bank is Sparkasse.")
     brain.revise(noteId=note, body="Switched to ING.")
