@@ -11,6 +11,7 @@ import pytest
 from brain.clock import add_days
 from brain.search.past import cues
 from brain.search.text import dates
+from tests.support import vault
 from tests.support.brain import IDENTITY, Brain, titles
 
 HAMBURG = "[Replaced: held 2026-03-02 to 2026-06-10] I live in Hamburg."
@@ -427,3 +428,20 @@ def test_a_date_in_the_query_finds_a_passage_written_then(brain):
 def test_dates_in_other_languages(text, first, last):
     (mention,) = dates.mentions(text, date(2026, 12, 1))
     assert mention.spans[0] == (first, last)
+
+
+def test_an_edit_in_trilium_has_a_past(trilium, copy):
+    note = copy.note("Home", "I live in Hamburg.")
+    on(copy, "2026-06-10")
+    trilium.write(note, copy.stored(note).content.replace("Hamburg", "Lüneburg"))
+    copy.start()
+    assert shown(copy, "where did I live before?") == ["I live in Lüneburg.", HAMBURG]
+
+
+def test_an_edit_in_the_vault_has_a_past(device):
+    brain = device()
+    brain.note("Tea", "I drink sencha.")
+    brain.sync()
+    vault.edit(brain.vault / vault.TEA, "sencha", "oolong")
+    brain.sync()
+    assert shown(brain, "sencha") == ["I drink oolong.", "[Replaced: held on 2026-03-02] I drink sencha."]
