@@ -28,9 +28,15 @@ lint: $(VENV)/installed-dev
 interop: $(VENV)/installed-dev $(VENV)/interop/installed
 	INTEROP_MODULES=$(VENV)/interop/node_modules $(BIN)/python -m pytest --verbose tests/interop/check_*.py
 
-# Takes about an hour with every peer. benchmarks/servers.py lists the settings that name them.
+# Takes over an hour with every peer. benchmarks/servers.py lists the settings that name them.
 bench: $(VENV)/installed-dev
 	$(BIN)/python -m benchmarks.quality
+	$(BIN)/python -m benchmarks.cases
+	$(BIN)/python -m benchmarks.conversations
+	$(BIN)/python -m benchmarks.cues
+	$(BIN)/python -m benchmarks.hooks
+	$(BIN)/python -m benchmarks.imports
+	$(BIN)/python -m benchmarks.context
 	$(BIN)/python -m benchmarks.speed $(BENCH_ARGS)
 	$(BIN)/python -m benchmarks.fairness
 	$(BIN)/python -m benchmarks.context

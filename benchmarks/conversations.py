@@ -105,7 +105,7 @@ async def beam(histories: Sequence[dict[str, Any]], folder: Path, model: str) ->
 
 
 async def locomo(tasks: Sequence[quality.Task], chats: Path, folder: Path) -> dict[str, Figures]:
-    """A conversation among the results takes a rank, as a wrong note would."""
+    """Notes are ranked among themselves. In the strict R@5, a conversation takes a rank as a wrong note would."""
     scores: defaultdict[str, list[Figures]] = defaultdict(list)
     times: list[Figures] = []
     for task in tasks:
@@ -117,10 +117,15 @@ async def locomo(tasks: Sequence[quality.Task], chats: Path, folder: Path) -> di
                     await quality.store(brain, task)
                     for question in task.questions:
                         reply = await brain.recall(question.text)
-                        scores[label].append(quality.score(question, brain.titles(reply), reply))
+                        hits = json.loads(reply)["results"]
+                        notes = [each["title"] for each in hits if each.get("kind") != "conversation"]
+                        strict = quality.score(question, brain.titles(reply), reply)["R@5"]
+                        scores[label].append({**quality.score(question, notes, reply), "Strict R@5": strict})
                 times.append(await _in_turns(brains, [each.text for each in task.questions]))
     return {
-        label: {metric: mean(row[metric] for row in rows) for metric in ("R@5", "MRR", "In budget")}
+        label: {
+            metric: mean(row[metric] for row in rows) for metric in ("R@5", "MRR", "In budget", "Strict R@5")
+        }
         | {
             "ms": mean(each[label] for each in times),
             "Ratio": mean(each[label] / each["notes alone"] for each in times),

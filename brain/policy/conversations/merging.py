@@ -15,7 +15,9 @@ if TYPE_CHECKING:
 
 Fit = Callable[[int, int], Shown]  # given places and characters
 
-_LESSER_SHARE = 4  # those that come second get one part in so many, and whatever the first leave
+_LESSER_SHARE = (
+    4  # those that come second get one part in so many of the characters, and whatever the first leave
+)
 _LEAST_ROOM = 400  # characters, for those that come first
 _LEAST_LIMIT = 3  # from which a later message has a place, however many notes answer
 
@@ -39,9 +41,7 @@ def merge(view: View, search: "Search", notes: list[Match], hits: Hits, of_notes
         places = max(limit - hits.ahead, int(is_later and limit >= _LEAST_LIMIT))
         noted, said = _shared(of_notes, of_said, limit, places, budget, budget // _LESSER_SHARE)
     else:
-        said, noted = _shared(
-            of_said, of_notes, limit, limit // _LESSER_SHARE, budget, budget // _LESSER_SHARE
-        )
+        said, noted = _shared(of_said, of_notes, limit, limit // 2, budget, budget // _LESSER_SHARE)
     results = [*noted.results[: hits.ahead], *said.results, *noted.results[hits.ahead :]]
     return Shown(results, noted.is_whole and said.is_whole)
 
