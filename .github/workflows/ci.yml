@@ -13,7 +13,7 @@ jobs:
         python: ["3.11", "3.13"]
     # The script installs Debian's packages. Ubuntu's Chromium is a snap.
     container: python:${{ matrix.python }}-bookworm
-    timeout-minutes: 30
+    timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"

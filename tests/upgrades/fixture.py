@@ -13,6 +13,7 @@ from brain.store import EVERYTHING
 from brain.vault.export import export
 from tests.auth.harness import Site
 from tests.support.brain import IDENTITY, Brain
+from tests.support.transcripts import chat, import_chats, said
 
 
 def notes_of(brain):
@@ -51,6 +52,9 @@ def live_in(brain):
     brain.forget(noteId=brain.note("Archived"))
     brain.task(text="Order compost", due="2026-04-01")
     brain.handoff(project="Garden", nextSteps=["Dig"])
+    brain.task(text="Water the beans", due="2026-03-03 07:30", repeat="every week")
+    brain.handoff(project="Garden", workstream="pond", nextSteps=["Line it"])
+    import_chats(brain.home, chat("Glazes", "Which glaze suits stoneware?", "Try a celadon."))
     brain.client("agent").diary(body="The agent's own words.", identity=IDENTITY)
     brain.close(summary="Planned the kiln.", identity=IDENTITY, force=True, backup=False)
     return tea
@@ -63,7 +67,7 @@ def main(name):
     with tempfile.TemporaryDirectory() as folder:
         data = Path(folder, "data")
         with Brain(data) as brain:
-            expected = {"tea": live_in(brain), "notes": notes_of(brain)}
+            expected = {"tea": live_in(brain), "notes": notes_of(brain), "said": said(brain.home)}
             export(brain.home, Path(folder, "export"), lambda *_: None)
         create_credentials(data)
         (data / ".env").write_text("BRAINLLM_TZ=Europe/Berlin\nBRAINLLM_MODE=lean\n", encoding="utf-8")
@@ -73,6 +77,7 @@ def main(name):
             "named": site.server.roster.create_token(
                 "viewer", Rights("read", frozenset({"garden"}), private=False)
             ),
+            "lean": site.server.roster.create_token("phone", Rights(mode="lean", research=True)),
             "bearer": read_credentials(data).token,
         }
         Path(folder, "expected.json").write_text(json.dumps(expected, indent=1), encoding="utf-8")

@@ -11,6 +11,7 @@ from auth.principal import Rights
 from tests.auth.harness import Site
 from tests.support.brain import Brain, titles
 from tests.support.server import run_command
+from tests.support.transcripts import said
 from tests.upgrades import surface
 from tests.upgrades.fixture import notes_of
 
@@ -46,6 +47,7 @@ def test_a_released_brain_opens_whole(expected, tmp_path):
     with Brain(tmp_path / "data") as brain:
         brain.advance(days=1)
         assert notes_of(brain) == expected["notes"] and brain.home.disagreements() == []
+        assert said(brain.home) == expected.get("said", {})
         assert "Oolong" in brain.history(noteId=expected["tea"], version=1)["note"]["content"]
         assert brain.recall(query="assam")["results"][0]["id"] == expected["tea"]
         *now, then = brain.recall(query="oolong")["results"][0]["passages"]
@@ -89,6 +91,8 @@ def test_released_sign_ins_and_settings_still_work(expected, tmp_path):
         == "write"
     )
     assert site.caller(expected["named"]).rights == Rights("read", frozenset({"garden"}), private=False)
+    if "lean" in expected:
+        assert site.caller(expected["lean"]).rights == Rights(mode="lean", research=True)
     settings = load_settings(environ={"BRAINLLM_DATA_DIR": str(tmp_path / "data")})
     assert (settings.auth_token, settings.mode, str(settings.zone)) == (
         expected["bearer"],
@@ -100,4 +104,4 @@ def test_released_sign_ins_and_settings_still_work(expected, tmp_path):
 def test_a_released_export_restores(expected, tmp_path):
     assert run_command(tmp_path / "new", "import", str(tmp_path / "export")).returncode == 0
     with Brain(tmp_path / "new") as brain:
-        assert notes_of(brain) == expected["notes"]
+        assert (notes_of(brain), said(brain.home)) == (expected["notes"], expected.get("said", {}))
