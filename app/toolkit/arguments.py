@@ -30,10 +30,12 @@ MAX_ITEMS = 1000
 MAX_NUMBER = 2**31
 _MAX_NESTING = 20
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+# A project is a domain, and a model carries a name over from one tool to the next.
+_SYNONYMS = {"project": "domain", "domain": "project", "noteId": "ids"}
 
 
 class _UnknownName(ValueError):
-    """With the name, and those that there are."""
+    """With the name, those that there are, and the one whose object has such a field."""
 
 
 class _UnknownWord(ValueError):
@@ -70,16 +72,29 @@ def _adapter(parameters: tuple[Parameter, ...]) -> TypeAdapter[dict[str, Any]]:
 def _object_type(parameters: Sequence[Parameter], build: Callable[..., Any]) -> Any:
     names = {each.public_name: each.name for each in parameters}
     blankable = {each.public_name for each in parameters if _may_be_blank(each)}
+    required = [each for each in parameters if each.default is REQUIRED]
+    # In a list of objects, a text stands for the one field that is needed: "Use TOML" for a decision.
+    main = required[0].public_name if build is not dict and [e.hint for e in required] == [str] else None
 
     def present(value: Any) -> dict[str, Any]:
+        if main and isinstance(value, str) and not value.lstrip().startswith(("{", "[")):
+            value = {main: value}
         given = {
             name: each
             for name, each in _as_object(value).items()
             if each is not None and not (name in blankable and each in ("", "null"))
         }
+        for name, meant in _SYNONYMS.items():
+            if (
+                name in given
+                and name not in names
+                and meant in names
+                and given.get(meant) in (None, given[name])
+            ):
+                given[meant] = given.pop(name)
         # Before any value is judged, since a misspelt name explains a missing one.
         if unknown := [name for name in given if name not in names]:
-            raise _UnknownName(unknown[0], list(names))
+            raise _UnknownName(unknown[0], list(names), _holder(parameters, unknown[0]))
         return given
 
     fields = {
@@ -91,6 +106,18 @@ def _object_type(parameters: Sequence[Parameter], build: Callable[..., Any]) -> 
         BeforeValidator(present),
         AfterValidator(lambda found: build(**{names[name]: value for name, value in found.items()})),
     ]
+
+
+def _holder(parameters: Sequence[Parameter], name: str) -> str | None:
+    for each in parameters:
+        bare = unwrapped(each.hint)[0]
+        if (
+            isinstance(bare, type)
+            and is_dataclass(bare)
+            and name in (e.public_name for e in parameters_of(bare))
+        ):
+            return each.public_name
+    return None
 
 
 def _type(hint: Any) -> Any:
@@ -179,8 +206,8 @@ def _explained(problem: "ErrorDetails", choices: Choices) -> BrainError:
     """Pydantic's error in our words, with a hint."""
     path = "".join(f"[{each}]" if isinstance(each, int) else f".{each}" for each in problem["loc"])[1:]
     match problem.get("ctx", {}).get("error") or problem["type"]:
-        case _UnknownName(args=(name, known)):
-            close = nearest(name, known)
+        case _UnknownName(args=(name, known, holder)):
+            close = f"{holder}.{name}" if holder else nearest(name, known)
             listed = f"The arguments are: {', '.join(known)}." if known else "This tool takes no arguments."
             return BrainError(
                 "invalid_param",

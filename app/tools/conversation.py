@@ -14,6 +14,7 @@ TOOLS = (
         "Call first in every conversation. Gives the user's preferences, your protocols, open threads, due tasks "
         "and the last work, or one project's.",
         start.start,
+        notes={"project": "A name, not a path"},
         lean=("project",),
         least_access="read",
         purpose="orient",

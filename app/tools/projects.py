@@ -43,7 +43,7 @@ TOOLS = (
         handoff.handoff,
         notes={
             "workstream": "Keeps parallel work apart",
-            "remove": "Items or workstreams",
+            "remove": "Whole text of outdated items, or a finished workstream",
             "activeState": _object("currentGoal,inProgress[],blockers[],recentlyCompleted[]"),
             "facts": _object("stack[],architecture,environment{},custom[]"),
             "decisions": _objects("what,why,when,reversible"),

@@ -9,7 +9,7 @@ from brain.policy.core import markup, namesakes
 from brain.policy.core.bodies import Intake, check_version, save_content
 from brain.policy.core.titles import clean_title
 from brain.policy.core.values import needed
-from brain.policy.projects import handoff_losses, handoff_note, naming, results
+from brain.policy.projects import handoff_leftovers, handoff_losses, handoff_note, naming, results
 from brain.policy.projects.handoff_state import (
     ActiveState,
     Decision,
@@ -24,7 +24,7 @@ from brain.policy.projects.handoff_state import (
 )
 from brain.policy.projects.naming import HANDOFF_LABEL
 from brain.policy.read import notices
-from brain.store import Note, Transaction, View, Where
+from brain.store import Note, Transaction, View
 
 _DISPLACED = (
     "This save overwrote displaced, which another conversation may have written. If that still holds, save it "
@@ -72,8 +72,16 @@ def handoff(
 
 
 def only_reads(arguments: dict[str, Any]) -> bool:
-    harmless = {"project", "workstream", "request_id", "expected_version", "allow_secrets", "replace"}
-    return arguments.keys() <= harmless
+    harmless = {
+        "project",
+        "workstream",
+        "request_id",
+        "expected_version",
+        "allow_secrets",
+        "replace",
+        "remove",
+    }
+    return arguments.keys() <= harmless and not arguments.get("remove")
 
 
 def _save(
@@ -106,9 +114,12 @@ def _save(
     html = kept
     for slot, entries in given.items():
         html = handoff_note.merged(html, slot, entries)
+    if tx.caller.grant.access == "full":
+        html = handoff_losses.without_completed(html, given)
     saved = save_content(tx, note, html, tx.today) if note else _create(tx, domain, project, html)
     removed = handoff_losses.removed(before, kept, html)
     displaced = note and handoff_losses.displaced(tx, note, kept, html, given, expected_version is not None)
+    leftovers = handoff_leftovers.hint(before, html, given)
     return {
         "action": "created" if note is None else "unchanged" if html == note.content else "updated",
         "project": domain.title,
@@ -117,7 +128,7 @@ def _save(
         "workstream": workstream or None,
         "removed": removed or None,
         "displaced": displaced or None,
-        "hint": joined(remark, _DISPLACED if displaced else None) or None,
+        "hint": joined(remark, _DISPLACED if displaced else None, leftovers) or None,
     }
 
 
@@ -134,11 +145,8 @@ def _create(tx: Transaction, domain: Note, project: str, html: str) -> Note:
 
 
 def _projects(view: View) -> list[results.Project]:
-    notes = view.find(Where(has_label=HANDOFF_LABEL), "updated desc")
     return [
-        {"project": domain.title, "noteId": each.id, "updated": each.updated}
-        for each in notes
-        if (domain := view.entry(each.parent or ""))
+        {"project": name, "noteId": each.id, "updated": each.updated} for name, each in naming.handoffs(view)
     ]
 
 

@@ -25,12 +25,23 @@ def without_named(html: str, names: Sequence[str], workstream: str) -> str:
         for name in (_text(each), _full_name(each)):
             by_name.setdefault(title_key(name), []).append(each)
     gone = [each for name in names for each in _named(by_name, name, workstream)]
-    items = {each for each in gone if isinstance(each, Entry)}
-    for slot in dict.fromkeys(each.slot for each in items):
-        html = handoff_note.without(html, slot, items)
+    html = _without(html, {each for each in gone if isinstance(each, Entry)})
     for name in {each for each in gone if isinstance(each, str)}:
         html = handoff_note.without_workstream(html, name)
     return html
+
+
+def without_completed(html: str, given: dict[Slot, list[Entry]]) -> str:
+    """What a save lists as completed leaves the lists of open work, except those that it gives too."""
+    done = {(e.slot.workstream, e.key) for slot in given if slot.part.shape == "latest" for e in given[slot]}
+    items = {
+        each
+        for each in (handoff_note.entries(html) if done else ())
+        if each.slot.part.shape == "list"
+        and each.slot not in given
+        and (each.slot.workstream, each.key) in done
+    }
+    return _without(html, items)
 
 
 def removed(before: str, kept: str, after: str) -> results.Removed:
@@ -65,6 +76,12 @@ def displaced(
         return {}
     own = _own(view, note, lost, (each for entries in given.values() for each in entries), has_read)
     return as_result(each for each in lost if each not in own)
+
+
+def _without(html: str, items: set[Entry]) -> str:
+    for slot in {each.slot for each in items}:
+        html = handoff_note.without(html, slot, items)
+    return html
 
 
 def _own(view: View, note: Note, lost: list[Entry], given: Iterable[Entry], has_read: bool) -> set[Entry]:
@@ -118,6 +135,4 @@ def _text(each: Entry | str) -> str:
 
 
 def _full_name(each: Entry | str) -> str:
-    if isinstance(each, str):
-        return f"Workstream: {each}"
-    return f"{' / '.join(filter(None, (each.slot.workstream, each.slot.part.heading)))}: {each.cells[0]}"
+    return f"Workstream: {each}" if isinstance(each, str) else each.full_name

@@ -111,6 +111,11 @@ class Entry(NamedTuple):
             else title_key(self.cells[0])
         )
 
+    @property
+    def full_name(self) -> str:
+        """As `remove` takes it where the text alone would fit several."""
+        return f"{' / '.join(filter(None, (self.slot.workstream, self.slot.part.heading)))}: {self.cells[0]}"
+
 
 def given_entries(state: dict[str, Any], workstream: str) -> dict[Slot, list[Entry]]:
     """For each part that a save gives, even empty."""

@@ -1,10 +1,13 @@
 """Which domain a project's name means. "work/app" and "work-app" have one slug, but are two projects."""
 
+from collections.abc import Iterable
 from itertools import count
 
+from brain.hints import joined, near_names, needing
 from brain.policy.core import domains
+from brain.policy.core.paging import compact
 from brain.policy.core.titles import clean_title
-from brain.store import Note, Transaction, View, Where
+from brain.store import Entry, Note, Transaction, View, Where
 
 # Its value is the key of the name that began the hand-off. With none, every name of its slug finds it.
 HANDOFF_LABEL = "handoff"
@@ -13,6 +16,24 @@ HANDOFF_LABEL = "handoff"
 def project_key(name: str) -> str:
     """A slug that keeps the slashes."""
     return "/".join(domains.subject_slug(part) for part in name.replace("\\", "/").split("/") if part.strip())
+
+
+def handoffs(view: View) -> list[tuple[str, Entry]]:
+    """Each with its project's name. The one that was saved last comes first."""
+    found = view.find(Where(has_label=HANDOFF_LABEL), "updated desc")
+    return [(domain.title, each) for each in found if (domain := view.entry(each.parent or ""))]
+
+
+def did_you_mean(name: str, names: Iterable[str]) -> str | None:
+    near = " or ".join(map(compact, near_names(name, names)))
+    return f"Did you mean {near}?" if near else None
+
+
+def near_project(view: View, name: str) -> str | None:
+    """For a name that has no hand-off, a question about those that have one and look like it."""
+    return did_you_mean(
+        name, (title for title, _ in handoffs(view) if project_key(title) != project_key(name))
+    )
 
 
 def handoff_of(view: View, domain: Note) -> Note | None:
@@ -63,7 +84,10 @@ def ensure_project(tx: Transaction, name: str) -> tuple[Note, str | None]:
             f"That name means {domain.title}. A separate project needs another." if is_loose else None,
         )
     if not is_taken(tx, name):
-        return domains.ensure_domain(tx, name, tx.today)[0], None
+        domain = domains.ensure_domain(tx, name, tx.today)[0]
+        undo = needing("forget", f'If so, save it there, and forget(noteId="{domain.id}").')
+        near = near_project(tx, name)
+        return domain, near and joined("This began a new project.", near, undo)
     # Hidden notes count too, or the new domain's clients would see them.
     slugs = (domains.subject_slug(f"{domains.subject_slug(name)[:55]} {number}") for number in count(2))
     free = next(

@@ -258,7 +258,11 @@ def _project(tx: Transaction, given: str, handle: str | None) -> tuple[str | Non
     possible = visits.end(tx, handle, named=bool(name), domain_id=domain.id if domain else None)
     if name:
         domains.check_granted(tx, naming.project_slug(tx, name))
-        return domain.title if domain else name, None
+        near = None if domain else naming.near_project(tx, name)
+        return (
+            domain.title if domain else name,
+            near and f"That project is new. {near} If so, repeat with it.",
+        )
     names = sorted(entry.title for each in possible if each and (entry := tx.entry(each)))
     if names and len(possible) > 1:
         return None, f"Saved under no project. If it was about {' or '.join(names[:5])}, repeat with project."

@@ -2,11 +2,10 @@
 
 from typing_extensions import TypedDict
 
-from brain.hints import joined, near_names, needing
+from brain.hints import joined, needing
 from brain.policy.conversations import briefing
 from brain.policy.core import paging
 from brain.policy.projects import naming
-from brain.policy.projects.naming import HANDOFF_LABEL
 from brain.store import View, Where
 
 _NAMES_ROOM = 600  # bytes
@@ -31,10 +30,7 @@ class Domains(TypedDict, total=False):
 
 def of_brain(view: View) -> Orientation:
     """A project is a domain with a hand-off. The one that was saved last comes first."""
-    handoffs = view.find(Where(has_label=HANDOFF_LABEL), "updated desc")
-    names = list(
-        dict.fromkeys(domain.title for each in handoffs if (domain := view.entry(each.parent or "")))
-    )
+    names = list(dict.fromkeys(name for name, _ in naming.handoffs(view)))
     shown = paging.fitting(names, _NAMES_ROOM)
     more = len(names) - len(shown)
     hint = needing("handoff", "handoff() lists every project.") if more else None
@@ -47,20 +43,24 @@ def of_project(view: View, name: str, *, has_session: bool) -> Orientation:
     conversation = briefing.last_conversation_text(view, slug, _CONVERSATION_CHARS)
     is_granted = slug in (view.caller.grant.domains or ())
     if not (domain or is_granted or has_session or conversation or view.find(Where(subject=slug), limit=1)):
-        near = " or ".join(map(paging.compact, near_names(name, _domain_titles(view))))
         may_begin = view.caller.grant.access != "read" and view.caller.grant.domains is None
         hint = joined(
             f"There is no project {paging.compact(name[:80])}.",
-            near and f"Did you mean {near}?",
+            naming.did_you_mean(name, _domain_titles(view)),
             needing("handoff", "If it is new, handoff(project, nextSteps) begins it.") if may_begin else None,
         )
         return {**of_brain(view), "hint": hint}
     handoff = briefing.handoff_text(view, slug, _HANDOFF_CHARS)
+    near = None if handoff else naming.near_project(view, name)
+    hint = joined(
+        "This project is archived." if domain and domain.archived else None,
+        near and f"It has no hand-off. {near}",
+    )
     return {
         "project": domain.title if domain else name,
         "handoff": handoff or None,
         "lastConversation": conversation or None,
-        "hint": "This project is archived." if domain and domain.archived else None,
+        "hint": hint or None,
     }
 
 

@@ -29,6 +29,7 @@ _LIST_ROOM, _DAY_NOTE_ROOM, _BLOCK_ROOM = 4_000, 15_000, 8_000
 _AROUND_SINGLETON = 200  # its fields, and its share of what the transport adds
 _BRIEF_ROOM = 300
 _THREADS = 30
+_KEEP_HANDOFF = needing("handoff", "handoff(project, …) as the work moves on, with only what changed.")
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
 
@@ -178,6 +179,7 @@ def start(
                 "remember",
                 f"remember(kind, {_given('domain', name)}…) what will matter later, as it comes up.",
             ),
+            *([_KEEP_HANDOFF] if about.get("handoff") and tx.caller.grant.access == "full" else []),
             *(
                 ["start(project) gives one project's hand-off."]
                 if about.get("projects") and not project
