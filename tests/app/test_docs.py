@@ -31,7 +31,8 @@ def anchors(page):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_commands_settings_and_targets_exist(page):
     text, makefile = PAGES[page], (ROOT / "Makefile").read_text(encoding="utf-8")
-    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
+    prose = re.sub(r"(`+)[^\n]+?\1", "", text)  # a link in code is an example
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose):
         target = (page.parent / path).resolve() if path else page
         assert target.exists() and (not anchor or anchor in anchors(target)), (path, anchor)
     for line in re.findall(r"(?:^|`|bin/)brainllm ([^`\n#]*)", text, re.MULTILINE):
