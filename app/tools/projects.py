@@ -17,11 +17,12 @@ TOOLS = (
         "task",
         "Task",
         "write",
-        "Add a task, or act on the one text names. Give due and priority only if the user did.",
+        "Add a task, or act on the one text names. Give section, due and priority only if the user did. "
+        "cancel ends a series.",
         task_edits.task,
         choices=lambda grant: {} if grant.access == "full" else {"action": ["add"]},
         notes={
-            "due": "YYYY-MM-DD[ HH:MM], or none",
+            "due": "YYYY-MM-DD[ HH:MM|none], or none",
             "repeat": "every week, every month on the 1st…, or none",
         },
         lean=("text", "action", "section", "createSection", "due", "repeat", "priority", "newText"),

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from dateutil import rrule
 from dateutil.relativedelta import relativedelta
 
+from brain.clock import is_day
 from brain.errors import BrainError
 
 EXAMPLES = (
@@ -29,7 +30,8 @@ _MONTHS = (
     *("january", "february", "march", "april", "may", "june"),
     *("july", "august", "september", "october", "november", "december"),
 )
-_ORDINALS = {"first": "1st", "second": "2nd", "third": "3rd"}
+_ORDINALS = {"first": "1st", "second": "2nd", "third": "3rd", "fourth": "4th", "fifth": "5th"}
+_COUNTS = ("two", "three", "four", "five", "six")
 _RULE = re.compile(
     rf"every (?:(?:(?P<interval>[1-9]\d{{0,2}}) )?(?P<unit>{'|'.join(_UNITS)})s?|(?P<names>.+?))"
     r"(?: on (?P<on>.+?))?(?P<when_done> when done)?"
@@ -43,6 +45,13 @@ _SPOKEN = {
     "^(?:quarterly|every quarter)": "every 3 months",
     r"^every other (day|week|month|year)\b": r"every 2 \1s",
     "^every other ": "every 2 weeks on ",
+    "^(?:bi-?weekly|fortnightly|every fortnight)": "every 2 weeks",
+    "^annually": "every year",
+    "^(?:on )?weekdays": "every weekday",
+    "^each ": "every ",
+    **{f"^every {word} ": f"every {number} " for number, word in enumerate(_COUNTS, 2)},
+    "^(?:every |on )?(?:the )?(.+) of (?:the|each|every) month": r"every month on the \1",
+    rf"^every (?:year on )?({'|'.join(_MONTHS)}) (\d+(?:st|nd|rd|th))": r"every \1 on the \2",
     rf"\b({'|'.join(_WEEKDAYS)})s\b": r"\1",
     r"(?<=last) day\b": "",
 }
@@ -109,11 +118,26 @@ def rule_of(text: str) -> Rule | None:
 def checked_rule(text: str) -> str:
     """A caller's rule as it is stored."""
     text = " ".join(text.removeprefix("🔁").split())
-    for spoken, written in _SPOKEN.items():
+    for spoken, written in _SPOKEN.items() if len(text) <= _LONGEST else ():
         text = re.sub(spoken, written, text, flags=re.IGNORECASE)
     if rule_of(text) is None:
         raise BrainError("invalid_value", f"repeat cannot be {text[:80]!r}. Nothing was changed.", EXAMPLES)
     return text
+
+
+def pinned(text: str, day: str) -> str | None:
+    """A rule that counts from the due day, reworded to stay on the weekday or date of `day`."""
+    rule = rule_of(text)
+    if not rule or rule.weekdays or rule.days or rule.when_done or not is_day(day):
+        return None
+    on = date.fromisoformat(day)
+    ending = {1: "st", 2: "nd", 3: "rd"}.get(on.day % 10 if on.day // 10 != 1 else 0, "th")
+    nth = "last" if on.day == 31 else f"{on.day}{ending}"
+    return {
+        "week": f"{text} on {_WEEKDAYS[on.weekday()].title()}",
+        "month": f"{text} on the {nth}",
+        "year": f"every {_MONTHS[on.month - 1].title()} on the {nth}" if rule.interval == 1 else None,
+    }.get(rule.unit)
 
 
 def _numbers(text: str, names: tuple[str, ...]) -> list[int]:

@@ -8,7 +8,6 @@ from typing_extensions import TypedDict
 from brain.clock import is_day
 from brain.document import Item, list_items, match_section, remove_item
 from brain.errors import BrainError
-from brain.hints import needing
 from brain.policy.core import domains
 from brain.policy.core.bodies import Intake, check_version, save_content
 from brain.policy.core.values import needed
@@ -24,10 +23,10 @@ from brain.policy.projects.task_lines import (
     rewritten,
 )
 from brain.policy.projects.task_lists import body_of, new_list, placed, task_lists
+from brain.policy.projects.task_search import Action, matching
 from brain.store import Note, Transaction, View
 from brain.store.keys import title_key
 
-Action = Literal["add", "complete", "reopen", "move", "change", "cancel", "remove"]
 Outcome = Literal[
     "added",
     "completed",
@@ -49,9 +48,8 @@ _OUTCOMES: dict[Action, Outcome] = {
     "cancel": "cancelled",
     "remove": "removed",
 }
-_DUE = re.compile(r"(\S{10})(?:[ T]((?:[01]?\d|2[0-3]):[0-5]\d)(?::00)?)?")
+_DUE = re.compile(r"(\S{10})(?:[ T]((?:[01]?\d|2[0-3]):[0-5]\d|none)(?::00)?)?")
 _UNREAD_RULE = re.compile(r" ?🔁\ufe0f? ?every(?: [\w,:-]+)*", re.IGNORECASE)  # still in the text
-_MOST_NAMED = 10
 
 
 class Effects(TypedDict, total=False):
@@ -83,6 +81,8 @@ def task(
     domains.check_unconfined(tx, "the task list")
     text = _one_line(needed(text, "text", "task"))
     day, time = _day_and_time(due)
+    if action == "move" and day and not section:  # to another day
+        action = "change"
     if action == "move":
         needed(section, "section", "move")
     note = _list_for(tx, text, action, section, day) or new_list(tx)
@@ -107,9 +107,9 @@ def task(
             return {"action": "already_written", "noteId": note.id, "task": twin.row(tx.today)}
         may_rewrite = tx.caller.grant.access == "full"
         html, section = placed(before if may_rewrite else note.content, new.item(), section, create_section)
-        return receipt("added", new._replace(section=section), html, {})
+        return receipt("added", new._replace(section=section), html, _beside(present, new))
 
-    item, was = _matching(present, text, action, section, day)
+    item, was = matching(tx, present, text, action, section, day)
     if action == "remove":
         inside = [each.markdown for each in list_items(before, item.start + 1, item.end)]
         return receipt("removed", was, remove_item(before, item), {"subtasks": inside or None})
@@ -132,12 +132,31 @@ def task(
         if now.repeat and was.status == "open":
             effects["hint"] = "Its series has ended. To skip only this one, reopen it with a later due."
     elif now._replace(section=was.section) != was:
-        html = rewritten(html, item, now)
-    if was.time and now.due and not now.time:
-        effects.setdefault("hint", f"Its time, {was.time}, is cleared. To keep one, give it in due.")
+        html, effects = rewritten(html, item, now), _drift(was, now)
     if html == before:
         return receipt("unchanged", now, note.content, effects)
     return receipt(_OUTCOMES[action], now, html, effects)
+
+
+def _beside(present: list[Found], new: Task) -> Effects:
+    """Adding a task again is how a caller may try to postpone it."""
+    name = title_key(as_listed(new.text))
+    for _, each in present:
+        if each.status == "open" and title_key(each.text) == name and each.due != new.due:
+            return {"hint": f"Another open task says the same, due {each.due or 'on no day'}. Both are kept."}
+    return {}
+
+
+def _drift(was: Task, now: Task) -> Effects:
+    """Postponing one task of a series that names no day moves all the later ones."""
+    if not (was.repeat and was.due and now.due and was.repeat == now.repeat):
+        return {}
+    rule = recurrence.pinned(was.repeat, was.due)
+    if rule == recurrence.pinned(was.repeat, now.due):
+        return {}
+    return (
+        {"hint": f'Later ones move with it. If only this one should, give repeat="{rule}".'} if rule else {}
+    )
 
 
 def _moved(html: str, item: Item, section: str, create: bool) -> tuple[str, Item, str]:
@@ -157,13 +176,14 @@ def _completed(
     if (was.status, was.repeat) == (now.status, now.repeat):
         return html, now, {}
     if (after := task_series.following(now, today)) is None:
-        hint = "No next task was made, since its 🔁 rule cannot be followed. For one, complete it again with repeat. "
-        return html, now, {"hint": hint + recurrence.EXAMPLES} if now.repeat or "🔁" in now.text else {}
+        hint = "No next task was made, since its rule cannot be followed. For one, complete it again with repeat. "
+        repeats = now.repeat or "🔁" in now.text or "repeat::" in now.text
+        return html, now, {"hint": hint + recurrence.EXAMPLES} if repeats else {}
     if made := task_series.existing(present, was, after):
         return html, now, {"nextTask": made.row(today)}
     effects: Effects = {"nextTask": after.task.row(today)}
     if missed := after.skipped:
-        days = missed[0] if len(missed) == 1 else f"{len(missed):,} days from {missed[0]} to {missed[-1]}"
+        days = missed[0] if len(missed) == 1 else f"{len(missed):,} dates from {missed[0]} to {missed[-1]}"
         effects["hint"] = f"The series skips {days}, in the past. Add a task for any that is still to do."
     return html[: item.start] + after.task.item() + html[item.start :], now, effects
 
@@ -197,7 +217,7 @@ def _day_and_time(due: str | None) -> tuple[str | None, str | None]:
             "due is not a date.",
             'Write YYYY-MM-DD, with HH:MM after it for a time in the user\'s zone, or "none" to clear it.',
         )
-    return said[1], said[2] and said[2].zfill(5)
+    return said[1], said[2] if said[2] in (None, "none") else said[2].zfill(5)
 
 
 def _one_line(text: str) -> str:
@@ -231,8 +251,9 @@ def _changed(
             repeat=new.repeat or was.repeat,
             priority=new.priority or was.priority,
         )
-    if day and (time or day != was.due):
-        was = was._replace(due=None if day == "none" else day, time=time or (None if was.due else was.time))
+    if day:
+        time = None if "none" in (day, time) else time or was.time
+        was = was._replace(due=None if day == "none" else day, time=time)
     if priority:
         was = was._replace(priority=None if priority == "none" else priority)
     if repeat:
@@ -248,7 +269,7 @@ def _open_twin(present: list[Found], new: Task, section: str | None, *, any_day:
     for _, each in present:
         same_place = not section or title_key(section) == title_key(each.section or "")
         due = new.due if any_day else each.due
-        if same_place and each._replace(section=None, text=title_key(each.text), due=due) == wanted:
+        if same_place and each._replace(section=None, text=title_key(each.text), due=due, box=None) == wanted:
             return each
     return None
 
@@ -259,51 +280,5 @@ def _list_for(view: View, text: str, action: Action, section: str | None, day: s
     if action == "add" or len(lists) < 2:
         return next(iter(lists), None)
     holders = [(found, note) for note in lists for found in every_task(body_of(view, note))]
-    item, _ = _matching([found for found, _ in holders], text, action, section, day)
+    item, _ = matching(view, [found for found, _ in holders], text, action, section, day)
     return next(note for found, note in holders if found[0] is item)
-
-
-def _matching(present: list[Found], text: str, action: Action, section: str | None, day: str | None) -> Found:
-    """The one task that the words name: whole text before part, and those that the action suits first."""
-
-    def suited(some: list[Found]) -> list[Found]:
-        return [each for each in some if (each[1].status != "open") == (action == "reopen")] or some
-
-    words = parsed(text).text
-    wanted = title_key(words)
-    spellings = (wanted, title_key(as_listed(words)))
-    whole = [each for each in present if title_key(each[1].text) in spellings]
-    partly = [
-        each
-        for each in present
-        if wanted and (wanted in title_key(each[1].text) or wanted in title_key(each[0].text))
-    ]
-    candidates = whole or partly
-    found = suited(candidates)
-    if not found:
-        raise BrainError(
-            "not_found", f"No task says {text[:80]!r}.", needing("tasks", "Copy its text from tasks().")
-        )
-    matches = [each.text for _, each in found[:_MOST_NAMED]]
-    if len({task_series.name_of(each) for _, each in found}) > 1:
-        raise BrainError(
-            "ambiguous", f"{len(found)} tasks say {text[:80]!r}.", "Give more of its text.", matches=matches
-        )
-    if action == "remove" and not whole:  # or removing "Paint" twice would take "Paint door" too
-        raise BrainError(
-            "not_found",
-            f"No task says just {text[:80]!r}.",
-            "To remove one, give its whole text.",
-            matches=matches,
-        )
-    # Of tasks that say the same, it means the one in that section, and the one due on that day.
-    name = task_series.name_of(found[0][1])
-    same = [each for each in candidates if task_series.name_of(each[1]) == name]
-    if section and action != "move":
-        same = [each for each in same if title_key(each[1].section or "") == title_key(section)] or same
-    if day and action in ("complete", "cancel", "remove"):
-        same = [each for each in same if each[1].due == day] or same
-    found = suited(same)
-    if found[0][1].status == "open":
-        return min(found, key=lambda each: (each[1].due or "9999", each[1].time or ""))
-    return max(found, key=lambda each: (each[1].closed_on or "", each[1].due or ""))

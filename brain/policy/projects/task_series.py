@@ -30,7 +30,8 @@ def following(task: Task, done_on: str) -> Following | None:
             text = _shifted(_NOT_INHERITED.sub("", task.text), days_between(own or day, day))
             due = day if task.due or own is None else None
             return Following(
-                task._replace(text=text, status="open", due=due, closed_on=None, anchor=None), skipped
+                task._replace(text=text, status="open", due=due, closed_on=None, anchor=None, box=None),
+                skipped,
             )
         skipped.append(day)
     return None

@@ -10,6 +10,7 @@ from brain.policy.core import markup, paging
 from brain.policy.core.values import Count, Day, Positive
 from brain.policy.projects.task_lines import Priority, Task, TaskRow, every_task
 from brain.policy.projects.task_lists import body_of, section_of, task_lists
+from brain.policy.projects.task_search import Wording
 from brain.store import View
 from brain.store.keys import title_key
 
@@ -45,6 +46,7 @@ def tasks(
     html = markup.joined(*(body_of(view, each) for each in lists))
     named = section and section_of(html, section).text
     inside = [each for each in headings(html) if each.text == named]
+    wording = Wording(view, query or "")
     found = [
         each
         for item, each in every_task(html)
@@ -52,7 +54,7 @@ def tasks(
         and (not named or any(part.start <= item.start < part.end for part in inside))
         and (due_by is None or (each.due is not None and each.due <= due_by))
         and priority in (None, each.priority or "none")
-        and title_key(query or "") in title_key(each.text)
+        and (title_key(query or "") in title_key(each.text) or wording.fits(each))
     ]
     rows = paging.fitting(each.row(view.today) for each in found[offset : offset + limit])
     return {

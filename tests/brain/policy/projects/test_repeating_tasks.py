@@ -61,6 +61,10 @@ def test_a_rule_that_cannot_be_read_is_refused(brain):
     [
         ("every Tuesdays and Fridays", "every Tuesday and Friday", "2026-03-03"),
         ("weekly", "every week", "2026-03-02"),
+        ("every two weeks", "every 2 weeks", "2026-03-02"),
+        ("every first Tuesday of the month", "every month on the first Tuesday", "2026-03-03"),
+        ("on the last day of each month", "every month on the last", "2026-03-31"),
+        ("every year on May 10th", "every May on the 10th", "2026-05-10"),
         ("every other Friday", "every 2 weeks on Friday", "2026-03-06"),
         ("monthly on the last day", "every month on the last", "2026-03-31"),
     ],
@@ -113,7 +117,7 @@ def test_reopening_leaves_a_next_one_that_was_changed(brain):
 def test_an_overdue_one_keeps_its_rhythm_and_says_what_it_skips(brain):
     brain.task(text="Mow", due="2026-02-11", repeat="every week")
     brain.task(text="Descale", due="2026-02-11", repeat="every week when done")
-    assert "2 days from 2026-02-18 to 2026-02-25" in brain.task(text="Mow", action="complete")["hint"]
+    assert "2 dates from 2026-02-18 to 2026-02-25" in brain.task(text="Mow", action="complete")["hint"]
     assert "hint" not in brain.task(text="Descale", action="complete")
     assert dues(brain) == ["2026-03-04", "2026-03-09"]
 
@@ -212,7 +216,44 @@ def test_a_time_is_set_changed_and_cleared(brain):
     for due in ("2026-03-04 25:00", "2026-03-04T14:30Z", "14:30"):
         assert brain.error("task", text="Dentist", action="change", due=due)["error"] == "invalid_value"
     moved = brain.task(text="Dentist", action="change", due="2026-03-05")
-    assert "time" not in moved["task"] and "14:30" in moved["hint"]
+    assert moved["task"]["time"] == "14:30"
+    assert "time" not in brain.task(text="Dentist", action="change", due="2026-03-05 none")["task"]
+    assert brain.task(text="Dentist", action="move", due="2026-03-06")["task"]["due"] == "2026-03-06"
+    assert "due 2026-03-06" in brain.task(text="dentist", due="2026-03-09")["hint"]
+
+
+@pytest.mark.parametrize(
+    ("rule", "following"), [("weekly", "03-10"), ("monthly", "04-03"), ("yearly", "03-03")]
+)
+def test_postponing_one_of_a_series_says_how_to_keep_the_rest(brain, rule, following):
+    brain.task(text="VAT", due="2026-03-03", repeat=rule)
+    kept = brain.task(text="VAT", action="change", due="2026-03-05")["hint"].split('"')[1]
+    assert "hint" not in brain.task(text="VAT", action="change", repeat=kept)
+    assert brain.task(text="VAT", action="complete")["nextTask"]["due"][5:] == following
+
+
+@pytest.mark.parametrize(
+    ("line", "changed"),
+    [
+        ("[/] Mow 📅 2026-03-04", "[/] Mow ⏫ 📅 2026-03-04"),
+        ("[>] Mow 📅  2026-03-04", "[>] Mow ⏫ 📅 2026-03-04"),
+        ("[ ] Mow 📅\xa02026-03-04\n- [ ] ", "[ ] Mow ⏫ 📅 2026-03-04\n- [ ]"),
+        ("[ ] Mow 📅 [[2026-03-04]]", "[ ] Mow ⏫ 📅 2026-03-04"),
+        ("[ ] Mow 📅 2026-03-04 9:00", "[ ] Mow ⏰ 09:00 ⏫ 📅 2026-03-04"),
+        ("[ ] Mow 🔁 every week, [[Lawn]] 📅 2026-03-04", "[ ] Mow [[Lawn]] ⏫ 🔁 every week 📅 2026-03-04"),
+        (
+            "[ ] Mow 📅 2026-03-04 🔁 every day ^a\n  not low\n\n  ```\n  oil\n  ```",
+            "[ ] Mow ⏫ 🔁 every day 📅 2026-03-04 ^a\n  not low\n  ```\n  oil\n  ```",
+        ),
+    ],
+)
+def test_a_line_as_people_type_it(brain, line, changed):
+    note = typed(brain, f"- {line}")
+    assert dues(brain) == ["2026-03-04"]
+    brain.task(text="Mow", action="change", priority="high")
+    assert brain.content(note).replace("\n\n", "\n") == f"- {changed}"
+    brain.task(text="Mow", action="complete")
+    assert [each["closedOn"] for each in brain.tasks(status="done")["tasks"]] == ["2026-03-02"]
 
 
 def test_start_shows_the_coming_week_most_urgent_first(brain):

@@ -156,3 +156,21 @@ def test_a_client_that_cannot_see_the_list_keeps_its_own(brain):
     assert texts(brain) == ["Buy a ring", "Write a speech", "Book a table"]
     assert brain.task(text="table", action="complete")["noteId"] == shared
     assert texts(guest, status="all") == texts(guest, status="done") == ["Book a table"]
+
+
+def test_a_task_is_found_in_other_words(brain):
+    brain.remember(kind="user", title="Jürgen Müller", body="Sails.", aliases=["Jogi"])
+    typed(brain, "- [ ] Call Jogi about the tender\n- [ ] Send offer to [[Jürgen Müller]]\n- [ ] Call Ana")
+    for said in ("called Jogi", "Jogi tender", "Call Jürgen"):
+        assert brain.task(text=said, action="change")["task"]["text"] == "Call Jogi about the tender"
+    assert len(texts(brain, query="Jogi")) == 2
+    assert brain.error("task", text="offer for Jogi", action="remove")["error"] == "not_found"
+    for said in ("Ring Ana", "do not call Ana"):
+        assert brain.error("task", text=said, action="complete")["matches"][0] == "Call Ana"
+
+
+def test_a_hidden_persons_alias_finds_no_task(brain):
+    brain.remember(kind="user", title="Ana Reis", body="Therapist.", aliases=["Doc"], private=True)
+    brain.task(text="Call Doc")
+    assert texts(brain, query="Reis") == ["Call Doc"]
+    assert texts(brain.client("guest", private=False), query="Reis") == []
