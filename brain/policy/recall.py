@@ -81,7 +81,8 @@ class Search:
 
 def recall(view: View, search: Search, meaning: Meaning | None = None) -> Recalled:
     text = search.query[:_LONGEST_QUERY].encode("utf-8", "replace").decode("utf-8").replace("\0", " ").strip()
-    query = breadth.noted(parse(text, view.now.date(), titles_only=search.titles_only))
+    today = view.now.date()
+    query = breadth.noted(parse(resuming.by_date(text, today), today, titles_only=search.titles_only))
     time = Timeframe(view, search, query)
     where = time.narrowed(_where(view, search))
     notes = _unused(search)
@@ -127,7 +128,7 @@ def recall(view: View, search: Search, meaning: Meaning | None = None) -> Recall
     if (
         seeks_notes
         and not (search.regex or search.order or query.is_exact)
-        and (first := resuming.handoffs(view, time.corpus, where, text))
+        and (first := resuming.handoffs(time, where, text))
     ):
         ids = {each.entry.id for each in first}
         found.matches = first + [each for each in found.matches if each.entry.id not in ids]

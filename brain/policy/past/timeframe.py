@@ -93,7 +93,10 @@ class Timeframe:
         sought = [term.word for term in self._query.terms]
         room = budget - (len(notice) + 4) * (len(hits) > 1)
         chosen: list[Hit] = []
-        for hit in hits[: max(_LEAST_FORMER, self._search.room // _CHARS_PER_FORMER)]:
+        most = max(_LEAST_FORMER, self._search.room // _CHARS_PER_FORMER)
+        for hit in (
+            hits if "handoff" in match.matched_by else hits[:most]
+        ):  # its items are short, and unranked
             fits = excerpts.cost(hit, False) <= room
             if shown := hit if fits else None if chosen else excerpts.cut(hit, room, sought, _LEAST_TEXT):
                 chosen.append(shown)

@@ -87,3 +87,20 @@ def test_project_and_domain_are_one_word(brain):
     assert "Pass domain" in limited.error("handoff", project="shed", nextSteps=["Tag"])["hint"]
     assert limited.handoff(domain="shop", nextSteps=["Tag"])["project"] == "shop"
     assert "activeState.blockers" in brain.error("handoff", project="shop", blockers=["Review"])["hint"]
+
+
+@pytest.mark.parametrize(
+    "question", ["What did we use before?", "which date library were we using previously in shop"]
+)
+def test_recall_finds_what_left_the_stack(brain, question):
+    gone = ["moment", "Redis", "Jest", "Yarn", "Gulp"]
+    brain.handoff(project="shop", facts={"stack": ["Node", *gone]})
+    brain.handoff(project="shed", facts={"stack": ["Go"]})
+    for name in gone:
+        brain.advance(days=1)
+        brain.handoff(project="shop", remove=[name])
+    found = brain.recall(query=question)["results"]
+    marked = str([each for each in found[0]["passages"] if "held 20" in each])
+    assert all(name in marked for name in gone) and "Node" not in marked and "shed" not in str(found)
+    assert "moment" not in str(brain.recall(query="which dentist did I use before?"))
+    assert "moment" not in str(brain.client("shed", domains=["shed"]).recall(query=question))

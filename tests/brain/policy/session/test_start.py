@@ -221,3 +221,13 @@ def test_projects_that_differ_by_a_slash_and_their_workstreams(phone):
     found = phone.recall(query="what was I doing?", domain="work/app")["results"][0]
     for text in (phone.start(project="work/app")["handoff"], str(found)):
         assert all(each in text for each in ("API", "Page the list", "UI", "Dark theme"))
+
+
+@pytest.mark.parametrize(
+    "question",
+    ["What was I working on yesterday?", "where did we leave off yesterday", "what was I doing on Monday?"],
+)
+def test_recall_finds_a_days_work(brain, question):
+    brain.note("Tax", "The rate is 19%.", "information", domain="Shop")  # on a Monday
+    brain.advance(days=1)
+    assert titles(brain, question)[0] == "Tax"
