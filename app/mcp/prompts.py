@@ -55,7 +55,8 @@ PROMPTS = {
         "history",
         joined(
             "Review my week with me.",
-            'Call history(since="7d") for what changed, tasks for what is open, and start for the threads.',
+            'Call history(since="7d", upkeep=false) for what changed, and start for the threads.',
+            'Call tasks for what is open, and with status="done" for what was finished.',
             "Tell me what got done, what has stalled or is overdue, and what the coming week holds.",
             needing("resolve", "Propose which threads to resolve and which tasks to move or cancel."),
             "Change nothing until I agree.",

@@ -17,9 +17,9 @@ TOOLS = (
         "History",
         "read",
         "Who changed what and when, newest first. With noteId and at or version: the note as it stood. "
-        "Times: today, YYYY-MM-DD [HH:mm], or 2h, 7d ago.",
+        "Times: today, YYYY-MM-DD [HH:mm], or 2h, 7d ago. upkeep=false hides the server's own changes.",
         timeline.history,
-        lean=("noteId", "since", "at", "offset"),
+        lean=("noteId", "since", "upkeep", "at", "offset"),
         lean_description="Who changed what, newest first. noteId+at: the note as it stood. Times: a date, or 7d.",
     ),
     Tool(

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Literal, NotRequired
 
 from brain.caller import Grant
-from brain.document import Format
+from brain.document import Format, list_items
 from brain.errors import BrainError
 from brain.hints import joined, needing
 from brain.kinds import SINGLETONS, Kind
@@ -14,7 +14,7 @@ from brain.policy.core.bodies import Intake
 from brain.policy.core.icons import icon_class
 from brain.policy.core.titles import ALIAS, aliases_of, clean_title
 from brain.policy.core.values import Day
-from brain.policy.write import filing, lifecycle
+from brain.policy.write import filing, lifecycle, near_links
 from brain.policy.write.aliases import with_aliases
 from brain.policy.write.filing import Draft, Filed
 from brain.policy.write.sources import SourceRevision, file_sources
@@ -145,7 +145,7 @@ def kinds_for(grant: Grant) -> list[str]:
 
 
 def _with_remarks(tx: Transaction, filed: Filed, draft: Draft, before: Note, note: Note) -> Filed:
-    """Says that the text went to another title or to an archived thread, and who else has a new alias."""
+    """Says where else the text went, who else has a new alias, and which links and due days will not work."""
     facts, hints = filed.facts.copy(), [filed.facts.get("hint")]
     if filed.action != "created" and before.has(ALIAS) and draft.title.strip():
         name = clean_title(draft.title)
@@ -159,6 +159,14 @@ def _with_remarks(tx: Transaction, filed: Filed, draft: Draft, before: Note, not
     if more := filing.as_similar(tx, note.id, list(alike.values())[:3]):
         hints += [] if "similar" in facts else [more["hint"]]
         facts["similar"] = [*facts.get("similar", ()), *more["similar"]]
+    is_new = filed.action == "created" and draft.kind != "thought"
+    hints += near_links.hints(tx, draft.goal + draft.html, [note.title, *new] if is_new else new)
+    if "📅" in draft.html and any(
+        each.done is False and "📅" in each.text for each in list_items(draft.html)
+    ):
+        hints.append(
+            needing("task", "A checkbox in a note is never shown as due. For that, add it with task.")
+        )
     if draft.kind in ("thread", "threadEntry"):
         facts |= {"reopened": True} if threads.was_reopened(tx, facts.get("threadId", note.id)) else {}
     return replace(filed, facts=facts | {"hint": joined(*hints) or None})

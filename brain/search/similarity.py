@@ -24,7 +24,13 @@ _UNCOMPARED = (*SINGLETONS, "log", "domain", "sources")
 
 
 def similar(
-    view: View, title: str, text: str, *, exclude_id: str | None = None, limit: int = 3
+    view: View,
+    title: str,
+    text: str,
+    *,
+    kind: str | None = None,
+    exclude_id: str | None = None,
+    limit: int = 3,
 ) -> list[Entry]:
     """Live, maintained notes with this one's name or most of its words, the closest first. `text` is plain."""
     named, said = map(_content, chunks.stemmed([title, text[:_SAMPLE]]))
@@ -34,7 +40,12 @@ def similar(
     loaded = corpus.load(ids)
     entries = corpus.entries({chunk.key for chunk in loaded}) if loaded else {}
     for chunk in loaded:
-        titles = _overlap(named, _content(chunks.stemmed([entries[chunk.key].title])[0]))
+        entry = entries[chunk.key]
+        called = _content(chunks.stemmed([entry.title])[0])
+        titles = _overlap(named, called)
+        shorter, longer = sorted((named, called), key=len)
+        if kind == entry.kind == "user" and len(shorter) == 1 and shorter < longer and len(longer) <= 3:
+            titles = _SAME_TITLE  # a person by one of their names
         texts = _overlap(said, _content("".join([*chunk.stems, *chunk.frames])))
         if (texts >= _SAME_TEXT and len(said) >= 3) or titles >= _SAME_TITLE or min(titles, texts) >= 0.45:
             closeness[chunk.key] = max(closeness.get(chunk.key, 0), titles + texts)

@@ -49,6 +49,7 @@ def history(
     until: str | None = None,
     at: str | None = None,
     version: Positive | None = None,
+    upkeep: bool = True,
     limit: Annotated[Positive, Le(200)] = 25,
     offset: Count = 0,
     format: reader.Form | None = None,
@@ -69,6 +70,7 @@ def history(
     during = During(
         note_id=note_id or None,
         client=client or None,
+        without_client_id=None if upkeep else SYSTEM.id,
         since=moment(view, since, "since") if since else None,
         until=moment(view, until, "until", end=True) if until else None,
     )

@@ -2,6 +2,7 @@
 
 import base64
 import binascii
+import mimetypes
 import re
 from dataclasses import replace
 from typing import Literal, NotRequired
@@ -24,6 +25,7 @@ ContentEncoding = Literal["text", "base64"]
 MAX_BYTES = 25 * 1024 * 1024
 
 _MIME = re.compile(r"[\w.+-]{1,100}/[\w.+-]{1,100}(;[ -~]{0,100})?", re.ASCII)
+_BASE64 = re.compile(r"(?=.{16})(?:[A-Za-z0-9+/]{4})*+(?:[A-Za-z0-9+/]{3}=|[A-Za-z0-9+/]{2}==)?")
 _TEXT_ENDINGS = ("json", "xml", "javascript", "yaml", "/sql", "/x-sql", "/toml", "/x-sh")
 
 
@@ -68,7 +70,7 @@ def attach(
     if content is None:
         return _read(tx, note, old, title, encoding, offset)
     layout.refuse_container(tx, note, "given attachments")
-    mime = checked_mime(mime or (old.mime if old else "text/plain"))
+    mime = checked_mime(mime or (old.mime if old else _implied_mime(title, content, encoding)))
     if not allow_secrets and is_text(mime, encoding):
         refuse_secrets(content)
     new = put(tx, note, title, decoded(content, mime, encoding), mime, role or (old.role if old else "file"))
@@ -128,6 +130,13 @@ def detach(
         note = note.with_content(without_attachment_link(note.content, found.id))
     tx.save(touched(tx, note, tx.today))
     return {"ok": True, "removed": found.id, "noteId": note.id, "title": found.title}
+
+
+def _implied_mime(title: str, content: str, encoding: Encoding) -> str:
+    """Text, unless both the name and the content are those of a binary file."""
+    named = mimetypes.guess_type(title)[0]
+    is_base64 = encoding != "text" and _BASE64.fullmatch("".join(content.splitlines()))
+    return named if named and not is_text(named) and is_base64 else "text/plain"
 
 
 def checked_mime(mime: str) -> str:

@@ -277,7 +277,9 @@ def _create(
     close = (
         []
         if draft.note_id
-        else similar(tx, title, to_text(draft.goal + draft.html), exclude_id=draft.supersedes)
+        else similar(
+            tx, title, to_text(draft.goal + draft.html), kind=draft.kind, exclude_id=draft.supersedes
+        )
     )
     labels = [
         ("noteType", draft.kind),

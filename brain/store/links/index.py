@@ -11,7 +11,7 @@ from brain.store import rows
 from brain.store.keys import title_key
 from brain.store.notes import Note
 
-FORMAT = json.dumps(1)  # raise it whenever a row could come out differently
+FORMAT = json.dumps(2)  # raise it whenever a row could come out differently
 _STATE = "links_format"
 _SCHEMA = """
 DROP TABLE IF EXISTS note_links;
@@ -20,9 +20,11 @@ CREATE TABLE note_links (
     key INTEGER NOT NULL REFERENCES notes ON DELETE CASCADE,
     place TEXT NOT NULL,
     name TEXT NOT NULL,
+    initials TEXT NOT NULL,
     PRIMARY KEY (key, place, name)
 ) WITHOUT ROWID;
 CREATE INDEX note_links_by_name ON note_links (name);
+CREATE INDEX note_links_by_initials ON note_links (initials, place);
 CREATE TABLE note_names (
     key INTEGER NOT NULL REFERENCES notes ON DELETE CASCADE,
     written TEXT NOT NULL,
@@ -77,7 +79,7 @@ class LinkIndex:
 
     def update(self, connection: sqlite3.Connection, key: int, note: Note, before: Note | None) -> None:
         if (places := places_in(note)) != (places_in(before) if before else []):
-            _store(connection, "note_links", key, _links(key, places))
+            _store(connection, "note_links", key, self._links(key, places))
         if before is None or _naming(before) != _naming(note):
             _store(connection, "note_names", key, self._names(connection, key, note))
 
@@ -87,12 +89,16 @@ class LinkIndex:
 
     def problems(self, connection: sqlite3.Connection) -> list[str]:
         stale = sum(
-            _stored(connection, "note_links", key) != _links(key, places_in(note))
+            _stored(connection, "note_links", key) != self._links(key, places_in(note))
             or _present(_stored(connection, "note_names", key))
             != _present(self._names(connection, key, note))
             for key, note in rows.every(connection)
         )
         return [f"Notes that the index of links holds out of date: {stale}."] if stale else []
+
+    def _links(self, key: int, places: list[str]) -> Rows:
+        initials = {place: "" if links.note_of(place) else self._spelled(place)[0] for place in places}
+        return {(key, place, name, initials[place]) for place in places for name, _ in readings(place)}
 
     def _names(self, connection: sqlite3.Connection, key: int, note: Note) -> Rows:
         if note.is_record or note.kind == "log" or note.protected:
@@ -116,10 +122,6 @@ def _naming(note: Note) -> object:
 def _present(names: Rows) -> Rows:
     """Former titles follow the history, which can change while the note does not."""
     return {row for row in names if row[3] != Role.FORMER_TITLE}
-
-
-def _links(key: int, places: list[str]) -> Rows:
-    return {(key, place, name) for place in places for name, _ in readings(place)}
 
 
 def _stored(connection: sqlite3.Connection, table: str, key: int) -> Rows:

@@ -58,6 +58,16 @@ class LinkReader:
         found = self._links("n.id = ?", [source_id]) if source_id else self._links("1", [])
         return list(dict.fromkeys((source.id, target.id) for source, target in found))
 
+    def unresolved(self, initials: str, is_wanted: Callable[[str], bool]) -> list[str]:
+        """The wanted names with these initials that a note in use links to, and that no note has."""
+        known = self._connection.execute(
+            "SELECT DISTINCT place FROM note_links WHERE initials = ?", (initials,)
+        )
+        wanted = [place for (place,) in known if is_wanted(place) and not self.target(place, None)]
+        test = "l.initials = ? AND l.place IN (SELECT value FROM json_each(?))"
+        found = self._places(test, [initials, json.dumps(wanted)]) if wanted else ()
+        return sorted({place for source, place in found if not self._is_retired(source)})
+
     def spellings(self, initials: str, shortest: int, longest: int) -> list[str]:
         """Of titles and aliases, hidden notes' too: only what `spelled` then gives may reach the caller."""
         found = self._connection.execute(
@@ -79,22 +89,25 @@ class LinkReader:
         return bool(entry.archived) or (entry.expires or "9999") <= self._today
 
     def _links(self, test: str, values: list[str]) -> Iterator[tuple[Entry, Entry]]:
+        targets: dict[object, Entry | None] = {}
+        for source, place in self._places(test, values):
+            if (asked := (place, source.domain, source.private)) not in targets:
+                targets[asked] = self.target(place, source)
+            if (target := targets[asked]) and target.id != source.id:
+                yield source, target
+
+    def _places(self, test: str, values: list[str]) -> Iterator[tuple[Entry, str]]:
         found = self._connection.execute(
             f"SELECT json_group_array(DISTINCT l.place), {_ENTRY} FROM note_links l JOIN notes n USING (key)"
             f" WHERE {test} AND {self._visible} GROUP BY l.key",
             [*values, *self._values],
         )
-        targets: dict[object, Entry | None] = {}
         for listed, *columns in found.fetchall():
             source, places = Entry._make(columns), json.loads(listed)
             if self._grant.limited and source.kind in SHARED_RECORDS:  # it reads only its own blocks
                 own = self._get(source.id)
                 places = [each for each in (places_in(own) if own else ()) if each in places]
-            for place in places:
-                if (asked := (place, source.domain, source.private)) not in targets:
-                    targets[asked] = self.target(place, source)
-                if (target := targets[asked]) and target.id != source.id:
-                    yield source, target
+            yield from ((source, place) for place in places)
 
     def _named(self, name: str) -> list[tuple[Entry, int]]:
         """The notes that have or had this name, the oldest first, each with the name's role."""

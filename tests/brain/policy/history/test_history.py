@@ -65,3 +65,13 @@ def test_an_erased_note_leaves_no_trace_in_the_file_and_seals_accept_it(brain):
         word for word in (b"zebrafish", b"quokka", b"wombat", b"numbat", b"bilby") if word in stored
     ] == []
     assert brain.maintain(deep=True)["seals"]["broken"] == 0
+
+
+def test_the_servers_own_changes_can_be_left_out(brain):
+    tea = brain.note("Tea")
+    brain.advance(days=1)
+    brain.start()
+    assert "system" in {each["client"] for each in brain.history()["changes"]}
+    own = brain.history(upkeep=False)
+    assert own["total"] == len(own["changes"]) and tea in {each["noteId"] for each in own["changes"]}
+    assert "system" not in {each["client"] for each in own["changes"]}

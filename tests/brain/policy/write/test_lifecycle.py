@@ -70,3 +70,15 @@ def test_bootstrap_never_makes_a_second_tree(brain):
         "Insights",
     ]
     assert brain.bootstrap() == receipt
+
+
+def test_an_attachments_type_follows_its_name_when_its_content_agrees(brain):
+    note = brain.note("Offer")
+    for title, content, mime, size in (
+        ("scan.png", "iVBORw0KGgoAAAANSUhEUg==", "image/png", 16),
+        ("offer.pdf", "To come from Ana soon", "text/plain", 21),
+        ("code.txt", "iVBORw0KGgoAAAANSUhEUg==", "text/plain", 24),
+    ):
+        brain.attach(noteId=note, title=title, content=content)
+        read = brain.attach(noteId=note, title=title)
+        assert (read["mime"], read["size"], read["content"]) == (mime, size, content)

@@ -146,3 +146,34 @@ def test_a_hidden_thread_in_the_archive_is_not_there(brain, shed):
     work = brain.client("work", domains=["work"])
     made = work.remember(kind="thread", title="Shed", goal="A dry shed.", domain="Work")
     assert made["action"] == "created" and "hint" not in made and brain.stored(shed).archived
+
+
+def test_a_shorter_name_is_reported(brain):
+    firm, person = brain.note("Nordlicht GmbH", "Ships.", domain="Clients"), {"kind": "user", "body": "Away."}
+    brain.remember(kind="user", title="Katharina Weiß", body="Decides.")
+    made = brain.remember(kind="information", domain="Clients", title="Nordlicht", body="1,200 a day.")
+    assert [each["id"] for each in made["similar"]] == [firm]
+    assert "similar" not in brain.remember(title="Katharina Berg", **person)
+    assert len(brain.remember(title="Katharina", **person)["similar"]) == 2
+
+
+def test_a_link_that_misses_by_its_spelling_is_reported_whichever_comes_first(brain):
+    meeting = brain.note("Kickoff", "With [[Dr. Annika Öztürk]] and [[Anton Ott]].")
+    person = {"kind": "user", "title": "Annika Öztürk"}
+    hint = brain.remember(**person, body="Leads.")["hint"]
+    assert "[[Dr. Annika Öztürk]]" in hint and "Anton" not in hint
+    made = brain.remember(**person, aliases=["Dr. Annika Öztürk"])
+    assert "leads to no note" not in made["hint"]
+    assert [each["id"] for each in brain.read(ids=[meeting])["notes"][0]["links"]] == [made["noteId"]]
+    assert "means Annika Öztürk" in brain.remember(kind="thought", body="Ask [[Annika Oeztuerk]]")["hint"]
+
+
+def test_a_hidden_link_or_note_is_not_reported(brain):
+    brain.note("Therapy", "With [[Dr. Ana Reis]].", private=True)
+    brain.note("Tobias Krüger", "Lawyer.", private=True)
+    guest = brain.client("guest", private=False)
+    assert "hint" not in guest.remember(kind="user", title="Ana Reis", body="Knows [[Tobias Krueger]].")
+
+
+def test_a_dated_checkbox_in_a_note_is_said_to_be_no_task(brain):
+    assert "with task" in brain.remember(kind="thought", body="- [ ] Send it 📅 2026-03-04")["hint"]
