@@ -1,22 +1,25 @@
 """A hit of `recall` together with what was written after it, within a budget of characters."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 
+from brain.policy.projects.task_lists import TASKS_LABEL
 from brain.policy.read import additions
 from brain.policy.read.additions import Body, Part, Placed
 from brain.search import excerpts
 from brain.search.excerpts import Excerpts, json_size
 from brain.search.results import Hit, Match
 from brain.search.text.passages import Passage
-from brain.store import Entry, View
+from brain.store import Entry, View, Where
 
 _SMALL_BUDGET = 450  # below it, corrections take all the room that they need
 _LEAST_ROOM = 200
 _LEAST_TEXT = 50
 _MATCHES_LOCATED = 20
 _NOTES_NAMED = 3
+_TASK_LINE = re.compile(r"\s*(?:-|\d+\.) \[.\] ")
 
 Item = tuple[Part, Placed]
 Key = tuple[Body, Placed]
@@ -77,11 +80,18 @@ def _amended(
         return None
     shown = [_item(body, hit.passage) for hit in hits]
     later = additions.later_than(body, [part for part, _ in shown], most_entries=max(budget // 60, 1))
+    if later.parts and body.view.count(Where(ids=[body.entry.id], has_label=TASKS_LABEL)):
+        # A task is changed where it stands, so one that was added later corrects no other.
+        later = later._replace(parts=[part for part in later.parts if not _is_tasks(part)])
     replacing = [part for each in additions.bodies_of(body.view, successors) for part in each.parts]
     if not (later.parts or later.unread or replacing):
         return None
     matching = [_item(body, hit.passage) for hit in match.hits[:_MATCHES_LOCATED]]
     return _Amended(shown, matching, later, additions.newest_first(replacing), sought, budget)
+
+
+def _is_tasks(part: Part) -> bool:
+    return all(_TASK_LINE.match(each.passage.text) for each in part.passages())
 
 
 def _item(body: Body, passage: Passage) -> Item:

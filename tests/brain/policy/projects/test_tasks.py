@@ -174,3 +174,12 @@ def test_a_hidden_persons_alias_finds_no_task(brain):
     brain.task(text="Call Doc")
     assert texts(brain, query="Reis") == ["Call Doc"]
     assert texts(brain.client("guest", private=False), query="Reis") == []
+
+
+def test_recall_gives_the_task_that_matches_without_the_later_ones(brain):
+    for text in ("Send the offer to Ines", "Mow the lawn", "Pay rent"):
+        note = brain.task(text=text, section=text.split()[0], createSection=True)["noteId"]
+        brain.advance(days=1)
+    assert brain.recall(query="offer")["results"][0]["passages"] == ["[Send] - [ ] Send the offer to Ines"]
+    brain.revise(noteId=note, body="She has withdrawn.")
+    assert "withdrawn" in brain.recall(query="offer")["results"][0]["passages"][0]
