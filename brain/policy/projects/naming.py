@@ -1,9 +1,11 @@
 """Which domain a project's name means. "work/app" and "work-app" have one slug, but are two projects."""
 
+import re
 from collections.abc import Iterable
+from difflib import get_close_matches
 from itertools import count
 
-from brain.hints import joined, near_names, needing
+from brain.hints import joined, needing
 from brain.policy.core import domains
 from brain.policy.core.paging import compact
 from brain.policy.core.titles import clean_title
@@ -11,6 +13,8 @@ from brain.store import Entry, Note, Transaction, View, Where
 
 # Its value is the key of the name that began the hand-off. With none, every name of its slug finds it.
 HANDOFF_LABEL = "handoff"
+_ABSOLUTE = re.compile(r"[/~]|[A-Za-z]:[\\/]")
+_SLIP = 0.88  # how alike two names must be
 
 
 def project_key(name: str) -> str:
@@ -24,16 +28,17 @@ def handoffs(view: View) -> list[tuple[str, Entry]]:
     return [(domain.title, each) for each in found if (domain := view.entry(each.parent or ""))]
 
 
-def did_you_mean(name: str, names: Iterable[str]) -> str | None:
-    near = " or ".join(map(compact, near_names(name, names)))
+def did_you_mean(names: Iterable[str]) -> str | None:
+    near = " or ".join(map(compact, names))
     return f"Did you mean {near}?" if near else None
 
 
 def near_project(view: View, name: str) -> str | None:
-    """For a name that has no hand-off, a question about those that have one and look like it."""
-    return did_you_mean(
-        name, (title for title, _ in handoffs(view) if project_key(title) != project_key(name))
-    )
+    """Asks whether the name is a slip for another project's, or its folder. "shop-ui" is no slip for "shop-api"."""
+    key = project_key(name)
+    wanted = key.rpartition("/")[2] if _ABSOLUTE.match(name) else key
+    others = {project_key(title): title for title, _ in handoffs(view) if project_key(title) != key}
+    return did_you_mean(others[each] for each in get_close_matches(wanted, others, cutoff=_SLIP))
 
 
 def handoff_of(view: View, domain: Note) -> Note | None:

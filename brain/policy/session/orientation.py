@@ -2,7 +2,7 @@
 
 from typing_extensions import TypedDict
 
-from brain.hints import joined, needing
+from brain.hints import joined, near_names, needing
 from brain.policy.conversations import briefing
 from brain.policy.core import paging
 from brain.policy.projects import naming
@@ -46,7 +46,7 @@ def of_project(view: View, name: str, *, has_session: bool) -> Orientation:
         may_begin = view.caller.grant.access != "read" and view.caller.grant.domains is None
         hint = joined(
             f"There is no project {paging.compact(name[:80])}.",
-            naming.did_you_mean(name, _domain_titles(view)),
+            naming.did_you_mean(near_names(name, _domain_titles(view))),
             needing("handoff", "If it is new, handoff(project, nextSteps) begins it.") if may_begin else None,
         )
         return {**of_brain(view), "hint": hint}

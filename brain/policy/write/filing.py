@@ -160,6 +160,9 @@ def file_thread(tx: Transaction, draft: Draft) -> Filed:
 
 
 def file_thread_entry(tx: Transaction, draft: Draft) -> Filed:
+    as_thread = replace(draft, kind="thread")
+    if not draft.thread and draft.title.strip() and _existing(tx, as_thread, _title(draft)):
+        return file_thread(tx, as_thread)  # the title is the thread's own
     thread = threads.require_thread(tx, needed(draft.thread, "thread", "threadEntry"), draft.domain)
     title, slug = _title(draft), thread.label("domain")
     if draft.domain and slug and slug != domains.slug_of(tx, draft.domain):

@@ -67,11 +67,15 @@ def test_a_slip_in_a_projects_name_is_pointed_out_and_can_be_taken_back(brain):
     phone = brain.client("phone", mode="lean")
     phone.handoff(project="billing-ui", nextSteps=["Page"])
     assert "hint" not in phone.handoff(project="ledger", nextSteps=["Sum"])
+    assert "hint" not in brain.handoff(project="billing-api", nextSteps=["Retry"])
+    by_path = brain.handoff(project="/src/ledger", nextSteps=["Sum"])["hint"]
+    assert 'Did you mean "ledger"?' in by_path
     hint = phone.handoff(project="biling-ui", nextSteps=["Sort"])["hint"]
     assert 'Did you mean "billing-ui"?' in hint
-    phone.forget(noteId=re.search(r'noteId="(\w+)"', hint)[1])
+    for each in (hint, by_path):
+        phone.forget(noteId=re.search(r'noteId="(\w+)"', each)[1])
     opening = phone.start()
-    assert sorted(opening["projects"]) == opening["domains"] == ["billing-ui", "ledger"]
+    assert sorted(opening["projects"]) == opening["domains"] == ["billing-api", "billing-ui", "ledger"]
     assert '"ledger"' in phone.close(summary="Summed.", project="ledgr")["hint"]
     assert '"ledger"' in phone.start(project="ledgr")["hint"]
     assert "hint" not in phone.start(project="ledger")

@@ -91,3 +91,11 @@ def test_a_limited_client_is_offered_only_what_it_may_do(brain):
     assert shop.start()["domains"] == ["shop"] and shop.start(project="shop")["project"] == "shop"
     for refusal in (shop.error("task", text="Buy"), shop.error("remember", kind="goals", body="Sell.")):
         assert 'kind="information"' in refusal["hint"]
+
+
+def test_an_entry_under_a_threads_own_title_continues_it(brain):
+    thread = brain.remember(kind="thread", title="Flaky CI", goal="Green.")["noteId"]
+    receipt = brain.remember(kind="threadEntry", title="flaky ci", body="Eight green runs.")
+    assert (receipt["noteId"], receipt["kind"]) == (thread, "thread")
+    assert "Eight green runs." in brain.content(receipt["entryId"])
+    assert brain.error("remember", kind="threadEntry", title="Other", body="Red.")["error"] == "missing_param"
