@@ -32,7 +32,9 @@ def _show(visit: Visit) -> Response:
     offset = visit.number("offset")
 
     def gather(view: View) -> dict[str, Any]:
-        resolved = [pointers.name_at(view, each) for each in given[: 5 * names.MOST_NAMES]]
+        resolved = [
+            pointers.name_at(view, each) for each in given[: pointers.MOST_SPELLINGS * names.MOST_NAMES]
+        ]
         sought = names.Names(name for name in resolved if name and names.is_usable(name))
         found = mentions.everywhere(view, sought) if sought.each else []
         found.sort(key=lambda each: (not each.is_about, each.is_derived))

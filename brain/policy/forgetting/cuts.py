@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from itertools import takewhile
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -15,7 +16,10 @@ Wanted = Callable[[str], bool]  # of the text of a paragraph, heading, item, row
 
 _LINE = re.compile(r"[^\n]+\n?")
 _LINE_OF_CODE = re.compile(r"(?:(?!<br>)[^\n])+(?:\n|<br>)?")
-_EMPTIED = re.compile(r"<(ul|ol|blockquote|tbody|thead|tr|table|figure|code|pre)\b[^<>]*>\s*</\1>\n?")
+_EMPTIED = re.compile(
+    r"<(ul|ol|blockquote|tbody|thead|tr|table|figure|code|pre|p|details|dl)\b[^<>]*>\s*</\1>\n?"
+)
+_LAST_BREAK = re.compile(r"(?<!<p>)<br>\s*(?=</p>)")
 
 
 class Cut(NamedTuple):
@@ -65,6 +69,7 @@ def without(content: str, is_html: bool, chosen: Iterable[Cut]) -> str:
     rest = "".join([*kept, content[at:]])
     if not (kept and is_html):
         return rest
+    rest = _LAST_BREAK.sub("", rest)
     while (pruned := _EMPTIED.sub("", rest)) != rest:
         rest = pruned
     for block in reversed(records.timed_blocks(rest)):
@@ -91,6 +96,8 @@ def _among(html: str, nodes: list[Node], wanted: Wanted) -> Iterator[Cut]:
             yield _cut([node])
         elif node.named(tags.BLOCK):
             yield from _among(html, grouped(node.children), wanted)
+        elif _reach(nodes, at) == at + 1 and (lines := _of_lines(node, wanted)):
+            yield from lines
         elif wanted(_said([node])):
             taken = _reach(nodes, at)
             yield Cut(_said(nodes[at:taken]), [(node.start, nodes[taken - 1].end)])
@@ -99,12 +106,38 @@ def _among(html: str, nodes: list[Node], wanted: Wanted) -> Iterator[Cut]:
 def _reach(nodes: list[Node], at: int) -> int:
     """A heading takes its section, and a line that opens a list the list: left behind, they would tell of another."""
     node, later = nodes[at], range(at + 1, len(nodes))
+    if node.tag in ("summary", "dt"):
+        return next((i for i in later if nodes[i].tag == "dt"), len(nodes))
     if node.tag in tags.HEADINGS:
         return next(
             (i for i in later if nodes[i].tag in tags.HEADINGS and nodes[i].tag <= node.tag), len(nodes)
         )
     opens_list = bool(later) and nodes[at + 1].tag in tags.LISTS and line_of(node).endswith((":", "："))
     return at + 1 + opens_list
+
+
+def _of_lines(paragraph: Node, wanted: Wanted) -> list[Cut]:
+    """Those of a paragraph that is a list in all but its markup. A line that runs on stays with the next."""
+    if paragraph.tag != "p" or not paragraph.named(["br"]):
+        return []
+    lines: list[list[Node]] = [[]]
+    for each in paragraph.children:
+        line = lines[-1]
+        if line and line[-1].tag == "br" and not _runs_on(line, each):
+            lines.append(line := [])
+        line.append(each)
+    found, rest = [], []
+    for line in lines:
+        if wanted(text := _said(line)):
+            found.append(Cut(text, [(line[0].start, line[-1].end)]))
+        else:
+            rest += line
+    return [] if found and wanted(_said(rest)) else found  # a name may be split over two lines
+
+
+def _runs_on(line: list[Node], following: Node) -> bool:
+    is_led_in = _said(takewhile(lambda each: each.tag != "br", line)).endswith((":", "："))
+    return is_led_in or _said(line[-2:]).endswith(",") or line_of(following)[:1].islower()
 
 
 def _of_table(table: Node, wanted: Wanted) -> Iterator[Cut]:

@@ -8,7 +8,7 @@ from brain.policy.forgetting import cuts
 from brain.policy.forgetting.names import Names
 from brain.search import chunks
 from brain.search.past import edits
-from brain.store import Note
+from brain.store import Entry, Note, View, Where
 
 
 def digests_for(content: str, is_html: bool, names: Names) -> set[str]:
@@ -28,6 +28,13 @@ def digests_for(content: str, is_html: bool, names: Names) -> set[str]:
 
 def forgotten_in(note: Note) -> set[str]:
     return {each for value in note.values(FORGOTTEN) for each in value.split()}
+
+
+def is_forgotten(view: View, entry: Entry) -> bool:
+    """Whether it was archived for a name, alone or with the note that holds it."""
+    return bool(entry.archived) and not view.count(
+        Where(archived=True, ids=[entry.id], without_forgotten=True)
+    )
 
 
 def less_forgotten(earlier: str, note: Note) -> str:

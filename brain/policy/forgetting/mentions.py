@@ -10,8 +10,7 @@ from brain.document.segments import segments
 from brain.kinds import FORGOTTEN, SEAL_LABELS, SEAL_WITHHELD
 from brain.policy.core import layout, markup
 from brain.policy.forgetting import cuts
-from brain.policy.forgetting.names import Names
-from brain.search.text.words import fold
+from brain.policy.forgetting.names import Names, folded
 from brain.store import EVERYTHING, Entry, Label, Note, View, Where
 from brain.store.conversations import erasure
 from brain.store.erasure import ERASED_TITLE
@@ -156,8 +155,8 @@ def without(note: Note, names: Names, keys: Collection[str]) -> Note:
 def excerpt(text: str, names: Names, size: int) -> str:
     """Around the first name in it."""
     text = " ".join(text.split())
-    folded = fold(text)
-    at = min(names.places(folded), default=(0, 0))[0] * len(text) // max(len(folded), 1)
+    plain = folded(text)
+    at = min(names.places(plain), default=(0, 0))[0] * len(text) // max(len(plain), 1)
     start = max(0, min(at - size // 3, len(text) - size))
     return "…" * bool(start) + text[start : start + size] + "…" * (start + size < len(text))
 

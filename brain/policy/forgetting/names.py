@@ -9,6 +9,7 @@ from urllib.parse import unquote
 from brain.document.html.tags import TAG
 from brain.errors import BrainError
 from brain.search.text.english import STOP_WORDS
+from brain.search.text.names import HONORIFICS
 from brain.search.text.words import fold, is_unspaced
 from brain.store import EVERYTHING, View
 
@@ -16,7 +17,15 @@ MOST_NAMES = 20
 _LONGEST = 200
 _POSSESSIVE = re.compile(r"['’]s$")
 _BETWEEN_WORDS = re.compile(r"[\s_.,'\"“”«»\[\]‐-―-]+")
-_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
+_UMLAUT = re.compile("([äöüø])")
+_LETTER = re.compile("[aou]e|.")
+# An umlaut is written with an "e" or without one, but Michael is not Michal.
+_SPELLINGS = {
+    "a": "[aä]", "ae": "(?:[aä]e|ä)", "ä": "(?:ae?|ä)",
+    "o": "[oöø]", "oe": "(?:[oöø]e|[öø])", "ö": "(?:oe?|[öø])", "ø": "(?:oe?|[öø])",
+    "u": "[uü]", "ue": "(?:[uü]e|ü)", "ü": "(?:ue?|ü)",
+}  # fmt: skip
+_DISTINCT = 8  # letters of a name that no other word spells by chance, as Lina does Li Na
 
 
 class Names:
@@ -24,25 +33,31 @@ class Names:
 
     def __init__(self, names: Iterable[str]) -> None:
         self.each = list({tuple(_words(name)): name for name in reversed(list(names))}.values())[::-1]
-        self._patterns = [
-            re.compile(r"[\W_]{0,9}".join(map(re.escape, _words(spelling))))
-            for name in self.each
-            for spelling in {name.lower(), unicodedata.normalize("NFC", name).lower().translate(_UMLAUTS)}
-        ]
+        self._patterns = [pattern for name in self.each for pattern in _patterns(name)]
 
     def are_in(self, text: str) -> bool:
-        return any(self.places(fold(text)))
+        return any(self.places(folded(text)))
 
-    def places(self, folded: str) -> Iterator[tuple[int, int]]:
+    def places(self, text: str) -> Iterator[tuple[int, int]]:
+        """In a folded text."""
         for pattern in self._patterns:
-            for match in pattern.finditer(folded):
-                if _is_edge(folded, match.start()) and _is_edge(folded, match.end()):
+            for match in pattern.finditer(text):
+                is_distinct = len(match[0]) >= _DISTINCT
+                if all(_is_edge(text, at, is_distinct) for at in match.span()):
                     yield match.span()
 
     def may_be_in(self, html: str) -> bool:
         """A quick screen, which spares most bodies their parsing."""
-        folded = fold(unquote(unescape(f"{html} {TAG.sub('', html)}")))
-        return any(pattern.search(folded) for pattern in self._patterns)
+        text = folded(unquote(unescape(f"{html} {TAG.sub('', html)} {TAG.sub(' ', html)}")))
+        return any(pattern.search(text) for pattern in self._patterns)
+
+
+def folded(text: str) -> str:
+    """Blind to case and accents, but for those that can be written as an "e"."""
+    if text.isascii():
+        return text.lower()
+    parts = _UMLAUT.split(unicodedata.normalize("NFC", text).lower())
+    return "".join(part if at % 2 else fold(part) for at, part in enumerate(parts))
 
 
 def checked(given: Iterable[str]) -> Names:
@@ -73,15 +88,36 @@ def is_usable(name: str) -> bool:
     return sum(map(_is_letter, fold(name))) > 1 and not STOP_WORDS.issuperset(_words(name))
 
 
+def _patterns(name: str) -> Iterator[re.Pattern[str]]:
+    """Also with a middle initial, and with the surname first."""
+    plain = _words(name)
+    words = [_LETTER.sub(lambda each: _SPELLINGS.get(each[0], re.escape(each[0])), word) for word in plain]
+    letters = "".join(plain)
+    must_part = " " in name and len(letters) < _DISTINCT and letters.isascii() and letters.isalpha()
+    gap = rf"[\W_]{{{int(must_part)},9}}"
+    is_full_name = len(words) in (2, 3) and letters.isalpha()
+    yield re.compile((gap + r"(?:[^\W\d_]\.\s?)?" * is_full_name).join(words))
+    if is_full_name:
+        yield re.compile(rf"{words[-1]}[,_]\s?{gap.join(words[:-1])}")
+    if is_full_name and "," in name:
+        yield re.compile(gap.join([*words[1:], words[0]]))
+
+
 def _words(name: str) -> list[str]:
-    return list(filter(None, _BETWEEN_WORDS.split(fold(name))))
+    words = list(filter(None, _BETWEEN_WORDS.split(folded(name))))
+    while len(words) > 2 and words[0] in HONORIFICS:
+        del words[0]
+    return words
 
 
 def _is_letter(char: str) -> bool:
     return unicodedata.category(char)[0] in "LMN"
 
 
-def _is_edge(text: str, at: int) -> bool:
-    return at in (0, len(text)) or not all(
-        _is_letter(each) and not is_unspaced(each) for each in text[at - 1 : at + 1]
-    )
+def _is_edge(text: str, at: int, is_distinct: bool) -> bool:
+    """A number may touch a distinct name, as in a file's name or an address."""
+    if at in (0, len(text)):
+        return True
+    before, after = text[at - 1], text[at]
+    is_joined = all(_is_letter(each) and not is_unspaced(each) for each in (before, after))
+    return not is_joined or (is_distinct and before.isdigit() != after.isdigit())

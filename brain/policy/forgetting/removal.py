@@ -199,18 +199,24 @@ def _digests(found: Found, is_html: bool, names: Names) -> set[str]:
 def _row(step: Step, names: Names) -> Row:
     found = step.found
     present = [each for each in found.present if each.place not in ("title", "block")]
-    # What goes is shown in full. Of the rest, one passage tells whether it is the right person.
+    present.sort(key=lambda each: each.place != "text")
+    # Each passage that goes is shown. Of the rest, one passage tells whether it is the right person.
     shown = present[: _MOST_EXCERPTS if step.action == "remove passages" else int(not found.is_derived)]
     return {
         "id": found.id,
         "title": found.title,
         "kind": found.kind,
         "action": step.action,
-        "passages": [mentions.excerpt(each.text, names, _EXCERPT) for each in shown] or None,
+        "passages": [_excerpt(each.text, names) for each in shown] or None,
         "morePassages": len(present) - len(shown) or None,
         "earlierPassages": len(found.earlier) or None,
         "notesInside": step.inside or None,
     }
+
+
+def _excerpt(text: str, names: Names) -> str:
+    size = f" [{len(text)} characters in all]" * (len(text) > _EXCERPT)
+    return mentions.excerpt(text, names, _EXCERPT) + size
 
 
 def _remnant(step: Step) -> str:

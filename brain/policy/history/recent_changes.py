@@ -1,12 +1,14 @@
 """What clients and the owner changed, one line for each note."""
 
 from dataclasses import replace
+from itertools import islice
 from typing import NotRequired
 
 from typing_extensions import TypedDict
 
 from brain.caller import SYSTEM
 from brain.kinds import SHARED_RECORDS
+from brain.policy.forgetting.marks import is_forgotten
 from brain.store import During, Revision, View
 
 SHOWN = 25
@@ -27,6 +29,13 @@ def recent(view: View, during: During) -> tuple[list[Changed], bool]:
     latest: dict[str, Revision] = {}
     for each in revisions:
         latest.setdefault(each.note_id, each)
+    # Its title may have the name that was to be forgotten.
+    kept = (
+        each
+        for each in latest.values()
+        if not ((entry := view.entry(each.note_id)) and is_forgotten(view, entry))
+    )
+    found = list(islice(kept, SHOWN + 1))
     rows: list[Changed] = [
         {
             "id": each.note_id,
@@ -34,6 +43,6 @@ def recent(view: View, during: During) -> tuple[list[Changed], bool]:
             "changed": view.clock.stamp(each.at),
             "deleted": each.action == "deleted" or None,
         }
-        for each in list(latest.values())[:SHOWN]
+        for each in found[:SHOWN]
     ]
-    return rows, len(latest) > SHOWN or len(revisions) == _LOOKED_AT
+    return rows, len(found) > SHOWN or len(revisions) == _LOOKED_AT

@@ -11,6 +11,7 @@ from typing_extensions import TypedDict
 from brain.caller import SYSTEM
 from brain.kinds import SHARED_RECORDS
 from brain.policy.core import markup, records
+from brain.policy.forgetting.marks import is_forgotten
 from brain.policy.projects import naming
 from brain.policy.read import reader
 from brain.store import During, Note, View, Where
@@ -93,10 +94,7 @@ def last_worked_on(view: View, during: During, *, with_domains: bool) -> LastWor
         # A domain's empty Sources is made with it, and a note that was forgotten or replaced is no work to take up.
         if not entry or (entry.kind, entry.version) == ("sources", 1):
             continue
-        is_forgotten = entry.archived and not view.count(
-            Where(archived=True, ids=[entry.id], without_forgotten=True)
-        )
-        if is_forgotten or each.tool == "forget":
+        if is_forgotten(view, entry) or each.tool == "forget":
             continue
         if (entry.archived and entry.status != "resolved") or each.day != (day := day or each.day):
             continue

@@ -7,7 +7,7 @@ from anyascii import anyascii
 
 from brain.search.text.words import is_unspaced, words
 
-_HONORIFICS = frozenset({"dr", "prof", "mr", "mrs", "ms", "herr", "frau"})
+HONORIFICS = frozenset({"dr", "prof", "mr", "mrs", "ms", "herr", "frau"})
 _LEGAL_FORMS = frozenset({"gmbh", "ag", "kg", "ltd", "llc", "llp", "inc", "plc", "corp", "bv", "sarl"})
 # A word that tells one of a series from the next, and so must be exact.
 _SERIAL = re.compile(r"[ivx]+|.{1,2}|.*[^a-z].*")
@@ -27,7 +27,7 @@ def spelled(name: str) -> tuple[str, str]:
     found = words(re.sub("['’]", "", unicodedata.normalize("NFC", name)))
     if found[1:] and found[-1] in _LEGAL_FORMS:
         found = found[:-1]
-    plain = sorted(_plain(word) for word in found if word[0].isalnum() and word not in _HONORIFICS)
+    plain = sorted(_plain(word) for word in found if word[0].isalnum() and word not in HONORIFICS)
     return " ".join(word[0] if word.isalpha() else word for word in plain), " ".join(plain)
 
 

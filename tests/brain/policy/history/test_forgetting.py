@@ -32,6 +32,23 @@ def actions(preview):
         ("Ines", "和Ines见面", True),
         ("田中", "昨日田中さんと", True),
         ("Krüger", "Herr Krueger", True),
+        ("Krueger", "Herr KRU\u0308GER", True),
+        ("Kruger", "Krüger", True),
+        ("Søren", "Soeren", True),
+        ("Michael", "Michal", False),
+        ("Ines Prado", "Prado, Ines", True),
+        ("Ines Prado", "Prado_Ines.pdf", True),
+        ("Prado, Ines", "Ines Prado", True),
+        ("Thomas Martin", "Martin Thomas", False),
+        ("Ines Prado", "Ines M. Prado", True),
+        ("Ines M. Prado", "Ines T. Prado", False),
+        ("Dr. Ines Prado", "Ines Prado", True),
+        ("Ines Prado", "inesprado85@example.org", True),
+        ("Project 12", "Project 123", False),
+        ("Al", "commit 3al9f", False),
+        ("Li Na", "Lina", False),
+        ("Li Na", "li_na", True),
+        ("田中 太郎", "田中太郎", True),
         ("O'Brien", "O’Brien", True),
         ("Ирина", "ИРИНА!", True),
         ("राम", "रामायण", False),
@@ -155,6 +172,34 @@ def test_columns_code_links_lead_ins_and_addenda(brain):
     forget(brain)
     assert brain.content(note).endswith("| Day | Tom |\n|---|---|\n| Mon | on |\n\n```\nport = 1\n```")
     assert brain.stored(only).archived
+
+
+@pytest.mark.parametrize(
+    ("body", "left"),
+    [
+        ("Tom 111\nInes Prado 222\nAnn 333", "Tom 111\nAnn 333"),
+        ("**Tom** 111\nPrado, Ines 222\nInes Prado 444", "**Tom** 111"),
+        ("Tiles.\n\nInes Prado 222\nInes Prado 444", "Tiles."),
+        ("Tom 111\nInes Prado has\ndiabetes.\nAnn 333", "Tom 111\nAnn 333"),
+        ("Tom 111\nInes Prado:\nRua Nova\nFaro", "Tom 111"),
+        ("Tiles.\n\nWe met Ines\nPrado there.", "Tiles."),
+        ("Tiles.\n\n<details><summary>Ines Prado</summary><p>Diabetic.</p></details>", "Tiles."),
+    ],
+)
+def test_a_line_goes_alone_unless_it_runs_on(brain, body, left):
+    note = brain.note("Phones", body)
+    brain.advance(days=1)
+    forget(brain)
+    assert brain.content(note) == left and not brain.stored(note).archived
+    assert "Prado" not in json.dumps(brain.recall(query="phones", asOf=FIRST_DAY, kinds=["user"]))
+    erase(brain, *INES)
+    assert brain.content(note) == left and not traces(brain.data_dir, "prado", "diabet", "rua nova")
+
+
+def test_the_preview_says_how_much_goes_with_a_heading(brain):
+    brain.note("Minutes", "Intro.\n\n## With Ines Prado\n\n" + "The roof leaks. " * 60)
+    [row] = brain.forget(about=INES)["found"]
+    assert row["passages"][0].endswith("… [975 characters in all]")
 
 
 def test_a_domain_of_that_name_goes_and_comes_back_as_one(brain):
@@ -296,6 +341,7 @@ def test_a_limited_client_keeps_the_rest_of_its_own_block(brain):
 
 
 def test_start_names_neither_a_forgotten_thread_nor_the_forgetting_as_the_last_work(brain):
+    brain.close(summary="Began.", identity=IDENTITY, force=True, backup=False)
     brain.note("Old", "Text.\n\nInes Prado called.")
     brain.advance(days=1)
     brain.note("Tiles")
@@ -303,4 +349,6 @@ def test_start_names_neither_a_forgotten_thread_nor_the_forgetting_as_the_last_w
     brain.resolve(noteId=thread, outcome="Paid.")
     forget(brain)
     brain.advance(days=1)
-    assert [each["title"] for each in brain.start()["lastWorkedOn"]["notes"]] == ["Tiles"]
+    began = brain.start()
+    assert [each["title"] for each in began["lastWorkedOn"]["notes"]] == ["Tiles"]
+    assert began["changesSinceLastSession"] and "Prado" not in json.dumps(began)
