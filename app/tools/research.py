@@ -28,7 +28,8 @@ def _search(view: View, home: Home, origin: str, *, query: str) -> Results:
     results: list[Found] = []
     for hit in recall.recall(view, recall.Search(query=query), home.meaning)["results"]:
         url = _url(origin, hit["id"], hit.get("kind") == "conversation", hit.get("offset"))
-        title = hit.get("title", "") + " (replaced)" * bool(hit.get("replacedBy"))
+        title = plain.full_title(view, entry) if (entry := view.entry(hit["id"])) else hit.get("title", "")
+        title += " (replaced)" * bool(hit.get("replacedBy"))
         results.append({"id": plain.reference(hit["id"], hit.get("offset")), "title": title, "url": url})
     return {"results": results}
 

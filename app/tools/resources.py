@@ -13,13 +13,8 @@ from brain.store import View, Where
 
 PROFILE, TASKS, NOTE = "brainllm://profile", "brainllm://tasks", "brainllm://note/"
 
-_ATTACHABLE = (
-    "user",
-    "information",
-    "thread",
-    "claim",
-    "thought",
-)  # records and folders would crowd them out
+# Records and folders would crowd them out.
+_ATTACHABLE = ("user", "information", "thread", "claim", "thought")
 _MOST_TITLES = 101  # one more than a completion holds, which tells that there are more
 
 
@@ -56,7 +51,10 @@ def _note_titles(view: View, *, typed: str = "") -> Titles:
     found = {
         each.id: each for where in wanted for each in view.find(where, "updated desc", limit=_MOST_TITLES)
     }
-    rows = [Titled(id=each.id, title=each.title[:80], domain=each.domain or None) for each in found.values()]
+    rows = [
+        Titled(id=each.id, title=plain.full_title(view, each)[:120], domain=each.domain or None)
+        for each in found.values()
+    ]
     return {"notes": rows[:_MOST_TITLES]}
 
 

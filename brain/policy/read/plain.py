@@ -4,14 +4,15 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from brain.errors import BrainError
-from brain.kinds import MASTER_SINGLETONS
+from brain.kinds import MASTER_SINGLETONS, SHARED_RECORDS
 from brain.policy.core import paging
-from brain.policy.projects import tasks
+from brain.policy.projects import claims, tasks
 from brain.policy.read import notices, reader
 from brain.policy.read.abridgement import Abridgement, shares
-from brain.store import View
+from brain.store import Entry, View, Where
 
 _PROFILE_ROOM = paging.ROOM * 3 // 4
+_MOST_ENTRIES = 30
 
 
 class Page(NamedTuple):
@@ -27,6 +28,17 @@ def reference(note_id: str, offset: int | None) -> str:
     return f"{note_id}:{offset}" if offset else note_id
 
 
+def full_title(view: View, entry: Entry) -> str:
+    """One that stands alone: every project has a "Handoff", and a day's records are all called by its date."""
+    if entry.kind in (*SHARED_RECORDS, "log"):
+        return f"{entry.kind.capitalize()} {entry.title}"
+    if entry.kind == "claim":
+        state = claims.state_of(view.require(entry.id), view.today)
+        return entry.title if state == "holding" else f"{entry.title} ({state} claim)"
+    parent = view.entry(entry.parent or "")
+    return f"{parent.title}: {entry.title}" if parent and parent.kind in ("thread", "domain") else entry.title
+
+
 def page(view: View, place: str) -> Page:
     note_id, _, offset = place.strip().partition(":")
     start = int(offset) if offset.isdecimal() and len(offset) < 12 else 0
@@ -38,7 +50,10 @@ def page(view: View, place: str) -> Page:
     parts = [*(f"> {each}" for each in _caveats(view, shown)), shown["content"]]
     if "nextOffset" in shown:
         parts.append(f"[It goes on under the id {reference(note_id, shown['nextOffset'])}]")
-    return Page(note_id, shown["title"], "\n\n".join(parts), shown["kind"] == "conversation", start)
+    elif shown["kind"] == "thread":
+        parts += _entries(view, note_id)
+    title = full_title(view, entry) if (entry := view.entry(note_id)) else shown["title"]
+    return Page(note_id, title, "\n\n".join(parts), shown["kind"] == "conversation", start)
 
 
 def profile(view: View) -> str:
@@ -71,7 +86,18 @@ def task_list(view: View) -> str:
         lines.append(f"- {row['text']} ({facts})" if facts else f"- {row['text']}")
     if missing := listed["total"] - len(listed["tasks"]):
         lines += ["", f"[{missing} more: tasks(offset={len(listed['tasks'])})]"]
-    return "\n".join(lines) if listed["total"] else "There are no open tasks."
+    return (
+        "\n".join(lines)
+        if listed["total"]
+        else "There are no open tasks" + " that this connection may see" * view.caller.grant.limited + "."
+    )
+
+
+def _entries(view: View, thread_id: str) -> Iterator[str]:
+    where = Where(archived=None, parent=thread_id, kinds=["threadEntry"])
+    if latest := view.find(where, "created desc", limit=_MOST_ENTRIES):
+        named = ", ".join(f"{each.id} ({each.created})" for each in latest)
+        yield f"[The latest {len(latest)} of its {view.count(where)} dated entries are under the ids {named}]"
 
 
 def _caveats(view: View, shown: reader.Shown) -> Iterator[str]:

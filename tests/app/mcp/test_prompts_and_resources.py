@@ -71,7 +71,7 @@ def test_the_profile_and_the_tasks(brain):
     assert text(brain, "profile") == "# Preferences\n\n## Tone\n\nBe brief."
     assert re.search(r"- Order clay \(.*due: 2026-03-01, overdue\)", text(brain, "tasks"))
     outsider = brain.client("outsider", domains=["work"])
-    assert "brief" not in text(outsider, "profile") and "clay" not in text(outsider, "tasks")
+    assert "brief" not in text(outsider, "profile") and text(outsider, "tasks").endswith("may see.")
 
 
 def test_notes_are_listed_completed_and_read_within_the_rights(brain):
@@ -120,6 +120,26 @@ def test_search_and_fetch_are_listed_by_choice_and_reach_a_whole_note(brain):
         place = next(iter(re.findall(r"goes on under the id (\S+)\]", parts[-1])), None)
     assert len(parts) > 1
     assert re.findall(r"Firing (\d+)", "".join(parts)) == [str(number) for number in range(1500)]
+
+
+def test_a_title_stands_alone_and_a_thread_leads_to_its_entries(brain):
+    thread = brain.remember(kind="thread", title="Kitchen", goal="Build it.")["noteId"]
+    entry = brain.remember(kind="thread", title="Kitchen", body="Chose zellige.")["entryId"]
+    brain.handoff(project="Shop", nextSteps=["Order zellige."])
+    brain.diary(body="Dreamt of zellige.")
+    claim = brain.claim(assertion="Zellige is cheap", check="Ask.")["claimId"]
+    brain.claim(claimId=claim, holds=False, evidence="It is dear.")
+    found = {each["title"]: each["id"] for each in brain.search(query="zellige")["results"]}
+    day = f"[{brain.today}]"
+    assert set(found) == {
+        f"Kitchen: {day}",
+        "Shop: Handoff",
+        f"Diary {day}",
+        "Zellige is cheap (broken claim)",
+    }
+    assert all(brain.fetch(id=each)["title"] == title for title, each in found.items())
+    assert "Shop: Handoff" in [each.name for each in brain.request("list_resources").resources]
+    assert f"under the ids {entry} ({brain.today})" in text(brain, f"note/{thread}")
 
 
 def test_a_link_has_the_address_at_which_the_client_came(server):
