@@ -130,6 +130,22 @@ def test_a_new_note_with_a_private_domains_name_is_private(owner, kind):
     assert found_with(owner, token) == []
 
 
+def test_back_hides_no_earlier_choice_of_tools_on_the_consent_page(owner, open_page):
+    client = owner.http.post("/register", json={"redirect_uris": [CALLBACK]}).json()["client_id"]
+    page = open_page()
+    page.goto(str(owner.http.get("/authorize", params=authorization_query(client)).url))
+    page.get_by_text("Choose its tools").click()
+    mode, research = page.get_by_label("Tools that it is shown"), page.get_by_label("Add search and fetch")
+    mode.select_option("core")
+    research.check()
+    page.locator("[name=password]").fill("wrong")
+    page.keyboard.press("Enter")
+    page.get_by_role("alert").wait_for()
+    assert (mode.input_value(), research.is_checked(), mode.is_visible()) == ("core", True, True)
+    page.go_back()
+    assert (mode.input_value(), research.is_checked(), mode.is_visible()) == ("lean", False, False)
+
+
 def test_consent_starts_with_lean_and_connections_changes_it(owner, open_page):
     client = owner.http.post("/register", json={"redirect_uris": [CALLBACK]}).json()["client_id"]
     consent = owner.http.get("/authorize", params=authorization_query(client))
