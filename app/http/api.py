@@ -67,9 +67,8 @@ class Api:
 
     async def _describe(self, request: Request) -> Response:
         tools = self._runner.toolbox.listing(caller_of(request.scope))
-        paths = await run_in_threadpool(
-            _paths, tools
-        )  # the first time, working out the results takes a while
+        # The first time, working out the results takes longer than a client waits for its tools.
+        paths = await run_in_threadpool(_paths, tools, request.query_params.get("results") != "false")
         return JSONResponse(
             {
                 "openapi": "3.1.0",
@@ -85,8 +84,8 @@ class Api:
         )
 
 
-def _paths(listed: list[dict[str, Any]]) -> dict[str, Any]:
-    results = {tool.name: result_schema(tool) for tool in TOOLS}
+def _paths(listed: list[dict[str, Any]], with_results: bool) -> dict[str, Any]:
+    results = {tool.name: result_schema(tool) for tool in TOOLS if with_results}
     return {
         f"/api/tools/{tool['name']}": {"post": _operation(tool, results.get(tool["name"], {}))}
         for tool in listed

@@ -46,7 +46,7 @@ class HostedTools:
         return not self._reads.get(name)
 
     def listing(self, caller: Caller) -> list[dict[str, Any]]:
-        response = self._request("GET", "openapi.json")
+        response = self._request("GET", "openapi.json?results=false")
         try:
             operations = [each["post"] for each in response.json()["paths"].values()]
         except (ValueError, KeyError, TypeError) as error:

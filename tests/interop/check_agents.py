@@ -13,6 +13,8 @@ from pathlib import Path
 import pytest
 import tomlkit
 
+from app.connect import claude_code_command
+from app.tools.catalogue import TOOLS
 from brain.clock import Clock
 from brain.home import Home
 from tests.interop.mock_model import REPLY, MockModel
@@ -26,6 +28,7 @@ QUESTION = "What is our staging database called?"
 GOODBYE = "That is all for today."
 BRIEFING = f"User: {GOODBYE}"
 PLUGIN = "brainllm@brainllm"
+LEAN = {tool.name for tool in TOOLS if tool.lean is not None}
 
 
 class Machine:
@@ -55,6 +58,7 @@ class Machine:
             "GEMINI_API_KEY": "dummy",
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
             "CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL": "1",
+            "CLAUDE_CODE_MCP_STARTUP_WAIT_MS": "60000",  # or a busy machine's first turn has no tools
             "DISABLE_TELEMETRY": "1",
             "DISABLE_ERROR_REPORTING": "1",
             "DISABLE_AUTOUPDATER": "1",
@@ -94,6 +98,11 @@ class Machine:
     def claude(self, prompt, *options):
         return self.turn("claude", "-p", prompt, "--output-format", "stream-json", "--verbose", *options)
 
+    def listed(self):
+        """Our tools among those that Claude Code had in its last turn."""
+        (began,) = (each for each in map(json.loads, self.output.splitlines()) if "tools" in each)
+        return {name.rpartition("__")[2] for name in began["tools"] if name.startswith("mcp__")}
+
     def stored(self):
         with closing(Home(self.data, Clock(UTC))) as home:
             return sorted(said(home).values())
@@ -125,6 +134,7 @@ def test_claude_code_knows_in_the_next_session_and_after_a_compaction(machine, w
         machine.setup("claude-code", "--hooks")
 
     assert "Long-term memory through the BrainLLM connector" in machine.claude(FACT)  # the skill
+    assert machine.listed() == LEAN
     assert machine.run("claude", "mcp", "list").count(" Connected") == 1
     machine.claude(GOODBYE, "--continue")
 
@@ -137,6 +147,14 @@ def test_claude_code_knows_in_the_next_session_and_after_a_compaction(machine, w
     assert machine.claude(QUESTION, "--continue").count(FACT) == 1
 
     assert machine.stored() == [turns(FACT, GOODBYE), turns(QUESTION, "Carry on.", QUESTION)]
+
+
+def test_the_line_that_init_prints_gives_the_lean_list_and_the_prompts(machine):
+    machine.host()
+    machine.run(*shlex.split(claude_code_command(machine.server.origin, TOKEN, "lean")))
+    machine.claude(FACT)
+    assert machine.listed() == LEAN
+    assert "Brief me" in machine.claude("/mcp__brainllm__brief_me")
 
 
 def test_the_plugin_beside_setups_hooks_adds_nothing_twice_and_captures_only_once_chosen(machine):

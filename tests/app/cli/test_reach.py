@@ -50,6 +50,8 @@ def test_the_api_has_the_gate_the_grants_and_fitting_statuses(hosted, tmp_path):
     assert hosted.http.get("/api/tools/start", headers=BEARER).status_code == 405
     paths = hosted.http.get("/api/openapi.json", headers=viewer).json()["paths"]
     assert "/api/tools/forget" not in paths
+    quick = hosted.http.get("/api/openapi.json?results=false", headers=viewer)
+    assert quick.json()["paths"].keys() == paths.keys() and '"passages"' not in quick.text
     jsonschema.validate(
         {"query": "tea"},
         paths["/api/tools/recall"]["post"]["requestBody"]["content"]["application/json"]["schema"],
