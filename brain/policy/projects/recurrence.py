@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from dateutil import rrule
 from dateutil.relativedelta import relativedelta
 
-from brain.clock import is_day
+from brain.clock import WEEKDAYS, is_day
 from brain.errors import BrainError
 
 EXAMPLES = (
@@ -25,7 +25,6 @@ _UNITS: dict[str, Any] = {
     "month": rrule.MONTHLY,
     "year": rrule.YEARLY,
 }
-_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _MONTHS = (
     *("january", "february", "march", "april", "may", "june"),
     *("july", "august", "september", "october", "november", "december"),
@@ -52,7 +51,7 @@ _SPOKEN = {
     **{f"^every {word} ": f"every {number} " for number, word in enumerate(_COUNTS, 2)},
     "^(?:every |on )?(?:the )?(.+) of (?:the|each|every) month": r"every month on the \1",
     rf"^every (?:year on )?({'|'.join(_MONTHS)}) (\d+(?:st|nd|rd|th))": r"every \1 on the \2",
-    rf"\b({'|'.join(_WEEKDAYS)})s\b": r"\1",
+    rf"\b({'|'.join(WEEKDAYS)})s\b": r"\1",
     r"(?<=last) day\b": "",
 }
 
@@ -110,7 +109,7 @@ def rule_of(text: str) -> Rule | None:
     if not on:
         return rule
     if unit == "week":
-        numbers = range(5) if on in ("weekday", "weekdays") else _numbers(on, _WEEKDAYS)
+        numbers = range(5) if on in ("weekday", "weekdays") else _numbers(on, WEEKDAYS)
         return rule._replace(weekdays=[rrule.weekday(each) for each in numbers]) if numbers else None
     return _on_days_of_month(rule, on) if unit == "month" else None
 
@@ -134,7 +133,7 @@ def pinned(text: str, day: str) -> str | None:
     ending = {1: "st", 2: "nd", 3: "rd"}.get(on.day % 10 if on.day // 10 != 1 else 0, "th")
     nth = "last" if on.day == 31 else f"{on.day}{ending}"
     return {
-        "week": f"{text} on {_WEEKDAYS[on.weekday()].title()}",
+        "week": f"{text} on {WEEKDAYS[on.weekday()].title()}",
         "month": f"{text} on the {nth}",
         "year": f"every {_MONTHS[on.month - 1].title()} on the {nth}" if rule.interval == 1 else None,
     }.get(rule.unit)
@@ -155,7 +154,7 @@ def _on_days_of_month(rule: Rule, text: str) -> Rule | None:
         nth = int(said[1] or 1) * (-1 if said[2] else 1)
         if not said[3] and abs(nth) <= longest:
             rule.days.append(nth)
-        elif said[3] and abs(nth) <= 5 and (weekday := _numbers(said[3], _WEEKDAYS)):
+        elif said[3] and abs(nth) <= 5 and (weekday := _numbers(said[3], WEEKDAYS)):
             rule.weekdays.append(rrule.weekday(weekday[0], nth))
         else:
             return None

@@ -1,11 +1,12 @@
 """`task`: adding one task, or acting on the one that some words name."""
 
 import re
+from datetime import date, timedelta
 from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
-from brain.clock import is_day
+from brain.clock import WEEKDAYS, is_day
 from brain.document import Item, list_items, match_section, remove_item
 from brain.errors import BrainError
 from brain.policy.core import domains
@@ -48,7 +49,7 @@ _OUTCOMES: dict[Action, Outcome] = {
     "cancel": "cancelled",
     "remove": "removed",
 }
-_DUE = re.compile(r"(\S{10})(?:[ T]((?:[01]?\d|2[0-3]):[0-5]\d|none)(?::00)?)?")
+_DUE = re.compile(r"([\d-]{10}|[A-Za-z]+)(?:[ T]((?:[01]?\d|2[0-3]):[0-5]\d|none)(?::00)?)?")
 _UNREAD_RULE = re.compile(r" ?🔁\ufe0f? ?every(?: [\w,:-]+)*", re.IGNORECASE)  # still in the text
 
 
@@ -80,7 +81,7 @@ def task(
 ) -> TaskReceipt:
     domains.check_unconfined(tx, "the task list")
     text = _one_line(needed(text, "text", "task"))
-    day, time = _day_and_time(due)
+    day, time = _day_and_time(due, tx.now.date())
     if action == "move" and day and not section:  # to another day
         action = "change"
     if action == "move":
@@ -208,16 +209,20 @@ def _reopened(html: str, item: Item, was: Task, now: Task) -> tuple[str, Task, E
     )
 
 
-def _day_and_time(due: str | None) -> tuple[str | None, str | None]:
+def _day_and_time(due: str | None, today: date) -> tuple[str | None, str | None]:
     if due in (None, "none"):
         return due, None
-    if not (said := _DUE.fullmatch(due or "")) or not is_day(said[1]):
+    # Today's own weekday is left out, since it may mean next week's.
+    named = {WEEKDAYS[day.weekday()]: day for day in (today + timedelta(ahead) for ahead in range(1, 7))}
+    named |= {"today": today, "tomorrow": today + timedelta(1)}
+    said = _DUE.fullmatch(due or "")
+    if not said or not is_day(day := str(named.get(said[1].lower(), said[1]))):
         raise BrainError(
             "invalid_value",
             "due is not a date.",
             'Write YYYY-MM-DD, with HH:MM after it for a time in the user\'s zone, or "none" to clear it.',
         )
-    return said[1], said[2] if said[2] in (None, "none") else said[2].zfill(5)
+    return day, said[2] if said[2] in (None, "none") else said[2].zfill(5)
 
 
 def _one_line(text: str) -> str:

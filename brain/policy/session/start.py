@@ -4,7 +4,7 @@ from typing import Literal, NotRequired, Required
 
 from typing_extensions import TypedDict
 
-from brain.clock import days_between
+from brain.clock import WEEKDAYS, days_between
 from brain.document import headings
 from brain.hints import REWRITING, needing
 from brain.kinds import LLM_SINGLETONS, MASTER_SINGLETONS, SHARED_RECORDS
@@ -30,7 +30,6 @@ _AROUND_SINGLETON = 200  # its fields, and its share of what the transport adds
 _BRIEF_ROOM = 300
 _THREADS = 30
 _KEEP_HANDOFF = needing("handoff", "handoff(project, …) as the work moves on, with only what changed.")
-_WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
 
 class Singleton(Rest):
@@ -154,7 +153,7 @@ def start(
     reply: Started = {
         "status": "ready",
         "today": tx.today,
-        "weekday": _WEEKDAYS[tx.now.weekday()],
+        "weekday": WEEKDAYS[tx.now.weekday()].title(),
         "conversation": None if lean else handle,
         **about,
         **named,

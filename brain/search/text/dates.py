@@ -8,6 +8,8 @@ from datetime import date, timedelta
 from functools import cache
 from typing import NamedTuple
 
+from brain.clock import WEEKDAYS
+
 _MONTHS = (
     *("january", "february", "march", "april", "may", "june"),
     *("july", "august", "september", "october", "november", "december"),
@@ -34,7 +36,6 @@ _NUMBERS = {
     )
     for name in (english, english[:3], *abroad.split())
 } | {"sept": 9}
-_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _SEASONS = {"spring": 3, "summer": 6, "autumn": 9, "fall": 9, "winter": 12}  # of the northern hemisphere
 _COUNTS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "few": 3, "couple of": 2}
 _STEPS = {"last": -1, "this": 0, "next": 1}
@@ -75,7 +76,7 @@ _FORMS = {
     "season": rf"({'|'.join(_SEASONS)})(?: of)? ({_YEAR})\b",
     "year": rf"(?:(?:{_IN}|im jahre?|en el(?: año)?) |{_AFTER_SIDE})({_YEAR})\b(?![-/]\d)",
     "near": rf"({'|'.join(_NEAR_DAYS)})\b",
-    "step": rf"(last|this|next) (weekend|week|month|year|{'|'.join(_WEEKDAYS)})\b(?! of\b| before\b)",
+    "step": rf"(last|this|next) (weekend|week|month|year|{'|'.join(WEEKDAYS)})\b(?! of\b| before\b)",
     "ago": rf"({_COUNT}) (day|week|month|year)s? ago\b",
     "past": rf"(?:past|last(?= \d| few)) (?:({_COUNT}) )?(day|week|month|year)s?\b",
 }
@@ -84,7 +85,7 @@ _HINT = re.compile(
 )
 _HINT_OF_YEAR = re.compile(_YEAR)
 _LEAD_IN = re.compile(
-    rf"\b(?:(?:({_COUNT}) )?(day|night|weekend|week|month|year|{'|'.join(_WEEKDAYS)})s? (?=before|after))?"
+    rf"\b(?:(?:({_COUNT}) )?(day|night|weekend|week|month|year|{'|'.join(WEEKDAYS)})s? (?=before|after))?"
     rf"({'|'.join(_SIDES)}) (?:the )?$"
 )
 
@@ -277,7 +278,7 @@ def _relative(form: str, parts: list[str], today: date) -> list[tuple[date, date
         return [_months(today.year, today.month + step, 1)]
     if period in ("week", "weekend"):
         return between(monday + (5 if period == "weekend" else 0), monday + 6)
-    ahead = _WEEKDAYS.index(period) - today.weekday()
+    ahead = WEEKDAYS.index(period) - today.weekday()
     offset = step * ((step * ahead) % 7 or 7) if step else ahead
     return between(offset, offset)
 

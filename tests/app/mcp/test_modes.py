@@ -1,6 +1,7 @@
 """Each client has its own list of tools."""
 
 import json
+import re
 import shlex
 
 import pytest
@@ -34,7 +35,8 @@ def test_a_clients_own_mode_changes_only_its_list(tmp_path, server_mode):
 def test_a_header_asks_for_a_mode_and_the_owners_choice_wins(server, command):
     def token(name, *more):
         made = command(server.toolbox.home().data_dir, "token", "create", name, "--access", "full", *more)
-        return {"Authorization": f"Bearer {made.stdout.strip()}"}
+        (secret,) = re.findall(r"^brainllm_\S+", made.stdout, re.MULTILINE)  # the server logs there too
+        return {"Authorization": f"Bearer {secret}"}
 
     asks = {"BrainLLM-Mode": "Lean"}
     assert (listed(server), listed(server, **asks)) == (CORE, LEAN)

@@ -44,7 +44,7 @@ def test_tasks_that_a_person_typed_count(brain):
     )
     assert brain.tasks(dueBy="2026-05-01")["tasks"][0]["repeat"] == "every year"
     assert brain.error("task", text="paint", action="complete")["error"] == "ambiguous"
-    assert brain.error("task", text="Mow", due="tomorrow")["error"] == "invalid_value"
+    assert brain.error("task", text="Mow", due="soon")["error"] == "invalid_value"
 
 
 def test_a_handoff_reads_back_and_merges(brain):

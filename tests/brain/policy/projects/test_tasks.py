@@ -183,3 +183,14 @@ def test_recall_gives_the_task_that_matches_without_the_later_ones(brain):
     assert brain.recall(query="offer")["results"][0]["passages"] == ["[Send] - [ ] Send the offer to Ines"]
     brain.revise(noteId=note, body="She has withdrawn.")
     assert "withdrawn" in brain.recall(query="offer")["results"][0]["passages"][0]
+
+
+def test_a_due_day_may_be_named_unless_that_is_ambiguous(brain):
+    named = {
+        "today": "2026-03-02",
+        "Tomorrow 9:30": "2026-03-03",
+        "friday": "2026-03-06",
+        "Sunday": "2026-03-08",
+    }
+    assert {due: brain.task(text=f"Mow {due}", due=due)["task"]["due"] for due in named} == named
+    assert brain.error("task", text="Mow", due="Monday")["error"] == "invalid_value"
