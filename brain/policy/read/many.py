@@ -9,33 +9,41 @@ from brain.search.ranking.weights import WEIGHTS
 from brain.search.results import Match
 from brain.store import View, Where
 
-_LEAST_SHARED = 2  # matches
+_SMALL = 10  # notes in a domain
 _MOST_PER_MATCH = 3  # notes in a domain, for it to be about the question
 _ROOM_FOR_ADVICE = 600  # characters of a reply
 
 
 def with_siblings(view: View, finder: Finder, where: Where, matches: list[Match], limit: int) -> list[Match]:
-    """If most of the best notes are of one domain, and make up much of it, its other notes may answer too."""
+    """If most of the best notes are of one domain, and it is small or they make up much of it, its other notes may
+    answer too, and come before the weak matches from elsewhere.
+    """
     best = _strong(matches[:limit])
-    for domain, count in Counter(each.entry.domain for each in best).most_common(1):
-        if domain and count >= max(_LEAST_SHARED, len(best) / 2):
-            most = _MOST_PER_MATCH * count
-            notes = replace(where, domain=domain, without_kinds=("domain", "sources"), records=False)
-            if len(entries := view.find(notes, limit=most + 1)) <= most:
-                found = {each.entry.id for each in matches}
-                others = (finder.of_note(where, each.id) for each in entries if each.id not in found)
-                last = matches[-1].score - WEIGHTS.among_best
-                return [
-                    *matches,
-                    *(replace(each, score=last, matched_by={"topic"}) for each in others if each),
-                ]
-    return matches
+    if not (domain := _domain_of(best)):
+        return matches
+    most = max(_MOST_PER_MATCH * sum(each.entry.domain == domain for each in best), _SMALL)
+    notes = replace(where, domain=domain, without_kinds=("domain", "sources"), records=False)
+    if len(entries := view.find(notes, limit=most + 1)) > most:
+        return matches
+    found = {each.entry.id for each in matches}
+    others = (finder.of_note(where, each.id) for each in entries if each.id not in found)
+    last = matches[-1].score - WEIGHTS.among_best
+    rest = [
+        *matches[len(best) :],
+        *(replace(each, score=last, matched_by={"topic"}) for each in others if each),
+    ]
+    return [*best, *sorted(rest, key=lambda each: each.entry.domain != domain)]
 
 
 def in_time_order(matches: list[Match], limit: int) -> list[Match]:
     """The strong ones and the rest of their domain, oldest first, and then the others."""
     best = {each.entry.id for each in _strong(matches)}
-    events = [each for each in matches if each.entry.id in best or each.matched_by == {"topic"}][:limit]
+    domain = _domain_of(_strong(matches))
+    # Where meaning is known, a note that came only for its domain is known to be far from the question.
+    is_judged = any(each.likeness is not None for each in matches)
+    related = (each for each in matches if not (is_judged and each.likeness is None))
+    best |= {each.entry.id for each in related if domain and each.entry.domain == domain}
+    events = [each for each in matches if each.entry.id in best][:limit]
     events.sort(key=lambda each: (each.entry.created, each.entry.created_at))
     return [*events, *(each for each in matches if each not in events)]
 
@@ -46,6 +54,12 @@ def advice(matches: Sequence[Match], room: int) -> str:
     domains = Counter(each.entry.domain for each in matches if each.entry.domain).most_common(1)
     listing = "".join(f', or query="*" with domain="{domain}"' for domain, _ in domains)
     return f"There may be more, in other words: try those{listing}."
+
+
+def _domain_of(best: list[Match]) -> str | None:
+    """That of at least half of them."""
+    counts = Counter(each.entry.domain for each in best if each.entry.domain).most_common(1)
+    return next((domain for domain, count in counts if count >= len(best) / 2), None)
 
 
 def _strong(matches: list[Match]) -> list[Match]:

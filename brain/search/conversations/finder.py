@@ -79,7 +79,7 @@ class Finder:
         self._needles = [[(f" {form} ", share) for form, share in term.forms.items()] for term in query.terms]
         self._essential = [term.forms for term in query.terms if term.is_essential]
         self._closeness = cache(lambda day: dates.closeness(query.days, dates.Span(day, day)))
-        self._assistant = 1.0 if english.ASKS_OF_ASSISTANT.search(query.text) else WEIGHTS.assistant
+        self._asks_of_assistant = english.ASKS_OF_ASSISTANT.search(query.text) is not None
 
     def best(self, count: int, near: Nearness | None = None) -> list[Said]:
         users, replies = self._placed("user", 2 * count), self._placed("assistant", count)
@@ -189,14 +189,18 @@ class Finder:
         for said in found.values():
             if said.chunk.speaker == "user":
                 after = self._search.following(said.chunk, 1, self._scope)
-                before |= {chunk.message: own[said.chunk.message] for chunk in after}
+                lent = WEIGHTS.message_for_reply * own[said.chunk.message]
+                if self._asks_of_assistant:  # its reply is not embedded, and is about the same
+                    lent += WEIGHTS.meaning_for_reply * said.likeness
+                before |= {chunk.message: lent for chunk in after}
                 said.score += WEIGHTS.reply_for_user * max(
                     (replies.get(each.id, 0) for each in after), default=0
                 )
                 said.score *= WEIGHTS.standing if english.STANDING.search(said.text) else 1.0
+        share = 1.0 if self._asks_of_assistant else WEIGHTS.assistant
         for key, said in found.items():
             if said.chunk.speaker == "assistant":
-                said.score = self._assistant * said.score + WEIGHTS.message_for_reply * before.get(key, 0.0)
+                said.score = share * said.score + before.get(key, 0.0)
         return sorted(found.values(), key=lambda said: (-said.score, -said.chunk.at))
 
     def _with_answers(self, found: list[Said]) -> list[Said]:

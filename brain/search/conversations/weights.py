@@ -26,6 +26,7 @@ class Weights:
 
     # nearness.py: likeness is 0 for unrelated meanings, and 1 for the same
     meaning: float = 1.0  # times the likeness of the user's message, added to its score
+    meaning_for_reply: float = 1.5  # the same for the reply to it, if the query asks what the assistant said
     alike: float = 0.35  # from which it answers, whatever its words
     faintly_alike: float = 0.15  # below which it is not looked at, unless for its words
 

@@ -31,6 +31,7 @@ class Evidence:
     coverage: float = 0.0  # the share of the query's words that it holds, the rare ones counting more
     named: int = 0  # if it holds a name from the query, how many chunks do
     essential: int = 0  # how many of the essential terms it holds
+    is_only: bool = False  # whether it alone holds one of those, and not as a guess at a typo
     telling: bool = False  # whether it holds more of the query than its grammar
     places: set[str] = field(default_factory=set)
 
@@ -71,6 +72,7 @@ def weigh(corpus: Corpus, query: Query, chunks: list[Chunk]) -> list[Evidence]:
             )
             each.named = max(each.named, held * (term.stems in names))
             each.essential += term.is_essential
+            each.is_only |= term.is_essential and held == 1 and corpus.holds(term.stems)
             each.telling |= term.weight > GRAMMAR_WEIGHT
             base = sum(_IN_HEAD[line] * min(count, 1) for line, count in head.items())
             weights = [base] * len(sizes)

@@ -32,16 +32,22 @@ def unknown_words(corpus: Corpus, query: Query) -> list[str]:
     return [term.word for term in terms if not (is_unspaced(term.word) or _OWNER.fullmatch(term.word))]
 
 
-def is_chance(corpus: Corpus, query: Query, evidence: list[bm25.Evidence]) -> bool:
+def is_chance(corpus: Corpus, query: Query, evidence: list[bm25.Evidence], embedded: list[bool]) -> bool:
     """Whether the query has a word that no note holds, and the notes share only one other word with it."""
     if query.days or query.titles_only or corpus.size < WEIGHTS.some_notes:
         return False
     return bool(unknown_words(corpus, query)) and not any(
-        words.essential > 1
-        or words.named
-        or (words.places & {"title", "topic"} and words.coverage >= WEIGHTS.covered_by_title)
-        for words in evidence
+        words.essential > 1 or words.named or _stands_out(words, is_embedded)
+        for words, is_embedded in zip(evidence, embedded, strict=True)
     )
+
+
+def _stands_out(words: bm25.Evidence, is_embedded: bool) -> bool:
+    """Where meaning cannot tell, a word gets more benefit of the doubt."""
+    is_titled = not words.places.isdisjoint(("title", "topic"))
+    if words.coverage >= WEIGHTS.covered_by_one:
+        return is_titled or (words.is_only and not is_embedded)
+    return is_titled and not is_embedded and words.coverage >= WEIGHTS.covered_by_title
 
 
 def is_sure(query: Query, words: bm25.Evidence, near: float) -> bool:

@@ -49,7 +49,9 @@ def _answers(matches: list[Match], scores: list[float]) -> bool:
     if not (matches and scores):
         return False
     likeness = max(WEIGHTS.usual_likeness if match.likeness is None else match.likeness for match in matches)
-    return max(scores) + WEIGHTS.likeness_as_score * likeness >= WEIGHTS.answers
+    coverage = max(match.close_coverage for match in matches)
+    support = WEIGHTS.likeness_as_score * likeness + WEIGHTS.coverage_as_score * coverage
+    return max(scores) + support >= WEIGHTS.answers
 
 
 def _text(chunk: Chunk, hit: Hit) -> str:

@@ -34,7 +34,7 @@ def rank(corpus: Corpus, query: Query, chunks: list[Chunk], likeness: Likeness, 
     # A note that waits to be embedded must not lose its place for that.
     alike_enough = max((max(each) for each in likeness.values()), default=0.0)
     least = WEIGHTS.faintly_alike if sieve == "lenient" or alike_enough >= WEIGHTS.alike else WEIGHTS.alike
-    is_chance = noise.is_chance(corpus, query, evidence)
+    is_chance = noise.is_chance(corpus, query, evidence, [chunk.digest in likeness for chunk in chunks])
     matches: dict[int, Match] = {}
     for chunk, words in zip(chunks, evidence, strict=True):
         entry = entries[chunk.key]

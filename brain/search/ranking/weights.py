@@ -42,10 +42,10 @@ class Weights:
     note_words: float = 1.8  # BM25, as a share of the best chunk's
     nearby_coverage: float = 1.4  # of the passage, with what surrounds it
     days: float = 4.2
-    own_meaning: float = 5.5
-    meaning_before: float = 2.4  # the likeness of the passage before
+    own_meaning: float = 7.5
+    meaning_before: float = 1.8  # the likeness of the passage before
     meaning_after: float = 1.0
-    note_meaning: float = 5.0  # the mean likeness of the chunk's three closest passages
+    note_meaning: float = 7.5  # the mean likeness of the chunk's three closest passages
     # When meaning counts too, the points for words are multiplied by this, or by less if they cover little.
     words_beside_meaning: float = 0.68
     trusted_coverage: float = 0.5  # below it, that factor falls in proportion
@@ -63,13 +63,15 @@ class Weights:
     well_known: int = 3  # chunks that hold a name of the query
     close_in_time: float = 0.5
     # Beside a word that no note holds, one word is not enough, unless it is in a title or subject and covers this.
-    covered_by_title: float = 0.2
+    # Where meaning is not known, a word that one chunk alone holds counts too.
+    covered_by_one: float = 0.35
+    covered_by_title: float = 0.2  # in its place for a title or subject, where meaning is not known
     some_notes: int = 30  # chunks; with fewer, most words are in no note
 
     # cues.py: points for the form of a passage
     timed: float = 2.0  # it tells a time, and the query asks when
     substance: float = 0.7  # times the log of its length, as a share of an ample one
-    together: float = 0.5  # for each of up to two pairs of the query's words that stand close
+    together: float = 0.35  # for each of up to two pairs of the query's words that stand close
 
     # finder.py: a short query whose best note covers more than this is not reranked
     fully_covered: float = 0.99
@@ -78,12 +80,13 @@ class Weights:
     among_best: float = 4.0
 
     # rerank.py
-    reranker: float = 0.3  # points for each unit of the reranker's score
-    # The reranker misses some paraphrases that the embedding model sees, so the two decide together: nothing
-    # answers unless the best score, plus the best likeness times `likeness_as_score`, reaches `answers`.
-    likeness_as_score: float = 10.0
+    reranker: float = 0.2  # points for each unit of the reranker's score
+    # The reranker misses some paraphrases that the embedding model sees, so they decide together: nothing
+    # answers unless the best score, plus the best likeness and coverage times these factors, reaches `answers`.
+    likeness_as_score: float = 15.0
+    coverage_as_score: float = 2.0
     usual_likeness: float = 0.3  # stands in for a note that waits to be embedded
-    answers: float = -7.0
+    answers: float = -5.3
 
     # currency.py: points off
     archived: float = 1.5

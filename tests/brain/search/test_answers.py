@@ -80,6 +80,12 @@ def test_a_list_takes_in_the_rest_of_a_domain_and_says_how_to_find_more(brain):
     assert titles(brain, "shopping list") == ["Shopping list"]
 
 
+def test_one_match_brings_the_rest_of_a_small_domain(brain):
+    for number, city in enumerate(CITIES):
+        inform(brain, "Travel", city, "Four nights by the sea." if number else "A short trip in spring.")
+    assert sorted(titles(brain, "list all my trips")) == sorted(CITIES)
+
+
 def test_long_passages_are_cut_so_that_every_answer_fits(brain):
     for city in CITIES:
         brain.note(city, f"The trip to {city} was long. " + "We walked and walked. " * 38)
@@ -152,14 +158,17 @@ def test_one_word_beside_an_unknown_one_is_chance(brain):
     for number in range(25):
         brain.note(f"Filler {number}")
     brain.note("Tax", "Send the form to Albers, who lives in Kiel.")
+    brain.note("Shed", "A mouse ate the order form.")
+    assert titles(brain, "Did we have a mouse problem?") == ["Shed"]  # no other note has that word
     for query in ("How do volcanoes form?", "volcanoes form"):
         reply = brain.recall(query=query)
         assert reply["results"] == [] and "In no note: volcanoes." in reply["note"]
     for query in (
-        "form",
+        "Kiel",
         "tax deadline",
         "Is Albers friendly?",
-        "send form quickly",
         "Where does the user live?",
     ):
         assert titles(brain, query) == ["Tax"]
+    assert titles(brain, "send form quickly")[0] == "Tax"
+    assert sorted(titles(brain, "form")) == ["Shed", "Tax"]

@@ -2,12 +2,18 @@
 
 import sqlite3
 from contextlib import closing
+from datetime import date
 
 import pytest
 
+from brain.caller import CLI
 from brain.search import DEFAULT_MODEL
+from brain.search.conversations import finder
+from brain.search.conversations.nearness import Nearness
+from brain.search.query import parse
 from brain.search.results import KEYWORDS_ONLY
 from brain.store.conversations.reader import Among
+from brain.store.conversations.search import ANY
 from tests.brain.search.test_meaning import PARAPHRASE, opened, prepared
 from tests.support.brain import titles
 from tests.support.forgetting import erase
@@ -50,6 +56,19 @@ def test_the_users_words_are_found_by_meaning_and_only_by_those_who_may_see_them
     assert titles(gardener, PARAPHRASE) == titles(public, PARAPHRASE) == []
     assert titles(brain, PARAPHRASE, since="2026-02-20") == []
     assert titles(brain, "Who won the chess championship?") == titles(brain, '"antibiotic"') == []
+
+
+def test_a_reply_gains_from_the_meaning_of_its_question_when_it_is_asked_for(brain):
+    import_chats(brain.home, chat("Rash", "Penicillin gives me hives.", "Mention antibiotics to the doctor."))
+    embedded(brain)
+    query = parse("What did you say about my allergy to antibiotics?", date(2026, 3, 1))
+
+    def speakers(view):
+        near = Nearness(view.said, brain.home.meaning, query, ANY)
+        return {said.chunk.speaker: said for said in finder.find(view, query, near=near)}
+
+    found = brain.home.read(CLI, speakers)
+    assert found["assistant"].score > found["user"].score > 0.3
 
 
 def test_vectors_go_and_come_back_with_their_import(brain):
