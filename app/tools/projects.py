@@ -40,7 +40,7 @@ TOOLS = (
         "handoff",
         "Hand-off",
         "write",
-        "Save a project's working state, merged with the last. Only project: read it. Nothing: list projects.",
+        "Save a project's state: steps replace, facts and decisions add. Only project: read. Nothing: list.",
         handoff.handoff,
         notes={
             "workstream": "Keeps parallel work apart",

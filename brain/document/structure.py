@@ -148,6 +148,21 @@ def splice(html: str, start: int, end: int, new_html: str) -> str:
     return "\n".join(filter(None, (before, new, html[end:].lstrip(_SPACE))))
 
 
+def continue_list(html: str, heading: Heading, new_html: str) -> str | None:
+    """Append to a section that ends in a list of the kind that `new_html` begins with, as items of that list."""
+    old, new = blocks(html[heading.body_start : heading.end]), blocks(new_html)
+    if not (old and new) or old[-1].tag not in ("ul", "ol") or any(each.level for each in old):
+        return None
+    last, first = old[-1], new[0]
+    closer, count = f"</{last.tag}>", sum(each.tag == "li" for each in last.node.children)
+    opener, _, items = first.html.partition(">")
+    is_alike = last.html.startswith(opener.replace(f' start="{count + 1}"', "") + ">")
+    if not (is_alike and last.html.endswith(closer)):
+        return None
+    longer = last.html.removesuffix(closer) + items + new_html[first.end :]
+    return splice(html, heading.body_start + last.start, heading.end, longer)
+
+
 def edit_section(html: str, heading: Heading, mode: SectionMode, new_html: str) -> str:
     """replace, append and prepend write inside the section; before and after beside it."""
     inside = (heading.body_start, heading.end)

@@ -109,6 +109,9 @@ def _save(
     workstream = handoff_note.workstream_named(before, workstream)
     given = given_entries(state, workstream)
     kept = handoff_losses.without_named(before, remove, workstream)
+    if handoff_losses.ends_workstream(kept, remove, workstream, given):
+        # Its last completed steps go to the project, or they would begin it again.
+        given = {slot: entries for slot, entries in given_entries(state, "").items() if entries}
     if replace:
         kept = handoff_note.without_workstream(kept, workstream) if workstream else header
     html = kept

@@ -31,6 +31,13 @@ def without_named(html: str, names: Sequence[str], workstream: str) -> str:
     return html
 
 
+def ends_workstream(kept: str, names: Sequence[str], workstream: str, given: dict[Slot, list[Entry]]) -> bool:
+    """Whether a save removes the workstream that it is in, and gives it no goal or open step."""
+    is_named = {title_key(workstream), title_key(_full_name(workstream))} & set(map(title_key, names))
+    goes_on = any(given[slot] for slot in given if slot.workstream and slot.part.shape != "latest")
+    return bool(workstream and is_named) and not goes_on and workstream not in handoff_note.workstreams(kept)
+
+
 def without_completed(html: str, given: dict[Slot, list[Entry]]) -> str:
     """What a save lists as completed leaves the lists of open work, except those that it gives too."""
     done = {(e.slot.workstream, e.key) for slot in given if slot.part.shape == "latest" for e in given[slot]}

@@ -10,6 +10,7 @@ from brain.document import (
     match_section,
     splice,
 )
+from brain.document.structure import continue_list
 from brain.errors import BrainError
 from brain.hints import nearest
 from brain.policy.core import markup, records, required_sections, threads
@@ -85,7 +86,8 @@ def write_section(
         }
     if mode in ("replace", "append", "prepend"):
         new = _without_own_heading(new, heading.text, section.lstrip("# "))
-    save_held(tx, note, edit_section(html, heading, mode, new), day)
+    continued = continue_list(html, heading, new) if mode == "append" else None
+    save_held(tx, note, continued or edit_section(html, heading, mode, new), day)
     lost = _subsections(html, heading) if mode in ("replace", "remove") else []
     return facts | {"section": heading.text, "matched": True, "replacedSubsections": lost[:50] or None}
 

@@ -148,3 +148,19 @@ def test_sources_merge_by_group_and_by_row(brain, note):
         and "v1" not in text
         and "none yet" not in text
     )
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "gap"),
+    [
+        ("1. Tag\n2. Build", "3. Post\n\nThen rest.", "\n"),
+        ("- Tag", "- Post", "\n"),
+        ("- [x] Tag", "- [ ] Post", "\n"),
+        ("- Tag", "1. Post", "\n\n"),
+        ("- Tag\n\nThen:", "- Post", "\n\n"),
+    ],
+)
+def test_items_appended_to_a_section_continue_its_list(brain, old, new, gap):
+    note = brain.note("Release", f"## Steps\n\n{old}\n\n## Signing\n\nGPG")
+    brain.revise(noteId=note, section="Steps", mode="append", body=new)
+    assert brain.content(note) == f"## Steps\n\n{old}{gap}{new}\n\n## Signing\n\nGPG"

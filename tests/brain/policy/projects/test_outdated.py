@@ -57,6 +57,49 @@ def test_a_receipt_offers_to_remove_what_seems_outdated(brain, change, doubted):
         assert not any(each.partition(": ")[2] in str(state(brain)) for each in doubted)
 
 
+@pytest.mark.parametrize(
+    ("change", "doubted"),
+    [
+        ({"facts": {"stack": ["Go 1.25"]}}, ["Stack: Go 1.24"]),
+        ({"facts": {"stack": ["Go kit", "S4"]}}, []),
+        ({"remove": ["Redux Toolkit"]}, []),
+        ({"activeState": {"recentlyCompleted": ["Migrated billing"]}}, ["Next steps: Migrate billing"]),
+        ({"activeState": {"recentlyCompleted": ["Migrated reports"]}}, []),
+        (
+            {
+                "workstream": "keys",
+                "nextSteps": ["Load"],
+                "activeState": {"recentlyCompleted": ["TTL config"]},
+            },
+            ["Next steps: Add TTL config"],
+        ),
+    ],
+)
+def test_a_receipt_offers_an_older_version_and_a_step_done_in_other_words(brain, change, doubted):
+    save(
+        brain,
+        steps=["Migrate billing", "Add TTL config"],
+        facts={"stack": ["Go 1.24", "S3", "Redux Toolkit"]},
+        decisions=["Replace Redux Toolkit with Zustand"],
+    )
+    assert offered(brain.handoff(project="shop", **change)) == doubted
+    if doubted:
+        assert brain.handoff(project="shop", remove=doubted)["removed"]
+
+
+@pytest.mark.parametrize("name", ["Dates", "Workstream: dates"])
+def test_a_workstream_ends_in_the_save_that_reports_its_last_step(brain, name):
+    save(brain, "Launch", ["Announce"])
+    save(brain, "Drop moment", ["Billing"], workstream="dates")
+    save(brain, steps=["Reports"], workstream="dates", remove=[name])
+    assert state(brain)["workstreams"] == [{"name": "dates", "nextSteps": ["Reports"]}]
+    assert "hint" not in save(brain, steps=[], done=["Reports"], workstream="dates", remove=[name])
+    assert state(brain) == {
+        "activeState": {"currentGoal": "Launch", "recentlyCompleted": ["Reports"]},
+        "nextSteps": ["Announce"],
+    }
+
+
 def test_a_client_that_cannot_remove_is_not_asked_to(brain):
     save(brain, decisions=["Use Redis for retries"])
     assert "hint" not in save(brain.client("adds", access="write"), decisions=["Use SQS for retries"])
