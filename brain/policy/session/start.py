@@ -1,11 +1,13 @@
 """How a conversation finds its bearings: `start` and `day`."""
 
+import re
+from dataclasses import replace
 from typing import Literal, NotRequired, Required
 
 from typing_extensions import TypedDict
 
 from brain.clock import WEEKDAYS, days_between
-from brain.document import headings
+from brain.document import headings, to_text
 from brain.hints import REWRITING, needing
 from brain.kinds import LLM_SINGLETONS, MASTER_SINGLETONS, SHARED_RECORDS
 from brain.policy.core import paging, records
@@ -143,8 +145,8 @@ def start(
     last = last_work.last_summary(tx, slug)
     since = last_work.after(tx, last, slug)
     changed, truncated = _changes(tx, since, _BRIEF_ROOM if brief else _LIST_ROOM) if last else ([], False)
-    active, more_active = _threads(tx, slug, dormant=False)
-    dormant, more_dormant = _threads(tx, slug, dormant=True)
+    active, more_active = _threads(tx, slug, domain, dormant=False)
+    dormant, more_dormant = _threads(tx, slug, domain, dormant=True)
     about = (
         orientation.of_project(tx, project, has_session=bool(last)) if project else orientation.of_brain(tx)
     )
@@ -297,16 +299,30 @@ def _today(session: Note) -> TodaysSession:
     return {"id": session.id, "preview": preview or None, "later": notice}
 
 
-def _threads(view: View, slug: str | None, *, dormant: bool) -> tuple[list[Thread], int]:
+def _threads(
+    view: View, slug: str | None, project: Note | None, *, dormant: bool
+) -> tuple[list[Thread], int]:
     statuses = ["dormant"] if dormant else ["active", "eternal"]
     where = Where(kinds=["thread"], statuses=statuses, subject=slug, unexpired_on=view.today)
     found = view.find(where, "updated desc", limit=_THREADS)
+    more = view.count(where) - _THREADS if len(found) == _THREADS else 0
+    if project:
+        latest = view.find(replace(where, subject=None), "updated desc", limit=_THREADS)
+        found += [e for e in latest if e not in found and _is_unfiled_about(view.require(e.id), project)]
     rows: list[Thread] = [
         {"id": e.id, "title": e.title, "status": e.status, "idleDays": days_between(e.updated, view.today)}
         for e in found
     ]
     shown = paging.fitting(rows, _LIST_ROOM)
-    return shown, (view.count(where) if len(found) == _THREADS else len(found)) - len(shown)
+    return shown, more + len(found) - len(shown)
+
+
+def _is_unfiled_about(thread: Note, project: Note) -> bool:
+    """A thread needs no domain, so one may only say which project it belongs to."""
+    if thread.label("domain") or thread.label("topic"):
+        return False
+    text = f"{thread.title}\n{to_text(split_header(thread.content)[1])}"
+    return bool(re.search(rf"(?<![\w-]){re.escape(project.title)}(?![\w-])", text, re.IGNORECASE))
 
 
 def _tasks_due(view: View) -> tasks.DueTasks | None:

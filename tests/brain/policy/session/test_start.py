@@ -151,6 +151,16 @@ def test_a_project_gets_its_own_state_and_no_others(brain, phone, projects):
     assert "About Shop." in summary(phone, "Store")
 
 
+def test_a_project_lists_the_unfiled_threads_that_name_it(brain, projects):
+    brain.remember(kind="thread", title="Leak", goal="Find why the shop worker dies.")
+    brain.remember(kind="thread", title="Shop-floor tidying", goal="Sweep the workshop.")
+    brain.remember(kind="thread", title="Seeds", goal="Find a shop.", domain="Garden")
+    brain.remember(kind="thread", title="Shop sale", goal="Sell up.", private=True)
+    opening = brain.client("guest", private=False).start(project="Shop")
+    assert [each["title"] for each in opening["activeThreads"]] == ["Shop plans", "Leak"]
+    assert "moreActiveThreads" not in opening
+
+
 def test_two_conversations_at_once_are_never_taken_for_each_other(brain, phone, projects):
     shop, garden = (brain.start(project=name)["conversation"] for name in ("Shop", "Garden"))
     assert brain.close(summary="One.", conversation=shop, force=True)["project"] == "Shop"
