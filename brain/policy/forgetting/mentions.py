@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Literal, NamedTuple
 
-from brain.document import attachment_link, linked_attachments, without_attachment_link
+from brain.document import attachment_link, find_section, linked_attachments, to_text, without_attachment_link
 from brain.document.segments import segments
 from brain.kinds import FORGOTTEN, SEAL_LABELS, SEAL_WITHHELD
 from brain.policy.core import layout, markup
@@ -115,6 +115,23 @@ def in_conversations(view: View, names: Names, only: str | None = None) -> Itera
             yield Found(each.id, each.title, "conversation", is_about, present, hidden, sources=sources)
 
 
+def short_forms(view: View, names: Names, gone: Collection[str]) -> list[str]:
+    """Single words of the names that stand alone in a note which is not among those `gone`."""
+    unseen = {word: Names([word]) for word in names.parts()}
+    seen: list[str] = []
+    for entry in view.find(Where(without_kinds=["log"])) if unseen else ():
+        note = None if entry.id in gone else view.get(entry.id)
+        if (
+            note
+            and note.is_html
+            and any(each.may_be_in(f"{note.title} {note.content}") for each in unseen.values())
+        ):
+            rest = names.blanked(f"{note.title}\n{to_text(note.content)}")
+            seen += [word for word, each in unseen.items() if each.are_in(rest)]
+            unseen = {word: each for word, each in unseen.items() if word not in seen}
+    return seen
+
+
 def texts_of(view: View, holder: str) -> Iterator[str]:
     """Each text of a note or conversation in which a name is looked for."""
     for note in view.log.every_version(holder):
@@ -178,12 +195,17 @@ def _is_about(view: View, note: Note, names: Names) -> bool:
         return False
     if any(map(names.are_in, called)):
         return True
+    if note.kind == "thread" and note.is_html and (goal := find_section(note.content, "Goal")):
+        return _is_emptied(note.content[goal.body_start : goal.end], names)
     if note.kind not in _ONLY_TEXT or not note.is_html or note.attachments:
         return False
     text = markup.split_header(note.content)[1]
-    found = cuts.cuts(text, True, names.are_in)
-    is_emptied = bool(found) and not markup.has_text(cuts.without(text, True, found))
-    return is_emptied and not view.count(replace(EVERYTHING, parent=note.id))
+    return _is_emptied(text, names) and not view.count(replace(EVERYTHING, parent=note.id))
+
+
+def _is_emptied(html: str, names: Names) -> bool:
+    found = cuts.cuts(html, True, names.are_in)
+    return bool(found) and not markup.has_text(cuts.without(html, True, found))
 
 
 def _in_head(note: Note, names: Names) -> Iterator[Mention]:

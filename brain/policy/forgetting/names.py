@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from brain.document.html.tags import TAG
 from brain.errors import BrainError
 from brain.search.text.english import STOP_WORDS
-from brain.search.text.names import HONORIFICS
+from brain.search.text.names import HONORIFICS, LEGAL_FORMS
 from brain.search.text.words import fold, is_unspaced
 from brain.store import EVERYTHING, View
 
@@ -45,6 +45,22 @@ class Names:
                 is_distinct = len(match[0]) >= _DISTINCT
                 if all(_is_edge(text, at, is_distinct) for at in match.span()):
                     yield match.span()
+
+    def parts(self) -> list[str]:
+        """The words of longer names by which someone might be called."""
+        words = dict.fromkeys(word for name in self.each for word in _BETWEEN_WORDS.split(name))
+        return [
+            word
+            for word in words
+            if is_usable(word) and folded(word) not in HONORIFICS | LEGAL_FORMS and not self.are_in(word)
+        ]
+
+    def blanked(self, text: str) -> str:
+        """Folded, with spaces where the names stood."""
+        text = folded(text)
+        for start, end in list(self.places(text)):
+            text = text[:start] + " " * (end - start) + text[end:]
+        return text
 
     def may_be_in(self, html: str) -> bool:
         """A quick screen, which spares most bodies their parsing."""

@@ -75,6 +75,7 @@ class Plan(NamedTuple):
     steps: list[Step]
     is_too_common: bool
     pointers: dict[str, str]
+    short_forms: list[str]
 
     @property
     def token(self) -> str | None:
@@ -101,7 +102,10 @@ def plan(view: View, names: Names, keep: Collection[str]) -> Plan:
     steps = [each for each in steps if each.found.id not in held]
     steps.sort(key=lambda each: _ORDER.index(each.action))
     is_too_common = mentions.is_too_common(view, [each for each in found if each.id not in keep])
-    return Plan(names, steps, is_too_common, pointers_to(names, found))
+    gone = held | {each.id for each in found if each.is_about}
+    return Plan(
+        names, steps, is_too_common, pointers_to(names, found), mentions.short_forms(view, names, gone)
+    )
 
 
 def preview(planned: Plan, offset: int) -> Report:
@@ -123,6 +127,9 @@ def preview(planned: Plan, offset: int) -> Report:
         advice = (
             "There is nothing for you to remove." if planned.steps else "Nothing that you can see has it."
         )
+    short = f"Also in notes, and not looked for: {', '.join(planned.short_forms)}." * bool(
+        planned.short_forms
+    )
     more = f"For the rest of the list, repeat the call with offset={end}." * (end < len(planned.steps))
     return {
         "ok": True,
@@ -132,7 +139,7 @@ def preview(planned: Plan, offset: int) -> Report:
         "found": rows,
         "nextOffset": end if more else None,
         "confirm": planned.token,
-        "hint": joined("Nothing was changed.", advice, more),
+        "hint": joined("Nothing was changed.", advice, short, more),
     }
 
 

@@ -8,7 +8,7 @@ from anyascii import anyascii
 from brain.search.text.words import is_unspaced, words
 
 HONORIFICS = frozenset({"dr", "prof", "mr", "mrs", "ms", "herr", "frau"})
-_LEGAL_FORMS = frozenset({"gmbh", "ag", "kg", "ltd", "llc", "llp", "inc", "plc", "corp", "bv", "sarl"})
+LEGAL_FORMS = frozenset({"gmbh", "ag", "kg", "ltd", "llc", "llp", "inc", "plc", "corp", "bv", "sarl"})
 # A word that tells one of a series from the next, and so must be exact.
 _SERIAL = re.compile(r"[ivx]+|.{1,2}|.*[^a-z].*")
 _SOUNDS = {
@@ -25,7 +25,7 @@ _SHORTEST_NEAR_ALONE = 7  # and where no other word agrees: Beans are not Bears
 def spelled(name: str) -> tuple[str, str]:
     """Its initials, which near spellings share, and its words in plain letters. Both are sorted."""
     found = words(re.sub("['’]", "", unicodedata.normalize("NFC", name)))
-    if found[1:] and found[-1] in _LEGAL_FORMS:
+    if found[1:] and found[-1] in LEGAL_FORMS:
         found = found[:-1]
     plain = sorted(_plain(word) for word in found if word[0].isalnum() and word not in HONORIFICS)
     return " ".join(word[0] if word.isalpha() else word for word in plain), " ".join(plain)

@@ -352,3 +352,23 @@ def test_start_names_neither_a_forgotten_thread_nor_the_forgetting_as_the_last_w
     began = brain.start()
     assert [each["title"] for each in began["lastWorkedOn"]["notes"]] == ["Tiles"]
     assert began["changesSinceLastSession"] and "Prado" not in json.dumps(began)
+
+
+def test_a_thread_that_would_lose_its_whole_goal_is_archived(brain):
+    brain.remember(kind="thread", title="Audit", goal="Review the warehouse of Ines Prado.")
+    brain.remember(kind="thread", title="Audit", body="Offered 12 days.")
+    brain.remember(kind="thread", title="Party", goal="Hold a party.", body="Ines Prado comes.")
+    planned = actions(brain.forget(about=INES))
+    assert (planned["Audit"], planned["Party"]) == ("archive", "remove passages")
+    forget(brain)
+    assert [each["title"] for each in brain.start()["activeThreads"]] == ["Party"]
+    assert not brain.recall(query="Offered")["results"]
+
+
+def test_the_preview_names_the_short_forms_that_would_stay(brain):
+    brain.note("Ines Prado", "Prado is her married name.")
+    brain.note("Trip", "Ines Prado drives for Acme Ltd.\n\nAsk Ines about Other Ltd.")
+    brain.note("Secret", "Acme pays late.", private=True)
+    about = [*INES, "Acme Ltd"]
+    assert "not looked for: Ines." in brain.client("guest", private=False).forget(about=about)["hint"]
+    assert "not looked for" not in brain.forget(about=[*about, "Ines", "Acme"])["hint"]
