@@ -64,10 +64,9 @@ FORGET = Tool(
     "Forget",
     "destructive",
     "Archive a note, so that it leaves recall. hard deletes it. Or, with about=[names], preview all that mentions "
-    "them; repeat with the confirm it returns to remove that.",
+    "them; repeat with the confirm it returns to remove that. keep spares ids.",
     _forget,
-    notes={"keep": "Ids to spare"},
-    lean=("noteId", "reason", "about", "confirm"),
+    lean=("noteId", "reason", "about", "confirm", "keep"),
     lean_description="Archive a note, so that it leaves recall. about: preview forgetting all on these names.",
     only_reads=lambda arguments: bool(arguments.get("about") and not arguments.get("confirm")),
     least_access="full",

@@ -19,6 +19,7 @@ TOOLS = (
         "Who changed what and when, newest first. With noteId and at or version: the note as it stood. "
         "Times: today, YYYY-MM-DD [HH:mm], or 2h, 7d ago. upkeep=false hides the server's own changes.",
         timeline.history,
+        notes={"upkeep": "The server's changes"},
         lean=("noteId", "since", "upkeep", "at", "offset"),
         lean_description="Who changed what, newest first. noteId+at: the note as it stood. Times: a date, or 7d.",
     ),

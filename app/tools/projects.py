@@ -22,6 +22,7 @@ TOOLS = (
         task_edits.task,
         choices=lambda grant: {} if grant.access == "full" else {"action": ["add"]},
         notes={
+            "createSection": "If it is new",
             "due": "YYYY-MM-DD[ HH:MM|none], or none",
             "repeat": "every week, every month on the 1st…, or none",
         },
@@ -32,7 +33,7 @@ TOOLS = (
         "tasks",
         "List tasks",
         "read",
-        "List tasks and their sections.",
+        "List tasks and sections.",
         tasks.tasks,
         lean=("status", "section", "dueBy", "query", "offset"),
     ),

@@ -62,7 +62,7 @@ TOOLS = (
         "Recall",
         "read",
         'Search memory with a question, keywords or a "phrase", in any language; * lists the latest. '
-        "Returns the passages that answer, best first. Dates in the query steer it.",
+        "Returns the best passages. Dates in the query steer it.",
         _recall,
         notes={
             "kinds": {"items": {"type": "string"}},

@@ -63,6 +63,19 @@ def named_alike(view: View, name: str) -> list[Entry]:
     return view.find(replace(_compared(view), ids=reader.spelled(initials, near))) if near else []
 
 
+def called(view: View, word: str) -> list[Entry]:
+    """Live notes on people and the like, with this first name or surname in a short title."""
+    spelling = names.spelled(word)[1]
+    if len(spelling.split()) != 1:
+        return []
+    people = view.find(replace(_compared(view), kinds=["user"]))
+    return [
+        each
+        for each in people
+        if len(parts := names.spelled(each.title)[1].split()) <= 3 and spelling in parts
+    ]
+
+
 def _compared(view: View) -> Where:
     return Where(records=False, typed=True, without_kinds=_UNCOMPARED, unexpired_on=view.today)
 

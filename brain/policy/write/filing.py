@@ -113,7 +113,11 @@ def file_singleton(tx: Transaction, draft: Draft) -> Filed:
     if filed.action == "already_written":
         return filed
     sections = ", ".join(layout.PLACES[draft.kind].sections)
-    hint = None if draft.section else f"Added as a dated addendum. Next time give section ({sections})."
+    hint = (
+        filed.facts.get("hint")
+        if draft.section
+        else f"Added as a dated addendum. Next time give section ({sections})."
+    )
     return Filed("maintained", note.id, filed.facts | {"hint": hint})
 
 
@@ -335,11 +339,22 @@ def _add_to_section(tx: Transaction, note: Note, draft: Draft, section: str) -> 
         if markup.section_holds(html, heading, draft.html) and _is_last_word(tx, note, draft, heading):
             return Filed("already_written", note.id, {"section": heading.text})
         save_content(tx, note, edit_section(html, heading, "append", draft.html), draft.day)
-        return Filed("updated", note.id, {"section": heading.text})
+        hint = _beside_figures(html[heading.body_start : heading.end], draft.html)
+        return Filed("updated", note.id, {"section": heading.text, "hint": hint})
     available = [heading.text for heading in headings(html) if heading.level == 2]
     save_content(tx, note, markup.with_section(html, _first_text(draft)), draft.day)
     facts: Facts = {"section": section, "newSection": True, "didYouMean": nearest(section, available)}
     return Filed("updated", note.id, facts)
+
+
+def _beside_figures(old: str, new: str) -> str | None:
+    """Adding a new rate or date is how a caller may try to change one."""
+    if not all(any(map(str.isdigit, to_text(each))) for each in (old, new)):
+        return None
+    return needing(
+        "revise",
+        "The earlier text stays. If a figure has changed, revise it here and in notes that repeat it.",
+    )
 
 
 def _is_last_word(tx: Transaction, note: Note, draft: Draft, section: Heading | None = None) -> bool:

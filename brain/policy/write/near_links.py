@@ -1,10 +1,10 @@
-"""Links that miss a note by their spelling. Only the caller can tell whether the two names are one."""
+"""Links that just miss a note. Only the caller can tell whether the two names are one."""
 
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
 from brain.document import links
-from brain.search.similarity import named_alike
+from brain.search.similarity import called, named_alike
 from brain.search.text import names
 from brain.store import View
 
@@ -32,6 +32,7 @@ def _from(view: View, html: str) -> Iterator[str]:
         if (
             not links.note_of(place)
             and not reader.target(place, None)
-            and (alike := named_alike(view, place))
+            and (alike := named_alike(view, place) or called(view, place))
         ):
-            yield f"[[{place}]] leads to no note. If it means {alike[0].title}, add it to that note's aliases."
+            titles = " or ".join(each.title for each in alike[:_MOST_HINTS])
+            yield f"[[{place}]] leads to no note. If it means {titles}, add it to that note's aliases."

@@ -177,3 +177,19 @@ def test_a_hidden_link_or_note_is_not_reported(brain):
 
 def test_a_dated_checkbox_in_a_note_is_said_to_be_no_task(brain):
     assert "with task" in brain.remember(kind="thought", body="- [ ] Send it 📅 2026-03-04")["hint"]
+
+
+def test_a_link_by_half_a_name_is_reported(brain):
+    for title in ("Priya Nair", "Priya Shah"):
+        brain.remember(kind="user", title=title, body="A client.")
+    hint = brain.remember(kind="thought", body="Ask [[Priya]] and [[Lena]]")["hint"]
+    assert "Priya Nair" in hint and "Priya Shah" in hint and "Lena" not in hint
+    brain.remember(kind="user", title="Ana Reis", body="Therapist.", private=True)
+    assert "hint" not in brain.client("guest", private=False).remember(kind="thought", body="Ask [[Ana]]")
+
+
+def test_a_figure_added_beside_another_is_said_not_to_replace_it(brain):
+    work = {"kind": "biography", "section": "Work"}
+    assert "hint" not in brain.remember(**work, body="The day rate is £750.")
+    assert "hint" not in brain.remember(**work, body="Works from Bristol.")
+    assert "earlier text stays" in brain.remember(**work, body="The day rate is £850.")["hint"]
