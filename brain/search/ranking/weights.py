@@ -39,7 +39,7 @@ class Weights:
 
     # scoring.py: points for the best possible value of each sign
     passage_words: float = 4.9  # BM25, as a share of the best passage's
-    note_words: float = 1.8  # BM25, as a share of the best chunk's
+    note_words: float = 2.2  # BM25, as a share of the best chunk's
     nearby_coverage: float = 1.4  # of the passage, with what surrounds it
     days: float = 4.2
     own_meaning: float = 7.5
@@ -47,7 +47,7 @@ class Weights:
     meaning_after: float = 1.0
     note_meaning: float = 7.5  # the mean likeness of the chunk's three closest passages
     # When meaning counts too, the points for words are multiplied by this, or by less if they cover little.
-    words_beside_meaning: float = 0.68
+    words_beside_meaning: float = 0.8
     trusted_coverage: float = 0.5  # below it, that factor falls in proportion
 
     # noise.py: a note that reaches none of these is noise
@@ -80,7 +80,7 @@ class Weights:
     among_best: float = 4.0
 
     # rerank.py
-    reranker: float = 0.2  # points for each unit of the reranker's score
+    reranker: float = 0.3  # points for each unit of the reranker's score
     # The reranker misses some paraphrases that the embedding model sees, so they decide together: nothing
     # answers unless the best score, plus the best likeness and coverage times these factors, reaches `answers`.
     likeness_as_score: float = 15.0

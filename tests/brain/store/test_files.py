@@ -95,7 +95,7 @@ def test_the_embeddings_are_written_under_their_lock_too(tmp_path, monkeypatch):
                 file.compact()
         with write_lock(path):
             assert file.digests() == set()
-            for write in (lambda: file.save(1, b"x"), file.forget_other_models, file.compact):
+            for write in (lambda: file.save({1: b"x"}), file.forget_other_models, file.compact):
                 with pytest.raises(Unavailable):
                     write()
 
