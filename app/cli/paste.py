@@ -10,7 +10,6 @@ from typing import Annotated, Any
 import typer
 
 from app.cli.options import Encoding, EnvFile, Url, chosen_env_file, chosen_url
-from app.cli.paste_text import orientation, request, saves_of, snapshot_in
 from brain.caller import CLI
 from brain.errors import BrainError
 from brain.formats.encoding import checked_encoding, decoded
@@ -27,6 +26,7 @@ def context(
     url: Url = None,
 ) -> None:
     """Print who you are, what is under way and a project's hand-off, to paste into a chat."""
+    from app.cli.paste_text import orientation
 
     with _calling(context, env_file, url) as call:
         _hand_over(orientation(call, project), copy)
@@ -48,6 +48,7 @@ def save(
     url: Url = None,
 ) -> None:
     """Merge a model's snapshot into a project's hand-off."""
+    from app.cli.paste_text import request, saves_of, snapshot_in
 
     if prompt:
         _hand_over(request(project), copy)

@@ -75,7 +75,7 @@ async def test_the_entry_starts_a_per_user_install_from_inside_another_project(t
     for name in ("app", "auth", "brain", "brainllm", "typer"):
         (project / f"{name}.py").write_text("raise SystemExit('not ours')", encoding="utf-8")
     monkeypatch.setenv("PYTHONUSERBASE", str(base))
-    entry = entry_for(client_named("cursor"), tmp_path / "data", None, None, None)
+    entry = entry_for(client_named("cursor"), tmp_path / "data", None, None, None, "lean")
     monkeypatch.delenv("PYTHONUSERBASE")
     monkeypatch.chdir(project)
     outside_the_venv = [sys._base_executable, *entry["args"]]

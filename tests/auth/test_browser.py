@@ -100,7 +100,7 @@ def test_the_owner_limits_and_approves_a_client_on_a_phone_without_script(tmp_pa
         page.goto(f"{origin}/authorize")
         check_every_look(page, "consent-error")
     (connection,) = open_roster(Settings(data_dir=tmp_path / "data")).connections()
-    assert connection.rights == Rights("read", frozenset({"home-lab", "cooking"}), False)
+    assert connection.rights == Rights("read", frozenset({"home-lab", "cooking"}), False, mode="lean")
 
 
 def test_consent_works_in_a_popup_with_no_public_url_set(tmp_path, open_page, app_origin):
