@@ -6,16 +6,22 @@ PYTHON ?= $(shell for python in python3 python python3.13 python3.12 python3.11;
 	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$python && break; done)
 PIP_INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 PYTEST_ARGS ?= -n auto --maxprocesses 4 --dist loadfile
+# These wait for browsers, Git, search models or many processes.
+SLOW_TESTS = tests/trials tests/brain/trilium tests/brain/vault tests/app/pages tests/app/hooks \
+	tests/app/cli/test_reach.py tests/app/cli/test_backups.py tests/app/test_durability.py \
+	$(wildcard tests/brain/search/test_meaning*.py) tests/brain/search/test_model_languages.py
 
-.PHONY: run test lint interop constraints docs skill bench soak
+.PHONY: run test test-slow lint interop constraints docs skill bench soak
 
 run: $(VENV)/installed-run
 	@$(BIN)/brainllm init
 	@$(BIN)/brainllm serve
 
-test: $(VENV)/installed-dev
+test: TESTS = $(addprefix --ignore=,$(SLOW_TESTS))
+test-slow: TESTS = $(SLOW_TESTS)
+test test-slow: $(VENV)/installed-dev
 	@$(BIN)/python -m compileall -q app auth brain  # the tests start hundreds of processes
-	$(BIN)/python -m pytest $(PYTEST_ARGS)
+	$(BIN)/python -m pytest $(TESTS) $(PYTEST_ARGS)
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff format --check .
