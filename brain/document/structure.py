@@ -150,8 +150,10 @@ def splice(html: str, start: int, end: int, new_html: str) -> str:
 
 def continue_list(html: str, heading: Heading, new_html: str) -> str | None:
     """Append to a section that ends in a list of the kind that `new_html` begins with, as items of that list."""
+    if not new_html.startswith(("<ul", "<ol")):  # before the section is parsed, which may be long
+        return None
     old, new = blocks(html[heading.body_start : heading.end]), blocks(new_html)
-    if not (old and new) or old[-1].tag not in ("ul", "ol") or any(each.level for each in old):
+    if not old or old[-1].tag not in ("ul", "ol") or any(each.level for each in old):
         return None
     last, first = old[-1], new[0]
     closer, count = f"</{last.tag}>", sum(each.tag == "li" for each in last.node.children)
