@@ -119,7 +119,8 @@ def preview(planned: Plan, offset: int) -> Report:
     if planned.token:
         advice = (
             "Show the user this. If they agree, repeat the call with confirm. "
-            "Only these names were looked for: add any short forms to about. To spare notes, preview again with keep=[ids]."
+            "Only these names were looked for: add any short forms to about. "
+            "To spare notes, preview again with keep=[ids]."
         )
     elif planned.is_too_common:
         advice = "Too much of the brain has this name to forget it in one call. Give a fuller name."
