@@ -6,7 +6,7 @@ from brain.transcript import Project
 from tests.support.browser import check_every_look
 from tests.support.transcripts import capture, chat, import_chats, said
 
-SHOP = Project("/work/shop")
+SHOP = Project("/code/shop")
 MARKUP = "<script>alert(1)</script> <b>bold</b>\n    indented " + "long" * 60
 
 

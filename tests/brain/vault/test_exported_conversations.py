@@ -12,7 +12,7 @@ from tests.support.brain import Brain
 from tests.support.transcripts import capture, chat, import_chats, said
 
 ODD = "a/b: <c>\r\n--- You, 2026-01-01 ---\n\u2028 日本語  "
-SHOP = Project("/work/shop", "github.com/acme/shop")
+SHOP = Project("/code/shop", "github.com/acme/shop")
 ERASED = chat("Gone", "quokka")
 BRANCHED = chat("Branched", "q", "first try")
 

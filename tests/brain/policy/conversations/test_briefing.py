@@ -2,7 +2,7 @@ import pytest
 
 from tests.support.brain import FIRST_DAY
 
-SHOP = {"path": "/work/shop", "remote": "github.com/acme/shop"}
+SHOP = {"path": "/code/shop", "remote": "github.com/acme/shop"}
 
 
 def told(client, session="now", project=SHOP):
@@ -37,7 +37,7 @@ def test_this_project_alone_also_after_a_rename(brain, preferences):
     brain.task(text="Plan next year", due="2027-01-01")
     store(brain, "last", "Early question", "Early answer", "Add VAT", "Looking", "VAT is in")
     store(brain, "now", "Current question")
-    store(brain, "other", "Blog question", project={"path": "/work/blog"})
+    store(brain, "other", "Blog question", project={"path": "/code/blog"})
     domain = brain.inspect(noteId=brain.handoff(project="shop")["noteId"])
     brain.revise(noteId=domain["parentNoteIds"][0], title="Web store")
     text = told(brain)

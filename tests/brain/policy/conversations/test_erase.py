@@ -4,7 +4,7 @@ from brain.store.conversations.reader import Among
 from brain.transcript import Project
 from tests.support.transcripts import capture, chat, import_chats, said
 
-SHOP = Project("/work/shop")
+SHOP = Project("/code/shop")
 
 
 def on_disk(brain, word):

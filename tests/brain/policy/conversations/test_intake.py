@@ -57,12 +57,12 @@ def test_odd_messages_are_kept_with_a_title_and_a_time(brain):
 
 
 def test_only_a_private_grant_sees_them_and_only_in_its_domains(brain):
-    work(brain, "Shop", "/work/shop")
-    work(brain, "Blog", "/work/blog")
+    work(brain, "Shop", "/code/shop")
+    work(brain, "Blog", "/code/blog")
     capture(brain.home, chat("Tea", "a"))
     assert said(brain.home, limited(private=False)) == said(brain.home, limited("shop", private=False)) == {}
     assert said(brain.home, limited("shop")) == {"Shop": ["Shop"]}
-    for refused in (chat("Tea", "b"), chat("Blog", "b", project=Project("/work/shop"))):
+    for refused in (chat("Tea", "b"), chat("Blog", "b", project=Project("/code/shop"))):
         with pytest.raises(BrainError, match="domains"):
             capture(brain.home, refused, limited("shop"))
 
@@ -74,11 +74,11 @@ def test_a_client_that_may_only_add_cannot_drop_the_messages_of_another(brain):
 
 
 def test_clones_share_a_project_and_namesakes_do_not(brain):
-    work(brain, "first", "/home/work/app")
+    work(brain, "first", "/home/job/app")
     work(brain, "namesake", "/home/play/app")
-    work(brain, "pushed", "/home/work/app", "github.com/acme/app")
+    work(brain, "pushed", "/home/job/app", "github.com/acme/app")
     work(brain, "clone", "/tmp/checkout", "github.com/acme/app")
-    work(brain, "fork", "/home/work/app", "github.com/me/app")
+    work(brain, "fork", "/home/job/app", "github.com/me/app")
     work(brain, "another repository", "/tmp/checkout", "github.com/acme/blog")
     work(brain, "its namesake", "/tmp/other", "github.com/other/blog")
     assert projects(brain) == dict.fromkeys(["first", "pushed", "clone", "fork"], "app") | {
@@ -89,10 +89,10 @@ def test_clones_share_a_project_and_namesakes_do_not(brain):
 
 
 def test_a_project_follows_its_renamed_domain(brain):
-    work(brain, "before", "/work/app")
+    work(brain, "before", "/code/app")
     brain.handoff(project="app", nextSteps=["Ship"])
     [domain] = brain.recall(query="*", kinds=["domain"])["results"]
     brain.revise(noteId=domain["id"], title="Shop")
-    work(brain, "after", "/work/app")
+    work(brain, "after", "/code/app")
     assert projects(brain) == {"before": "Shop", "after": "Shop"}
     assert said(brain.home, limited("shop")).keys() == {"before", "after"}

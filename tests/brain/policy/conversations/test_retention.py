@@ -81,8 +81,8 @@ def test_a_bad_value_is_refused(tmp_path, days):
 
 def test_hooks_alone_apply_it(tmp_path):
     with opened(tmp_path) as command:
-        capture(command.home(), chat("Old", "quokka", day="2001-01-01", project=Project("/work/shop")))
+        capture(command.home(), chat("Old", "quokka", day="2001-01-01", project=Project("/code/shop")))
     local = LocalBrain({"BRAINLLM_DATA_DIR": str(tmp_path), "BRAINLLM_CONVERSATION_DAYS": "30"})
     with closing(local._home):
-        assert "quokka" not in local.briefing(Project("/work/shop"), "claude-code", "new")
+        assert "quokka" not in local.briefing(Project("/code/shop"), "claude-code", "new")
         assert not any(b"quokka" in file.read_bytes() for file in tmp_path.glob("*.db*"))

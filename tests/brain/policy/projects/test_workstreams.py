@@ -166,11 +166,11 @@ def test_a_hand_off_of_an_earlier_format_answers_to_both_names(brain):
 
 def test_the_briefing_never_shows_the_other_projects_hand_off(brain):
     told(brain, project={"path": "/home/app"})
-    assert '"work/app"' in told(brain, project={"path": "/work/app"})
+    assert '"work/app"' in told(brain, project={"path": "/home/me/work/app"})
     brain.handoff(project="work-app", nextSteps=["Hyphen"])
     brain.handoff(project="work/app", nextSteps=["Slash"])
     brain.handoff(project="play-app", nextSteps=["Hyphen"])
-    text = told(brain, project={"path": "/work/app"})
+    text = told(brain, project={"path": "/home/me/work/app"})
     assert "Slash" in text and "Hyphen" not in text
     assert "Hyphen" not in told(brain, project={"path": "/play/app"})
     assert "Hyphen" in told(brain, project={"path": "/src/work-app"})
