@@ -9,6 +9,7 @@ import sqlite3
 from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
+from brain.store import derived
 from brain.transcript import Speaker
 
 SPEAKERS: tuple[Speaker, ...] = ("user", "assistant")
@@ -43,16 +44,11 @@ class Strays(NamedTuple):
 
 
 def has_format(connection: sqlite3.Connection, format: int) -> bool:
-    if not _TABLES.keys() <= {name for (name,) in connection.execute("SELECT name FROM sqlite_master")}:
-        return False
-    return bool(connection.execute("SELECT * FROM message_format").fetchone() == (format,))
+    return derived.has_format(connection, _TABLES, "message_format", format)
 
 
 def recreate(connection: sqlite3.Connection, format: int) -> None:
-    for table in reversed(_TABLES):
-        connection.execute(f"DROP TABLE IF EXISTS {table}")
-    for definition in _TABLES.values():
-        connection.execute(f"CREATE {definition.format(format=format)}")
+    derived.recreate(connection, _TABLES, format)
     connection.execute("CREATE INDEX message_chunks_by_message ON message_chunks (conversation, message)")
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from brain.caller import Grant
+from brain.store import derived
 from brain.store.access import visibility
 
 # `past_days` has the first version of each day. Version 0 stands for a date in the text that a note was made with.
@@ -58,16 +59,11 @@ class Former(NamedTuple):
 
 
 def has_format(connection: sqlite3.Connection, format: str) -> bool:
-    if not _TABLES.keys() <= {name for (name,) in connection.execute("SELECT name FROM sqlite_master")}:
-        return False
-    return bool(connection.execute("SELECT * FROM past_format").fetchone() == (format,))
+    return derived.has_format(connection, _TABLES, "past_format", format)
 
 
 def recreate(connection: sqlite3.Connection, format: str) -> None:
-    for table in reversed(_TABLES):
-        connection.execute(f"DROP TABLE IF EXISTS {table}")
-    for definition in _TABLES.values():
-        connection.execute(f"CREATE {definition.format(format=format)}")
+    derived.recreate(connection, _TABLES, format)
     for column in ("digest", "successor"):
         connection.execute(f"CREATE INDEX past_passages_by_{column} ON past_passages (key, {column})")
 

@@ -3,27 +3,23 @@
 import sqlite3
 from collections.abc import Iterable, Iterator
 
-from brain.store import rows
+from brain.store import derived, rows
 from brain.store.notes import Note
 
 SpanRow = tuple[int, int, int, int]  # its start and end, and the ids of its first and last change
+_TABLES = {
+    "provenance_format": "TABLE provenance_format AS SELECT {format} AS format",
+    "provenance": "TABLE provenance (key INTEGER, start INTEGER, stop INTEGER, first_change INTEGER,"
+    " last_change INTEGER, PRIMARY KEY (key, stop)) WITHOUT ROWID",
+}
 
 
 def has_format(connection: sqlite3.Connection, format: int) -> bool:
-    query = "SELECT count(*) FROM sqlite_master WHERE name IN ('provenance', 'provenance_format')"
-    if connection.execute(query).fetchone() != (2,):
-        return False
-    return bool(connection.execute("SELECT * FROM provenance_format").fetchone() == (format,))
+    return derived.has_format(connection, _TABLES, "provenance_format", format)
 
 
 def recreate(connection: sqlite3.Connection, format: int) -> None:
-    connection.execute("DROP TABLE IF EXISTS provenance")
-    connection.execute("DROP TABLE IF EXISTS provenance_format")
-    connection.execute(f"CREATE TABLE provenance_format AS SELECT {format} AS format")
-    connection.execute(
-        "CREATE TABLE provenance (key INTEGER, start INTEGER, stop INTEGER, first_change INTEGER,"
-        " last_change INTEGER, PRIMARY KEY (key, stop)) WITHOUT ROWID"
-    )
+    derived.recreate(connection, _TABLES, format)
 
 
 def changed_notes(connection: sqlite3.Connection) -> Iterator[tuple[int, Note]]:

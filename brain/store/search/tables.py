@@ -5,6 +5,8 @@ import sqlite3
 from collections.abc import Collection
 from typing import NamedTuple
 
+from brain.store import derived
+
 ChunkRow = tuple[int, int, int, bytes]  # its id, its note's key, its digest and its packed body
 
 _TABLES = {
@@ -30,16 +32,11 @@ class Strays(NamedTuple):
 
 
 def has_format(connection: sqlite3.Connection, format: int) -> bool:
-    if not _TABLES.keys() <= {name for (name,) in connection.execute("SELECT name FROM sqlite_master")}:
-        return False
-    return bool(connection.execute("SELECT * FROM search_format").fetchone() == (format,))
+    return derived.has_format(connection, _TABLES, "search_format", format)
 
 
 def recreate(connection: sqlite3.Connection, format: int) -> None:
-    for table in _TABLES:
-        connection.execute(f"DROP TABLE IF EXISTS {table}")
-    for definition in reversed(_TABLES.values()):
-        connection.execute(f"CREATE {definition.format(format=format)}")
+    derived.recreate(connection, dict(reversed(_TABLES.items())), format)
     for name, columns in _INDEXES.items():
         connection.execute(f"CREATE INDEX search_chunks_by_{name} ON search_chunks ({columns})")
 
