@@ -16,6 +16,8 @@ TOOLS = (
         start.start,
         notes={"project": "A name, not a path"},
         lean=("project",),
+        lean_description="Call first in every conversation. Gives preferences, protocols, threads, due tasks and "
+        "the last work.",
         least_access="read",
         purpose="orient",
     ),
@@ -60,7 +62,7 @@ TOOLS = (
         close.close,
         notes=_IDENTITY,
         lean=("summary", "project", "title", "learned"),
-        lean_description="Optional: leave a summary for the next conversation.",
+        lean_description="Optional: a summary for the next conversation.",
         repeatable=True,
         afterwards=back_up_after_close,
     ),

@@ -31,8 +31,8 @@ TOOLS = (
         },
         lean=("noteId", "body", "find", "section", "mode", "title", "expectedVersion"),
         lean_description="Edit a note in Markdown. find+body replaces text copied from read. section+body replaces "
-        "that section, or as mode says. body alone adds an addendum (on a thread, today's entry); "
-        "with mode=replace it rewrites the note. title renames.",
+        "a section, or as mode says. body alone adds an addendum (a thread's entry), or with mode=replace "
+        "rewrites all. title renames.",
         repeatable=True,
     ),
     Tool(

@@ -67,7 +67,7 @@ FORGET = Tool(
     "them; repeat with the confirm it returns to remove that. keep spares ids.",
     _forget,
     lean=("noteId", "reason", "about", "confirm", "keep"),
-    lean_description="Archive a note, so that it leaves recall. about: preview forgetting all on these names.",
+    lean_description="Archive a note, out of recall. about: preview forgetting all on these names.",
     only_reads=lambda arguments: bool(arguments.get("about") and not arguments.get("confirm")),
     least_access="full",
 )

@@ -33,7 +33,7 @@ TOOLS = (
         "attach",
         "Attach",
         "write",
-        "Store a file on a note under a title; binary types as base64. Without content, read it.",
+        "Store a file on a note (binary as base64); without content, read it.",
         attachments.attach,
         lean=("noteId", "title", "content", "mime"),
         repeatable=True,

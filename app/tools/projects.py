@@ -24,7 +24,7 @@ TOOLS = (
         notes={
             "createSection": "If it is new",
             "due": "YYYY-MM-DD[ HH:MM|none], or none",
-            "repeat": "every week, every month on the 1st…, or none",
+            "repeat": "every month on the 1st, etc., or none",
         },
         lean=("text", "action", "section", "createSection", "due", "repeat", "priority", "newText"),
         repeatable=True,
@@ -45,7 +45,7 @@ TOOLS = (
         handoff.handoff,
         notes={
             "workstream": "Keeps parallel work apart",
-            "remove": "Whole text of outdated items, or a finished workstream",
+            "remove": "Whole text of stale items, or a finished workstream",
             "activeState": _object("currentGoal,inProgress[],blockers[],recentlyCompleted[]"),
             "facts": _object("stack[],architecture,environment{},custom[]"),
             "decisions": _objects("what,why,when,reversible"),

@@ -12,8 +12,7 @@ TOOLS = (
         "A long body comes in parts: pass its nextOffset as offset.",
         reader.read,
         lean=("ids", "section", "offset"),
-        lean_description="Read notes by id, as Markdown: whole, or one section. "
-        "A long body comes in parts: pass its nextOffset as offset.",
+        lean_description="Read notes by id, whole or a section. For more, pass nextOffset as offset.",
     ),
     Tool(
         "outline",

@@ -72,5 +72,7 @@ TOOLS = (
             "fastSearch": "Titles only",
         },
         lean=("query", "kinds", "domain", "includeArchived", "limit", "maxChars"),
+        lean_description='Search memory by question, keywords or "phrase", in any language. Dates steer it; '
+        "* lists the latest.",
     ),
 )

@@ -20,7 +20,7 @@ TOOLS = (
         choices=lambda grant: {"kind": remember.kinds_for(grant)},
         notes={
             "identity": "Optional: LLM · environment · mode",
-            "supersedes": "Id of the note this replaces",
+            "supersedes": "Id of the old note",
             "aliases": "-Name removes",
             "expires": "Date, or 30d",
             "connect": {"items": {"type": "object"}, "description": "[{relation,toNoteId}]"},
@@ -40,9 +40,9 @@ TOOLS = (
             "expires",
         ),
         lean_description="Save something lasting, as Markdown. "
-        "By kind: user (a person or fact in the user's life; title), "
-        "information (about a subject; domain+title), thread (ongoing work; title+goal, later title+body), "
-        "thought (quick capture; body only), or a singleton (biography…selfcorrection; give section). "
+        "By kind: user (a person or fact in their life; title), "
+        "information (on a subject; domain+title), thread (ongoing work; title+goal, later title+body), "
+        "thought (quick capture; body), biography…selfcorrection (section). "
         "An existing title is added to, never replaced. [[Title]] links.",
         repeatable=True,
     ),
@@ -50,7 +50,7 @@ TOOLS = (
         "resolve",
         "Resolve",
         "write",
-        "Close a thread or note with its outcome, and archive it.",
+        "Archive a thread or note with its outcome.",
         lifecycle.resolve,
         lean=("noteId", "outcome"),
         repeatable=True,
