@@ -1,9 +1,11 @@
 """YAML frontmatter. It is written strictly, and read loosely."""
 
+import json
 import re
 import sys
 import textwrap
 from collections.abc import Mapping
+from contextlib import suppress
 from io import StringIO
 from typing import Any, NamedTuple
 
@@ -24,6 +26,7 @@ _ALIAS = re.compile(r"[:,\[-]\s*\*\w")
 _PLAIN = re.compile(r"[^\W\d_][\w./ -]*(?<! )|\d{4}-\d\d-\d\d")
 _KEYWORDS = ("y", "n", "yes", "no", "on", "off", "true", "false", "null")
 _TEXT_TAG = Tag(suffix="tag:yaml.org,2002:str")
+_ENTRY_START = re.compile(r"^(?=[^\s#-])", re.M)
 _LARGEST_STRICT = 100_000
 
 
@@ -37,6 +40,29 @@ def split(text: str) -> Page:
     found = _BLOCK.match(text)
     fields = found and parsed(found[1] or "")
     return Page({}, text) if found is None or fields is None else Page(fields, text[found.end() :])
+
+
+def entries(text: str) -> list[str]:
+    """A page's frontmatter as it was typed, a key each, with the comments that follow it."""
+    found = _BLOCK.match(text)
+    if not (found and (fields := parsed(block := found[1] or ""))):
+        return []
+    lead, *typed = _ENTRY_START.split(textwrap.dedent(block))
+    keys = [key for each in typed for key in parsed(each) or ("", "")]
+    if keys == list(fields):
+        return [(lead + typed[0]).lstrip("\n"), *typed[1:]]
+    with suppress(ValueError, RecursionError):
+        fields = json.loads(block)
+    return [entry(key, value) for key, value in fields.items()]
+
+
+def entry(key: str, value: Any) -> str:
+    """One key as YAML. Numbers, booleans, dates, None, lists and mappings keep their types."""
+    yaml, text = YAML(pure=True), StringIO()
+    yaml.width = sys.maxsize
+    yaml.indent(sequence=4, offset=2)
+    yaml.dump({key: value}, text)
+    return text.getvalue()
 
 
 def yaml_value(text: str) -> Any:

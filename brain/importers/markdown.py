@@ -35,6 +35,7 @@ def read(
         record = Record(path, 1, path, as_text(fields.pop("title", "")) or name, body, "information")
         record.domain = reading.source.name
         record.topics = path.split("/")[:-1][:1]
+        record.path, record.properties = path, frontmatter.entries(text)
         (dialect or _second_brain)(record, fields)
         if (heading := _FIRST_HEADING.match(record.body)) and title_key(heading[1]) == title_key(
             record.title

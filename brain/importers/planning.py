@@ -60,7 +60,8 @@ def plan(view: View, records: list[Record], names: Names, root: Path) -> list[Pl
         path = f"{root.as_posix()}/{record.file}"
         is_page = is_markdown(record.file) and record.key == record.file
         name = planner.earlier_name(record, path) if is_page else record.key
-        said = astuple(replace(record, key=name, file="", line=0, file_time=None))
+        # Released marks were made without the last two fields.
+        said = astuple(replace(record, key=name, file="", line=0, file_time=None))[:-2]
         key = id_from(record.domain or "", name)
         digest = hashlib.sha256(ascii(said).encode()).hexdigest()[:12]
         if (key, digest) not in note_ids:

@@ -54,6 +54,8 @@ class Record:
     private: bool = False
     archived: bool = False
     handoff: dict[str, Any] | None = None  # a project's state, instead of a body
+    path: str | None = None  # of its Markdown file in an export, below its domain's folder
+    properties: list[str] = field(default_factory=list)  # its frontmatter as YAML, a key each
 
 
 class AccountRecord(Record):
