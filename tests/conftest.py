@@ -1,12 +1,17 @@
 import os
 
 import pytest
+from hypothesis.internal.conjecture import providers
 
 from tests.support.brain import Brain
 from tests.support.trilium import chosen
 
 # For tests that run a command in this process. Those of search by meaning name their model themselves.
 os.environ["BRAINLLM_EMBEDDING_MODEL"] = "off"
+
+# Hypothesis draws on the literals of whichever modules are loaded, so a seeded test's examples would change with the
+# tests that ran before it.
+providers.HypothesisProvider._local_constants = providers.Constants()
 
 
 @pytest.fixture
