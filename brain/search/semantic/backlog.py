@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from brain.search.semantic.embedding import Model
     from brain.search.semantic.vectors import Vectors
 
-_PASSAGES = 128  # between looks for newer writes; the more there are, the more share a length
+_PASSAGES = 256  # between looks for newer writes; the more there are, the more share a length
 _READ = 16  # rows at a time
 _MESSAGE_PART = 1000  # characters, which is about as much as a model reads
 
