@@ -13,7 +13,8 @@ from brain.formats.encoding import decoded
 from brain.formats.text import Unreadable
 
 LARGEST_FILE = 256 * 2**20
-_SKIPPED_FOLDERS = (".git", ".obsidian", ".trash", "node_modules", "__MACOSX", ".venv")
+_VAULT = ".obsidian"
+_SKIPPED_FOLDERS = (".git", _VAULT, ".trash", "node_modules", "__MACOSX", ".venv")
 
 
 class Problem(NamedTuple):
@@ -47,6 +48,7 @@ class Source:
     archive: zipfile.ZipFile | None = None
     prefix: str = ""
     encoding: str | None = None  # of the files that are not Unicode
+    has_vault: bool = False  # whether Obsidian has opened it, or a folder in it
     _remarked: set[str] = field(default_factory=set)
 
     def read(self, path: str) -> bytes:
@@ -86,14 +88,17 @@ def open_source(given: Path, encoding: str | None = None) -> Source:
         path = given.expanduser().resolve(strict=True)
         problems: list[Problem] = []
         if path.is_dir():
-            paths = sorted(_walk(path, problems))
-            return Source(path.name, paths, paths, problems, path, encoding=encoding)
+            skipped: set[str] = set()
+            paths = sorted(_walk(path, problems, skipped))
+            has_vault = _VAULT in skipped or _is_in_vault(path)
+            return Source(path.name, paths, paths, problems, path, encoding=encoding, has_vault=has_vault)
         if not path.is_file():
             raise OSError(0, "it is neither a file nor a folder")
         if path.suffix.lower() == ".zip":
             return _archive(path, encoding)
         beside = [each.name for each in path.parent.iterdir() if each.is_file() and not each.is_symlink()]
-        return Source(path.parent.name, beside, [path.name], problems, path.parent, encoding=encoding)
+        folder, has_vault = path.parent, _is_in_vault(path)
+        return Source(folder.name, beside, [path.name], problems, folder, None, "", encoding, has_vault)
     except (OSError, RuntimeError, zipfile.BadZipFile) as error:
         cause = getattr(error, "strerror", None) or error
         hint = "Give a folder, a file or a zip."
@@ -102,7 +107,11 @@ def open_source(given: Path, encoding: str | None = None) -> Source:
         raise BrainError("unreadable", f"{given} cannot be read ({cause}).", hint) from error
 
 
-def _walk(root: Path, problems: list[Problem]) -> Iterator[str]:
+def _is_in_vault(path: Path) -> bool:
+    return any(os.path.isdir(folder / _VAULT) for folder in path.parents)
+
+
+def _walk(root: Path, problems: list[Problem], skipped: set[str]) -> Iterator[str]:
     def refuse(path: Path, cause: str) -> None:
         problems.append(Problem(path.relative_to(root).as_posix(), None, cause))
 
@@ -110,6 +119,7 @@ def _walk(root: Path, problems: list[Problem]) -> Iterator[str]:
         refuse(Path(error.filename), f"The folder cannot be read ({error.strerror}).")
 
     for folder, folders, names in os.walk(root, onerror=unlisted):
+        skipped.update(name for name in folders if name in _SKIPPED_FOLDERS)
         folders[:] = [name for name in folders if name not in _SKIPPED_FOLDERS]
         for path in (Path(folder, name) for name in (*folders, *names)):
             if path.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(root):
@@ -130,4 +140,8 @@ def _archive(path: Path, encoding: str | None) -> Source:
     tops = {name.partition("/")[0] for name in names}
     prefix = f"{tops.pop()}/" if len(tops) == 1 and all("/" in name for name in names) else ""
     paths = sorted({name.removeprefix(prefix) for name in names})
-    return Source(prefix.rstrip("/") or path.stem, paths, paths, problems, path, archive, prefix, encoding)
+    title, has_vault = (
+        prefix.rstrip("/") or path.stem,
+        any(f"{_VAULT}/" in each for each in archive.namelist()),
+    )
+    return Source(title, paths, paths, problems, path, archive, prefix, encoding, has_vault)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from brain.formats.frontmatter import Fields
+from brain.formats.frontmatter import Fields, Page
 from brain.formats.text import as_text
 from brain.importers import markdown
 from brain.importers.records import Reading, Record, relation_name
@@ -17,6 +17,15 @@ _FENCED = re.compile(r"^(```|~~~).*?(?:^\1|\Z)", re.M | re.S)
 
 def read(reading: Reading) -> Iterator[Record]:
     return markdown.read(reading, _dialect)
+
+
+def wrote(page: Page) -> bool:
+    return "permalink" in page.fields and (page.fields.keys() >= {"title", "type"} or is_typed(page.body))
+
+
+def is_typed(body: str) -> bool:
+    """Whether an observation is followed by a relation."""
+    return bool(re.search(r"^- \[[a-z]{2,}\] .*$(?s:.*)^- \w+ \[\[", body[:20_000], re.M))
 
 
 def _dialect(record: Record, fields: Fields) -> None:

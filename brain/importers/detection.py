@@ -1,7 +1,6 @@
 """Which format a source is in."""
 
 import posixpath
-import re
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 
@@ -161,7 +160,6 @@ def _folder_format(source: Source) -> str:
     paths = markdown.paths_in(source)
     if any(path.endswith(".llm-brain/brain.json") for path in source.chosen):
         return ""
-    is_vault = (source.root / ".obsidian").is_dir()
     if source.name != ".claude" and all(map(_is_readme, paths)) and _holds_data(source):
         return ""
     if _is_claude_code(source, paths):
@@ -176,12 +174,12 @@ def _folder_format(source: Source) -> str:
         return ""
     concepts = [path for path in paths if stem_of(path) not in okf.RESERVED]
     pages = [frontmatter.split(_text(source, path)) for path in concepts[:: max(len(concepts) // _SAMPLE, 1)]]
+    if source.has_vault:
+        # Obsidian Publish reads `permalink` too, but basic-memory writes it into every note that it keeps.
+        return "basic-memory" if 2 * sum(map(basic_memory.wrote, pages)) > len(pages) else "markdown"
     if any("permalink" in fields and ("type" in fields or "[[" in body) for fields, body in pages):
         return "basic-memory"
     typed = sum("type" in fields for fields, _ in pages)
-    if pages and not is_vault and 4 * typed >= 3 * len(pages) and not any("[[" in body for _, body in pages):
+    if pages and 4 * typed >= 3 * len(pages) and not any("[[" in body for _, body in pages):
         return "okf"
-    is_typed = any(
-        re.search(r"^- \[[a-z]{2,}\] .*$(?s:.*)^- \w+ \[\[", body[:20_000], re.M) for _, body in pages
-    )
-    return "basic-memory" if is_typed and not is_vault else "markdown"
+    return "basic-memory" if any(basic_memory.is_typed(body) for _, body in pages) else "markdown"
