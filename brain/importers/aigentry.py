@@ -9,7 +9,8 @@ from ruamel.yaml.error import YAMLError
 
 from brain.formats.frontmatter import yaml_value
 from brain.formats.text import Unreadable, as_text, is_true, json_values, unfenced
-from brain.importers.records import Reading, Record, needed_text, title_from
+from brain.importers import plain
+from brain.importers.records import Reading, Record, needed_text
 
 _HOURS = {"h": 1, "d": 24, "w": 168, "y": 8760}
 _OPEN = ("", "public", "internal")
@@ -21,7 +22,8 @@ def read(reading: Reading, path: str) -> Iterator[Record]:
     def one(_path: str, line: int, item: Any) -> Iterator[Record]:
         content = needed_text(item, "content")
         policy = item["policy"] if isinstance(item.get("policy"), dict) else {}
-        record = Record(path, line, as_text(item.get("id")) or content, title_from(content), content)
+        key = as_text(item.get("id")) or content
+        record = Record(path, line, key, plain.title_of(content), plain.markdown_of(content))
         record.topics = [as_text(item.get("category"))]
         reading.take_fields(
             record,

@@ -7,6 +7,7 @@ from typing import Any
 from brain.errors import BrainError
 from brain.formats.dates import moment_in
 from brain.formats.text import as_list, as_text, json_values
+from brain.importers import plain
 from brain.importers.records import Reading, Record, needed_text
 from brain.policy.projects.handoff_state import FIELDS
 
@@ -42,9 +43,8 @@ def read(reading: Reading, path: str) -> Iterator[Record]:
     def summary(file: str, text: str) -> Iterator[Record]:
         def one(_file: str, line: int, item: Any) -> Iterator[Record]:
             said, when = needed_text(item, "summary"), moment_in(item.get("timestamp"), reading.zone)
-            yield Record(
-                file, line, "", "", f"- {when.date() if when else as_text(item.get('session'))}: {said}\n"
-            )
+            day = when.date() if when else as_text(item.get("session"))
+            yield Record(file, line, "", "", plain.item_of(f"{day}: {said}"))
 
         return reading.each(((file, *each) for each in json_values(text)), one)
 

@@ -10,6 +10,7 @@ from typing import Any
 from brain.formats import frontmatter
 from brain.formats.sources import LARGEST_FILE
 from brain.formats.text import Unreadable, as_text, json_values
+from brain.importers import plain
 from brain.importers.aigentry import with_lines
 from brain.importers.linking import is_markdown
 from brain.importers.records import Reading, Record, needed_text, title_from
@@ -23,6 +24,8 @@ def read(reading: Reading, path: str) -> Iterator[Record]:
     def one(_path: str, line: int, item: Any) -> Iterator[Record]:
         content = needed_text(item, "memory", "content")
         record = Record(path, line, as_text(item.get("id")) or content, title_from(content), content)
+        if not is_markdown(path):
+            record.title, record.body = plain.title_of(content), plain.markdown_of(content)
         fields = {
             key: value
             for key, value in item.items()

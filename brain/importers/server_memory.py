@@ -6,6 +6,7 @@ from typing import Any
 from urllib.parse import quote
 
 from brain.formats.text import Unreadable, as_list, as_text, json_values
+from brain.importers import plain
 from brain.importers.records import Reading, Record, needed_text, relation_name
 from brain.store import Label
 
@@ -14,17 +15,18 @@ _MARKUP = re.compile(r"[][\\*`<>&~]|(?<![^\W_])_|_(?![^\W_])")
 
 def read(reading: Reading, path: str) -> Iterator[Record]:
     entities: dict[str, Record] = {}
+    lines: dict[str, list[str]] = {}  # of each entity's body
 
     def entity(name: str, line: int) -> Record:
         """A relation may name an entity that the file lacks. It is kept, as a note with no text."""
+        lines.setdefault(name, [])
         return entities.setdefault(name, Record(path, line, name, name, ""))
 
     def one(_path: str, line: int, item: Any) -> list[Record]:
         kind = needed_text(item, "type")
         if kind == "entity":
             record = entity(needed_text(item, "name"), line)
-            facts = (each.replace("\n", "\n  ") for each in as_list(item.get("observations"), "\n"))
-            record.body += "".join(f"- {each}\n" for each in facts)
+            lines[record.key] += map(plain.item_of, as_list(item.get("observations"), "\n"))
             if entity_type := as_text(item.get("entityType")):
                 record.topics.append(entity_type)
                 record.labels.append(Label("entityType", entity_type))
@@ -36,7 +38,7 @@ def read(reading: Reading, path: str) -> Iterator[Record]:
             source, target, words = (needed_text(item, name) for name in ("from", "to", "relationType"))
             entity(target, line)
             entity(source, line).links.append((relation_name(words), target))
-            entities[source].body += f"- {words} {_link_to(target)}\n"
+            lines[source].append(f"{plain.item_of(words).rstrip()} {_link_to(target)}\n")
         else:
             raise Unreadable(f"Its type is {kind[:40]!r}, not entity or relation.")
         return []
@@ -54,7 +56,9 @@ def read(reading: Reading, path: str) -> Iterator[Record]:
                 yield from ((path, line, each) for each in (value if isinstance(value, list) else [value]))
 
     yield from reading.each(items(), one)
-    yield from entities.values()
+    for name, record in entities.items():  # two servers that share the file may each write the same line
+        record.body, record.links = "".join(dict.fromkeys(lines[name])), list(dict.fromkeys(record.links))
+        yield record
 
 
 def _link_to(name: str) -> str:

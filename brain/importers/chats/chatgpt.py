@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 
 from brain.agents.records import listed, record, string
 from brain.formats.text import Unreadable, as_text
+from brain.importers import plain
 from brain.importers.chats.harvest import NEVER, Harvest, live_branch
-from brain.importers.records import AccountRecord, title_from
+from brain.importers.records import AccountRecord
 from brain.policy.core.secrets import redacted
 from brain.store.keys import id_from
 from brain.transcript import Message, Transcript
@@ -98,8 +99,9 @@ class Reader:
                 remark = f"ChatGPT was told on {memory.at:%Y-%m-%d} to forget something, which a note may still say."
                 self.harvest.remarks[memory.file, remark] += 1
         for key, (at, text, file) in kept.items():
-            title = title_from(redacted(text)[0])  # a secret that the title cuts short would not be known
-            note = AccountRecord.of(SOURCE, file, key, title, f"{text}\n\nFrom ChatGPT: a saved memory.")
+            title = plain.title_of(redacted(text)[0])  # a secret that it cuts short would not be known
+            body = f"{plain.markdown_of(text)}\n\nFrom ChatGPT: a saved memory."
+            note = AccountRecord.of(SOURCE, file, key, title, body)
             note.created = None if at == NEVER else at
             self.harvest.add(note)
 
