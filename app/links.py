@@ -1,8 +1,9 @@
-"""The addresses of the owner's pages, without the origin."""
+"""The addresses of the owner's pages and of upload links, without the origin."""
 
 from urllib.parse import quote, urlencode
 
 ROOT = "/brain"
+UPLOADS = "/upload"
 
 
 def link(*parts: object, **query: object) -> str:
@@ -10,3 +11,8 @@ def link(*parts: object, **query: object) -> str:
     return "/".join([ROOT, *(quote(str(part), safe="") for part in parts)]) + (
         f"?{urlencode(given)}" if given else ""
     )
+
+
+def upload_link(secret: str, title: str | None = None) -> str:
+    """The title travels here, so that the brain holds no text which forgetting would miss."""
+    return f"{UPLOADS}/{secret}" + (f"?{urlencode({'title': title})}" if title else "")

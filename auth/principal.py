@@ -1,6 +1,6 @@
 """Who is calling, and what they may do."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from brain.caller import Grant
 
@@ -14,3 +14,5 @@ class Principal:
     id: str
     name: str
     rights: Rights
+    # Changes with the credential, where `id` does not.
+    credential: str = field(default="", compare=False, repr=False)

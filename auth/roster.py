@@ -44,6 +44,10 @@ class Roster:
     def named(self, name: str) -> Connection | None:
         return next((found for found in self.connections() if look_alike(found.name, name)), None)
 
+    def find_token(self, connection_id: str) -> Principal | None:
+        live = (found for found in self.connections() if not found.has_expired(self._clock()))
+        return next((found.principal for found in live if found.id == connection_id), None)
+
     def has_live_token(self) -> bool:
         now = self._clock()
         return any(found.kind == "token" and not found.has_expired(now) for found in self.connections())

@@ -50,6 +50,8 @@ class Caller:
     origin: str | None = field(
         default=None, compare=False
     )  # where it reached the server, for links to the pages
+    # Changes with the credential, where `id` does not.
+    credential: str = field(default="", compare=False, repr=False)
 
 
 CLI = Caller("cli", "cli")

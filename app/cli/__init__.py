@@ -10,6 +10,7 @@ import sys
 import typer
 
 from app import about
+from app.cli.attach import attach
 from app.cli.backup import backup, restore
 from app.cli.call import call
 from app.cli.default import default
@@ -33,6 +34,7 @@ cli.callback(invoke_without_command=True)(default)
 cli.command()(init)
 cli.command()(serve)
 cli.command()(call)
+cli.command()(attach)
 cli.command()(doctor)
 cli.command()(totp)
 cli.command()(unlock)

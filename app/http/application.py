@@ -23,6 +23,8 @@ from app.http.rate_limit import RateLimit
 from app.http.readiness import Readiness
 from app.http.request_log import RequestLog
 from app.http.streamable import http_mcp_server, streamable_transport
+from app.http.uploads import Uploads
+from app.links import UPLOADS
 from app.mcp.runner import ToolRunner
 from app.oauth import has_credential, oauth_routes, open_gatekeeper, open_oauth
 from app.oauth.domain_names import domain_titles
@@ -32,7 +34,7 @@ from app.templating import STATIC_DIR
 from app.toolkit.toolbox import Toolbox
 from brain.caller import OWNER
 
-_FORM_PATHS = ("/authorize", f"{pages.ROOT}/")
+_FORM_PATHS = ("/authorize", f"{pages.ROOT}/", f"{UPLOADS}/")
 _UNLOGGED = (*PROBE_PATHS, *ICON_PATHS, "/static/")
 
 
@@ -67,6 +69,7 @@ class Application:
             *api,
             *self._oauth_routes(toolbox),
             *pages.page_routes(site),
+            *Uploads(toolbox, self._gatekeeper).routes(),
             *_asset_routes(),
         ]
         self._app = Starlette(

@@ -83,7 +83,7 @@ class RequireCredential:
             principal.rights, mode=principal.rights.mode or asked
         )  # the owner's choice comes first
         request.scope[_CALLER] = Caller(
-            principal.id, principal.name, grant, self._addresses.public_origin(request)
+            principal.id, principal.name, grant, self._addresses.public_origin(request), principal.credential
         )
         return self._app
 

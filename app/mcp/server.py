@@ -14,6 +14,8 @@ from app.mcp.dispatch import Context, Dispatcher
 from app.mcp.prompts import Prompts
 from app.mcp.resources import Resources
 from app.mcp.runner import ToolRunner
+from app.toolkit.replies import compact
+from app.tools.files import ATTACH
 from brain.caller import Caller
 
 __all__ = ["Context", "build_mcp_server"]
@@ -33,7 +35,7 @@ def build_mcp_server(runner: ToolRunner, caller_of: Callable[[Context], Caller])
     async def call_tool(context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
         reply = await runner.call(caller_of(context), params.name, params.arguments or {})
         return types.CallToolResult(
-            content=[types.TextContent(type="text", text=reply.text)],
+            content=_blocks(params.name, reply.text),
             # Only where it is needed: Claude Code hides the text when there is structured content.
             structured_content=json.loads(reply.text) if reply.is_structured else None,
             is_error=reply.error is not None,
@@ -77,3 +79,13 @@ def build_mcp_server(runner: ToolRunner, caller_of: Callable[[Context], Caller])
     # This also drops the SDK's OpenTelemetry middleware: there is no telemetry.
     server.middleware = [report_faults]
     return server
+
+
+def _blocks(tool: str, text: str) -> list[types.ContentBlock]:
+    """A picture leaves the JSON here, so that one from a hosted brain does too."""
+    if tool != ATTACH.name or "image" not in (result := json.loads(text)):
+        return [types.TextContent(type="text", text=text)]
+    image = types.ImageContent(
+        type="image", data=result["image"].pop("data"), mime_type=result["image"]["mime"]
+    )
+    return [types.TextContent(type="text", text=compact(result)), image]

@@ -53,7 +53,8 @@ def rendered(result: Any, *, asked_for_more: bool = False) -> str:
     """Compact JSON that a client can take. Tools page their own replies; this is the last resort."""
     measure, most = (length, MOST_CHARS) if asked_for_more else (weight, USUAL_BYTES)
     result = without_nulls(result)
-    if measure(result) <= most:
+    # A picture has a limit of its own, and a part of one is no use.
+    if (isinstance(result, dict) and "image" in result) or measure(result) <= most:
         return compact(result)
     result = result if isinstance(result, dict) else {"result": result}
     missing: dict[str, int] = {}

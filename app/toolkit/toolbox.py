@@ -200,5 +200,6 @@ def _once(
         return earlier
     tx.journal.request_id = request_id
     receipt = handle(tx)
-    requests.keep_receipt(tx, request_id, fingerprint, receipt)
+    if tx.journal.request_id:  # a handler clears it if its receipt must not be stored
+        requests.keep_receipt(tx, request_id, fingerprint, receipt)
     return receipt

@@ -1,8 +1,8 @@
-"""Tools for relations, attachments and labels."""
+"""Tools for relations and labels."""
 
 from app.toolkit.registry import Tool
 from brain.policy.read import graph
-from brain.policy.write import attachments, labels
+from brain.policy.write import labels
 
 TOOLS = (
     Tool(
@@ -28,24 +28,6 @@ TOOLS = (
         "Draw the relations, or those around a note, as Mermaid, into the Graph note.",
         graph.graph,
         least_access="read",
-    ),
-    Tool(
-        "attach",
-        "Attach",
-        "write",
-        "Store a file on a note (binary as base64); without content, read it.",
-        attachments.attach,
-        lean=("noteId", "title", "content", "mime"),
-        repeatable=True,
-        only_reads=lambda arguments: "content" not in arguments,
-    ),
-    Tool(
-        "detach",
-        "Detach",
-        "destructive",
-        "Remove an attachment, by id or by noteId and title.",
-        attachments.detach,
-        least_access="full",
     ),
     Tool(
         "label",

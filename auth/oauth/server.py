@@ -107,6 +107,11 @@ class OAuthServer:
             return None  # The 401 leads the owner to the sign-in page, which explains.
         return self.roster.admit(connection) if connection else None
 
+    def find(self, connection_id: str) -> Principal | None:
+        with self._database.read() as db:
+            connection = self._connections(db).find(connection_id)
+        return connection.principal if connection else None
+
     def holder(self, form: str, origin: str) -> str | None:
         """An id for whoever sent a working token or code in a form for /token or /revoke. Changes nothing."""
         sent = Parameters(form).data

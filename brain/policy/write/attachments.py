@@ -5,10 +5,12 @@ import binascii
 import mimetypes
 import re
 from dataclasses import replace
+from pathlib import PurePosixPath
 from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
+from brain import pictures
 from brain.document import attachment_link, linked_attachments, without_attachment_link
 from brain.errors import BrainError
 from brain.policy.core import layout, markup, paging
@@ -27,6 +29,25 @@ MAX_BYTES = 25 * 1024 * 1024
 _MIME = re.compile(r"[\w.+-]{1,100}/[\w.+-]{1,100}(;[ -~]{0,100})?", re.ASCII)
 _BASE64 = re.compile(r"(?=.{16})(?:[A-Za-z0-9+/]{4})*+(?:[A-Za-z0-9+/]{3}=|[A-Za-z0-9+/]{2}==)?")
 _TEXT_ENDINGS = ("json", "xml", "javascript", "yaml", "/sql", "/x-sql", "/toml", "/x-sh")
+# Python's own list lacks these, or takes them from the system, which may be wrong.
+_MIMES = {
+    ".csv": "text/csv",
+    ".md": "text/markdown",
+    ".docx": "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
+    ".xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    ".pptx": "application/vnd.openxmlformats-officedocument.presentationml.presentation",
+    ".webp": "image/webp",
+    ".gz": "application/gzip",
+}
+
+
+class Image(TypedDict):
+    """Over MCP, `data` travels as an image block instead."""
+
+    mime: str
+    width: int
+    height: int
+    data: NotRequired[str]
 
 
 class Attached(TypedDict):
@@ -42,6 +63,10 @@ class Attached(TypedDict):
     content: NotRequired[str]
     nextOffset: NotRequired[int]
     remainingChars: NotRequired[int]
+    page: NotRequired[int]
+    pages: NotRequired[int]
+    image: NotRequired[Image]
+    hint: NotRequired[str]
 
 
 class Detached(TypedDict):
@@ -66,32 +91,46 @@ def attach(
 ) -> Attached:
     note, title = tx.require(note_id), clean_title(title)
     refuse_unreadable(note)
-    old = _titled(note, title)
     if content is None:
-        return _read(tx, note, old, title, encoding, offset)
+        return _read(tx, _required(note, title), encoding, offset)
+    old = _titled(note, title)
     layout.refuse_container(tx, note, "given attachments")
     mime = checked_mime(mime or (old.mime if old else _implied_mime(title, content, encoding)))
     if not allow_secrets and is_text(mime, encoding):
         refuse_secrets(content)
     new = put(tx, note, title, decoded(content, mime, encoding), mime, role or (old.role if old else "file"))
+    return receipt(note, old, new)
+
+
+def viewed(view: View, note_id: str, title: str, page: int | None) -> Attached:
+    note = view.require(note_id)
+    refuse_unreadable(note)
+    found = _required(note, clean_title(title))
+    picture = pictures.scaled(view.blob(found.digest), page=page or 1)
+    data = base64.b64encode(picture.data).decode()
+    result = _about(found)
+    if picture.pages > 1:
+        result["page"], result["pages"] = page or 1, picture.pages
+    result["image"] = {"mime": picture.mime, "width": picture.width, "height": picture.height, "data": data}
+    return result
+
+
+def receipt(note: Note, old: Attachment | None, new: Attachment) -> Attached:
     return {
         "action": "created" if old is None else "unchanged" if old == new else "updated",
         "noteId": note.id,
-        "id": new.id,
-        "title": title,
-        "mime": mime,
-        "size": new.size,
+        **_about(new),
     }
+
+
+def refuse_large(name: str, size: int, hint: str) -> None:
+    if size > MAX_BYTES:
+        raise BrainError("too_large", f"{name} has {size:,} bytes; the most is {MAX_BYTES:,}.", hint)
 
 
 def put(tx: Transaction, note: Note, title: str, data: bytes, mime: str, role: str) -> Attachment:
     """Adds an attachment or replaces the one with its title, and sees that the body links it."""
-    if len(data) > MAX_BYTES:
-        raise BrainError(
-            "too_large",
-            f"The file has {len(data):,} bytes; the most is {MAX_BYTES:,}.",
-            "Store a link to it.",
-        )
+    refuse_large("The file", len(data), "Store a link to it.")
     old = _titled(note, title)
     new = Attachment(old.id if old else new_id(), title, role, mime, len(data), tx.put_blob(data))
     if new != old:
@@ -132,11 +171,17 @@ def detach(
     return {"ok": True, "removed": found.id, "noteId": note.id, "title": found.title}
 
 
+def named_mime(name: str) -> str | None:
+    ending = PurePosixPath(name).suffix.lower()
+    return _MIMES.get(ending) or mimetypes.guess_type(f"file{ending}")[0]
+
+
 def _implied_mime(title: str, content: str, encoding: Encoding) -> str:
-    """Text, unless both the name and the content are those of a binary file."""
-    named = mimetypes.guess_type(title)[0]
-    is_base64 = encoding != "text" and _BASE64.fullmatch("".join(content.splitlines()))
-    return named if named and not is_text(named) and is_base64 else "text/plain"
+    """The name's type, unless that is binary and the content is not."""
+    named = named_mime(title) or "text/plain"
+    if is_text(named) or encoding == "base64":
+        return named
+    return named if encoding == "auto" and _BASE64.fullmatch("".join(content.splitlines())) else "text/plain"
 
 
 def checked_mime(mime: str) -> str:
@@ -179,22 +224,24 @@ def _titled(note: Note, title: str) -> Attachment | None:
     return next((each for each in note.attachments if each.title == title), None)
 
 
-def _read(
-    view: View, note: Note, found: Attachment | None, title: str, encoding: Encoding, offset: int
-) -> Attached:
-    if found is None:
-        raise BrainError(
-            "not_found",
-            f"{note.title} has no attachment {title[:80]!r}.",
-            "Choose one of available, or give content to add it.",
-            available=[each.title for each in note.attachments[:100]],
-        )
+def _required(note: Note, title: str) -> Attachment:
+    if found := _titled(note, title):
+        return found
+    raise BrainError(
+        "not_found",
+        f"{note.title} has no attachment {title[:80]!r}.",
+        "Choose one of available, or give content to add it.",
+        available=[each.title for each in note.attachments[:100]],
+    )
+
+
+def _about(found: Attachment) -> Attached:
+    return {"id": found.id, "title": found.title, "mime": found.mime, "size": found.size}
+
+
+def _read(view: View, found: Attachment, encoding: Encoding, offset: int) -> Attached:
     text, used = encoded(view.blob(found.digest), found.mime, encoding)
-    about: Attached = {
-        "id": found.id,
-        "title": title,
-        "mime": found.mime,
-        "size": found.size,
-        "contentEncoding": used,
-    }
-    return {**about, **paging.part(text, offset)}
+    result: Attached = {**_about(found), "contentEncoding": used, **paging.part(text, offset)}
+    if used == "base64" and not offset and found.mime.startswith(("image/", "application/pdf")):
+        result["hint"] = "To see it, repeat the call with view=true."
+    return result
