@@ -16,8 +16,10 @@ from auth.store.database import FILE_NAME, AuthDatabase
 from brain.caller import OWNER, Grant
 from brain.clock import Clock
 from brain.policy.write.attachments import MAX_BYTES
+from tests.auth import harness
+from tests.support import trilium
 from tests.support.browser import PHONE, check_every_look, chromium, open_page  # noqa: F401
-from tests.support.server import TOKEN, ServerProcess, call, http_client, serving
+from tests.support.server import BEARER, TOKEN, ServerProcess, call, http_client, serving
 
 
 class Site:
@@ -194,6 +196,31 @@ def test_a_server_without_credentials_gives_links_until_it_has_one(tmp_path):
         assert server.http.get(path).status_code == 200
     with serving(tmp_path) as server:
         assert server.http.get(path).status_code == 403
+
+
+def test_an_oauth_clients_link_ends_with_its_connection(tmp_path):
+    sign_in = harness.Site(tmp_path)
+    sign_in.clock.now = time.time()
+    token = sign_in.start().connect()["access_token"]
+    settings = {"BRAINLLM_OWNER_PASSWORD": harness.PASSWORD, "BRAINLLM_PUBLIC_URL": harness.ORIGIN}
+    with serving(tmp_path, **settings) as server:
+        site = Site(server, tmp_path)
+        first, second = (site.link(token).removeprefix(harness.ORIGIN) for _ in range(2))
+        assert "Done" in site.send(first, ("a.jpg", b"one")).text
+        site.roster.revoke(site.roster.connections()[0].id)
+        assert site.send(second, ("b.jpg", b"two")).status_code == 403
+
+
+def test_files_reach_trilium_and_an_outage_leaves_the_link(tmp_path):
+    with trilium.stand_in() as there, serving(tmp_path, **there.settings) as server:
+        server.http.post("/api/tools/bootstrap", headers=BEARER)
+        site = Site(server, tmp_path)
+        link, files = site.link(), [("image.jpg", b"one"), ("image.jpg", b"two")]
+        there.fail()
+        assert site.send(link, *files).status_code == 503
+        there.heal()
+        assert "image (2).jpg" in site.send(link, *files).text
+        assert len(there.attachments(site.note)) == 2
 
 
 def test_on_a_phone(site, open_page):  # noqa: F811
