@@ -32,10 +32,13 @@ def import_(
     allow_secrets: Annotated[
         bool, typer.Option("--allow-secrets", help="Keep notes that hold keys or tokens.")
     ] = False,
+    all_files: Annotated[
+        bool, typer.Option("--all-files", help="Also make a note for each file that no note links to.")
+    ] = False,
     encoding: Encoding = None,
     env_file: EnvFile = None,
 ) -> None:
-    """Bring in past chats, an export, a Markdown folder, or another tool's memories.
+    """Bring in past chats, an export, a vault, documents, or another tool's memories.
 
     A second run adds nothing. The exit status is 1 if anything could not be imported.
     """
@@ -54,7 +57,7 @@ def import_(
     handoff = next(tool for tool in TOOLS if tool.name == "handoff")
     chosen = None if domain is None else clean_title(domain, "--domain")
     options = Options(
-        lambda state: validated(handoff.parameters, state), format, chosen, dry_run, allow_secrets
+        lambda state: validated(handoff.parameters, state), format, chosen, dry_run, allow_secrets, all_files
     )
     with (
         closing(open_source(path, checked_encoding(encoding))) as source,
@@ -63,6 +66,9 @@ def import_(
     ):
         is_brain = is_export(source) and not format
         chats = None if is_brain else find(source, format, stack)
+        if all_files and (is_brain or chats):
+            detail = "--all-files does not apply to chats or to an export of a brain."
+            raise BrainError("invalid_value", detail, "Leave it out, or add --format documents.")
         progress = stack.enter_context(progress_bar("Importing (MB)" if chats else "Importing"))
         if not home.is_whole():
             home.synchronise(progress)
@@ -89,7 +95,7 @@ def import_(
     if report.left_out:
         typer.echo(f"Left out: {_counted(report.left_out)}.")
     for remark in report.remarks:
-        typer.echo(remark)
+        typer.echo(printable(remark))
     if report.change_id:
         typer.echo(f"""To take it back: brainllm call undo '{{"changeId": {report.change_id}}}'""")
     if trilium and (waiting := trilium["pending"]):

@@ -49,6 +49,7 @@ class Source:
     prefix: str = ""
     encoding: str | None = None  # of the files that are not Unicode
     has_vault: bool = False  # whether Obsidian has opened it, or a folder in it
+    is_file: bool = False  # whether one file was given, and not its folder
     _remarked: set[str] = field(default_factory=set)
 
     def read(self, path: str) -> bytes:
@@ -75,6 +76,14 @@ class Source:
             self.problems.append(Problem(path, None, remark, is_loss=False))
         return text
 
+    def size(self, path: str) -> int:
+        try:
+            if self.archive:
+                return self.archive.getinfo(self.prefix + path).file_size
+            return (self.root / path).stat().st_size
+        except OSError as error:
+            raise Unreadable(f"It cannot be read ({error.strerror}).") from error
+
     def modified(self, path: str) -> float | None:
         return None if self.archive else (self.root / path).stat().st_mtime
 
@@ -98,7 +107,9 @@ def open_source(given: Path, encoding: str | None = None) -> Source:
             return _archive(path, encoding)
         beside = [each.name for each in path.parent.iterdir() if each.is_file() and not each.is_symlink()]
         folder, has_vault = path.parent, _is_in_vault(path)
-        return Source(folder.name, beside, [path.name], problems, folder, None, "", encoding, has_vault)
+        return Source(
+            folder.name, beside, [path.name], problems, folder, None, "", encoding, has_vault, is_file=True
+        )
     except (OSError, RuntimeError, zipfile.BadZipFile) as error:
         cause = getattr(error, "strerror", None) or error
         hint = "Give a folder, a file or a zip."
@@ -108,7 +119,7 @@ def open_source(given: Path, encoding: str | None = None) -> Source:
 
 
 def _is_in_vault(path: Path) -> bool:
-    return any(os.path.isdir(folder / _VAULT) for folder in path.parents)
+    return any((folder / _VAULT).is_dir() for folder in path.parents)
 
 
 def _walk(root: Path, problems: list[Problem], skipped: set[str]) -> Iterator[str]:

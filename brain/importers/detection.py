@@ -6,12 +6,14 @@ from dataclasses import replace
 
 from brain.errors import BrainError
 from brain.formats import frontmatter
+from brain.formats.encoding import legible
 from brain.formats.sources import Source
-from brain.formats.text import Unreadable
+from brain.formats.text import Unreadable, unfenced
 from brain.importers import (
     aigentry,
     basic_memory,
     claude_code,
+    documents,
     llm_brain,
     markdown,
     mem0,
@@ -20,6 +22,7 @@ from brain.importers import (
     signs,
 )
 from brain.importers.linking import is_markdown, stem_of
+from brain.importers.logseq import graph as logseq
 from brain.importers.records import Reading, Record
 
 _SAMPLE = 30
@@ -27,7 +30,9 @@ _FOLDERS: dict[str, Callable[[Reading], Iterator[Record]]] = {
     "markdown": markdown.read,
     "basic-memory": basic_memory.read,
     "okf": okf.read,
+    "logseq": logseq.read,
     "claude-code": claude_code.read,
+    "documents": documents.read,
 }
 _FILES: dict[str, Callable[[Reading, str], Iterator[Record]]] = {
     "server-memory": server_memory.read,
@@ -36,6 +41,7 @@ _FILES: dict[str, Callable[[Reading, str], Iterator[Record]]] = {
     "mem0": mem0.read,
 }
 FORMATS = (*_FOLDERS, *_FILES)
+WITH_FILES = tuple(name for name in _FOLDERS if name != "claude-code")  # which lies among a project's code
 CHAT_FORMATS = ("claude.ai", "chatgpt", "claude-code-sessions", "codex", "gemini-cli")  # read by `chats`
 _EVERY_FORMAT = (*FORMATS, *CHAT_FORMATS)
 _DATA_FILES = (".json", ".jsonl", ".ndjson", ".yaml", ".yml", ".jsonl.gz")
@@ -56,13 +62,26 @@ def holds_notes(source: Source) -> bool:
     return bool(data) and _holds_data(replace(source, chosen=data, problems=[]))
 
 
-def read(reading: Reading, chosen: str | None) -> tuple[str, list[Record]]:
+def read(reading: Reading, chosen: str | None, *, all_files: bool = False) -> tuple[str, list[Record]]:
     """The format's name, and the records. A file that cannot be read at all is reported like any record."""
     check_format(chosen)
     source = reading.source
-    if (name := chosen or _folder_format(source)) in _FOLDERS:
+    name = chosen or ("documents" if _is_documents(source, all_files) else _folder_format(source))
+    if all_files and name not in WITH_FILES:
+        hint = "Leave it out, or add --format documents."
+        raise BrainError("invalid_value", f"--all-files is only for {', '.join(WITH_FILES)}.", hint)
+    if name in _FOLDERS:
         notes = list(_FOLDERS[name](reading))
-        _report_unread(reading, (claude_code if name == "claude-code" else markdown).paths_in(source))
+        if all_files:
+            refused = {each.file for each in source.problems if each.is_loss}
+            rest = [path for path in other_files(source, name) if path not in refused]
+            notes += list(documents.unlinked(reading, notes, rest))
+        elif source.is_file and name == "markdown" and not source.has_vault:
+            for note in notes:  # such as AGENTS.md, which every project has
+                note.folder = source.root.as_posix() if note.domain else None
+        taken = (claude_code if name == "claude-code" else markdown).paths_in(source)
+        taken += other_files(source, name) if all_files else []
+        _report_unread(reading, [*taken, *filter(logseq.is_own, source.chosen if name == "logseq" else ())])
         return name, notes
     files = {path: found for path in _data_files(source) if (found := chosen or _file_format(source, path))}
     if not files:
@@ -87,6 +106,21 @@ def read(reading: Reading, chosen: str | None) -> tuple[str, list[Record]]:
         reading, [*files, *(each for path in files for each in _read_with(reading, path, files[path]))]
     )
     return ", ".join(dict.fromkeys(files.values())), records
+
+
+def other_files(source: Source, name: str) -> list[str]:
+    """Those that a note may link to, or that may become a note each."""
+    return [path for path in documents.files_in(source) if name != "logseq" or not logseq.is_own(path)]
+
+
+def _is_documents(source: Source, all_files: bool) -> bool:
+    """A README does not make them notes' attachments, and a picture beside a memory file is no reason to skip it."""
+    paths = documents.files_in(source) if all_files else documents.paths_in(source)
+    if not paths or (source.root / ".obsidian").is_dir() or logseq.is_graph(source) or holds_notes(source):
+        return False
+    is_text = len(source.chosen) == 1 and paths[0].lower().endswith(".txt") and source.size(paths[0]) < 2**25
+    text = unfenced(legible(source.read(paths[0])).text).lstrip() if is_text else ""
+    return not (text.startswith(("{", "[")) and signs.format_of(paths[0], text, is_alone=True))
 
 
 def _read_with(reading: Reading, path: str, name: str) -> list[str]:
@@ -158,6 +192,8 @@ def _holds_data(source: Source) -> bool:
 def _folder_format(source: Source) -> str:
     """Empty if its memories are not Markdown notes."""
     paths = markdown.paths_in(source)
+    if logseq.is_graph(source):
+        return "logseq"
     if any(path.endswith(".llm-brain/brain.json") for path in source.chosen):
         return ""
     if source.name != ".claude" and all(map(_is_readme, paths)) and _holds_data(source):

@@ -2,7 +2,8 @@
 
 import hashlib
 import posixpath
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Mapping
 from dataclasses import astuple, dataclass, replace
 from datetime import datetime
 from itertools import count
@@ -10,9 +11,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from brain.clock import milliseconds
+from brain.document import to_text
 from brain.errors import BrainError
 from brain.importers.linking import Names, is_markdown
 from brain.importers.records import AccountRecord, Record
+from brain.policy.core import markup
 from brain.policy.core.namesakes import namesakes
 from brain.policy.core.titles import MAX_TITLE, clean_title
 from brain.store import View
@@ -20,6 +23,7 @@ from brain.store.keys import id_from, new_id, title_key
 
 IMPORTED = "imported"
 MADE, JOINED = "made", "joined"
+_DIGESTED = 18  # of a record's fields, as in released marks
 
 
 class Mark(NamedTuple):
@@ -48,8 +52,13 @@ class Planned:
     is_erased: bool = False
 
 
-def plan(view: View, records: list[Record], names: Names, root: Path) -> list[Planned]:
-    """Chooses each record's note before any is made, so that links can point ahead."""
+def plan(
+    view: View, records: list[Record], names: Names, root: Path, projects: Mapping[str, str] | None = None
+) -> list[Planned]:
+    """Chooses each record's note before any is made, so that links can point ahead.
+
+    `projects` has the domain of each record's folder. A note that a record has made elsewhere stays its note.
+    """
     planner, planned = _Planner(view), []
     note_ids: dict[tuple[str, str], str] = {}
     keys: set[str] = set()
@@ -58,12 +67,10 @@ def plan(view: View, records: list[Record], names: Names, root: Path) -> list[Pl
             planned.append(planner.place_own(record))
             continue
         path = f"{root.as_posix()}/{record.file}"
-        is_page = is_markdown(record.file) and record.key == record.file
-        name = planner.earlier_name(record, path) if is_page else record.key
-        # Released marks were made without the last two fields.
-        said = astuple(replace(record, key=name, file="", line=0, file_time=None))[:-2]
-        key = id_from(record.domain or "", name)
-        digest = hashlib.sha256(ascii(said).encode()).hexdigest()[:12]
+        if projects and record.folder and not planner.has_made(planner.mark(record, path)):
+            record.domain = projects[record.folder]
+        key, digest, *_ = planner.mark(record, path)
+        is_page = record.key == record.file and not record.checksum
         if (key, digest) not in note_ids:
             own_key = id_from(key, digest) if key in keys else key  # two records under one id are still two
             keys.add(key)
@@ -87,7 +94,17 @@ class _Planner:
             for mark in map(Mark.parse, values):
                 self._known.setdefault(mark.key, []).append((note_id, mark))
 
-    def earlier_name(self, record: Record, path: str) -> str:
+    def mark(self, record: Record, path: str) -> Mark:
+        name = self._earlier_name(record, path) if record.key == record.file else record.key
+        said = astuple(replace(record, key=name, file="", line=0, file_time=None))[:_DIGESTED]
+        digest = hashlib.sha256(f"{said!a}{record.checksum}".encode()).hexdigest()[:12]
+        return Mark(id_from(record.domain or "", name), digest, id_from(path), JOINED)
+
+    def has_made(self, mark: Mark) -> bool:
+        made = (earlier for _, earlier in self._known.get(mark.key, []) if earlier.role == MADE)
+        return any(each.origin == mark.origin or each.digest == mark.digest for each in made)
+
+    def _earlier_name(self, record: Record, path: str) -> str:
         """A page's key is its path in the source, which may have been another folder above it last time."""
         parts, origin = path.split("/"), id_from(path)
         tails = ("/".join(parts[start:]) for start in range(len(parts)))
@@ -105,7 +122,10 @@ class _Planner:
         for note_id, earlier in known:
             if earlier.origin == mark.origin:
                 return Planned(record, note_id, mark._replace(role=earlier.role), earlier, is_unchanged=False)
-        shared = next((note_id for note_id, _ in known if self._lasts_as_long(note_id, record)), None)
+        same = (
+            note_id for note_id, _ in known if record.key != record.file or self._has_moved(note_id, record)
+        )
+        shared = next((note_id for note_id in same if self._lasts_as_long(note_id, record)), None)
         return Planned(record, shared or self._by_title(record), mark, None, is_unchanged=False)
 
     def place_own(self, record: AccountRecord) -> Planned:
@@ -124,6 +144,14 @@ class _Planner:
             return Planned(record, note_id, mark, None, is_unchanged=True)
         self._by_title(record)
         return Planned(record, note_id, mark, None, is_unchanged=False)
+
+    def _has_moved(self, note_id: str, record: Record) -> bool:
+        """Whether a file from a new place is the note's own, edited. Every folder has a README and a scan.pdf."""
+        if record.checksum:
+            return False
+        text = to_text(markup.split_header(self._view.require(note_id).content)[1])
+        old, new = (set(re.findall(r"\w+", each.casefold())) for each in (text, record.body))
+        return 2 * len(old & new) >= max(len(old), len(new))
 
     def _lasts_as_long(self, note_id: str, record: Record) -> bool:
         """One source's text must not vanish with a note that another has archived or let expire."""
@@ -161,7 +189,7 @@ def _titles(record: Record) -> Iterator[str]:
     except BrainError:
         title = "Untitled"
     yield title
-    folder = posixpath.basename(posixpath.dirname(record.file))[:60]
+    folder = posixpath.basename(posixpath.dirname(record.file) or record.folder or "")[:60]
     if folder and not isinstance(record, AccountRecord):
         yield f"{title} ({folder})"
     for number in count(2):

@@ -56,6 +56,9 @@ class Record:
     handoff: dict[str, Any] | None = None  # a project's state, instead of a body
     path: str | None = None  # of its Markdown file in an export, below its domain's folder
     properties: list[str] = field(default_factory=list)  # its frontmatter as YAML, a key each
+    checksum: str = ""  # of the file, if the note is only there to hold it
+    size: int = 0  # of that file
+    folder: str | None = None  # on disk, if it belongs to that folder's project
 
 
 class AccountRecord(Record):
@@ -77,6 +80,7 @@ class Reading:
     zone: tzinfo
     checked_state: Callable[[dict[str, Any]], dict[str, Any]]  # as the handoff tool would take it
     left_out: int = 0  # deleted or expired at the source
+    allow_secrets: bool = False
 
     def report(self, file: str, line: int | None, cause: str, *, is_loss: bool = True) -> None:
         self.source.problems.append(Problem(file, line, cause, is_loss))

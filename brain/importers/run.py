@@ -1,7 +1,7 @@
 """An import of another tool's memories, from start to report."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypeVar
@@ -9,14 +9,15 @@ from typing import Any, TypeVar
 from brain.caller import Caller
 from brain.formats.sources import Problem, Source
 from brain.home import Home, Progress
-from brain.importers import detection, filing, planning
-from brain.importers.linking import Linker, is_markdown
+from brain.importers import detection, documents, filing, planning, projects
+from brain.importers.linking import Linker
 from brain.importers.records import Reading, Record
 from brain.store import Transaction
 
 T = TypeVar("T")
 
 _BATCH = 200  # other writers wait no longer than one batch takes
+_BATCH_BYTES = 16 * 2**20
 
 
 @dataclass
@@ -36,6 +37,7 @@ class Options:
     domain: str | None = None
     dry_run: bool = False
     allow_secrets: bool = False
+    all_files: bool = False
 
 
 def import_records(
@@ -50,18 +52,21 @@ def import_records(
         return home.write(caller, filing.TOOL, run)
 
     reading = Reading(source, home.clock.now(), home.clock.zone, options.checked_state)
-    name, records = detection.read(reading, options.format)
+    reading.allow_secrets = options.allow_secrets
+    name, records = detection.read(reading, options.format, all_files=options.all_files)
     choose_domains(records, options.domain)
+    found = projects.projects_of(records)
+    domains = write(partial(projects.register, found=found)) if found else None
     report, linker = Report(name, problems=source.problems), Linker(source, source.problems)
-    planned = home.read(caller, lambda view: planning.plan(view, records, linker.notes, source.root))
+    planned = home.read(caller, lambda view: planning.plan(view, records, linker.notes, source.root, domains))
     waiting = [each for each in planned if not each.is_unchanged]
     report.counts.update(
         {"already there": len(records) - len(waiting), "deleted or expired at the source": reading.left_out}
     )
     filer, relations = filing.Filer(linker, options.allow_secrets, options.checked_state), []
-    for start in range(0, len(waiting), _BATCH):
+    for start, end in _batches(waiting):
         progress(start, len(waiting))
-        outcome = write(partial(filer.file, batch=waiting[start : start + _BATCH]))
+        outcome = write(partial(filer.file, batch=waiting[start:end]))
         report.counts.update(outcome.counts)
         report.problems += outcome.problems
         relations += outcome.relations
@@ -71,19 +76,28 @@ def import_records(
         report.counts["relations"] += (
             len(set(some)) if options.dry_run else write(partial(filing.relate, relations=some))
         )
-    if len(waiting) == len(planned) and name in ("markdown", "basic-memory", "okf"):
-        others = (
-            p
-            for p in source.chosen
-            if not is_markdown(p) and not any(x.startswith(".") for x in p.split("/"))
-        )
-        report.counts["other files that no note links to, left out"] = len(set(others) - linker.used)
+    if name in detection.WITH_FILES and (len(waiting) == len(planned) or name == "documents"):
+        linked = documents.linked_by(records, source) if name == "documents" else linker.used
+        known = linked | {each.file for each in records} | {each.file for each in report.problems}
+        if others := [path for path in detection.other_files(source, name) if path not in known]:
+            report.counts["other files that no note links to, left out"] = len(others)
+            report.remarks.append(f"To bring in files such as {others[0]!r}, import again with --all-files.")
     return report
+
+
+def _batches(waiting: list[planning.Planned]) -> Iterator[tuple[int, int]]:
+    start = size = 0
+    for end, each in enumerate(waiting, 1):
+        size += each.record.size
+        if end in (start + _BATCH, len(waiting)) or size >= _BATCH_BYTES:
+            yield start, end
+            start, size = end, 0
 
 
 def choose_domains(records: list[Record], chosen: str | None) -> None:
     for record in records:
         if chosen:
             record.domain, record.kind = chosen, "thought" if record.kind == "thought" else "information"
+            record.folder = None
         elif record.domain is not None:
             record.domain = record.domain.strip(". ") or "Imported"

@@ -286,7 +286,7 @@ def test_an_unknown_source_gets_one_message(tmp_path, content):
     assert done.returncode == 1 and done.stderr.startswith("brainllm: ") and done.stderr.count("\n") == 1
 
 
-def test_a_second_source_with_the_same_key_adds_to_the_first(brain, imported, titled, tmp_path):
+def test_a_second_source_with_much_the_same_page_adds_to_the_first(brain, imported, titled, tmp_path):
     work, home = (folder(tmp_path / name, {"Notes.md": f"At {name}."}) for name in ("work", "home"))
     imported(brain, work)
     imported(brain, home)
@@ -317,10 +317,10 @@ def test_a_source_ends_only_a_note_that_is_its_alone(brain, imported, titled, tm
     names = ("Ours.md", "Shared.md", "Alone.md")
     brain.note("Ours", "Mine.", kind="information", domain="source")
     imported(brain, folder(tmp_path, dict.fromkeys(names, "One.")))
-    imported(brain, folder(tmp_path / "other", {"Shared.md": "Other."}))
+    imported(brain, folder(tmp_path / "other", {"Shared.md": "One more."}))
     imported(brain, folder(tmp_path, dict.fromkeys(names, f"---\n{ending}\n---\nOne.")))
     assert [has_ended(title) for title in ("Ours", "Shared", "Alone")] == [False, False, True]
-    assert imported(brain, folder(tmp_path / "other", {"Alone.md": "Lasting."})).counts["added"] == 1
+    assert imported(brain, folder(tmp_path / "other", {"Alone.md": "One lasting."})).counts["added"] == 1
     assert brain.recall(query="lasting")["results"]
 
 

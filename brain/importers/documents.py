@@ -1,0 +1,85 @@
+"""Documents and pictures, as a note each with the file attached."""
+
+import posixpath
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from datetime import datetime
+from urllib.parse import quote, unquote
+
+from brain.document import links, to_html
+from brain.document.wikilinks import Wikilink
+from brain.errors import BrainError
+from brain.formats.encoding import legible
+from brain.formats.sources import Source
+from brain.formats.text import Unreadable, as_text
+from brain.importers import markdown
+from brain.importers.linking import TOO_LARGE, Linker, is_markdown
+from brain.importers.records import Reading, Record
+from brain.policy.core.secrets import refuse_secrets
+from brain.policy.write.attachments import MAX_BYTES
+from brain.store.keys import blob_digest
+
+_TEXTS = (".txt", ".text", ".csv", ".tsv", ".html", ".htm")
+_PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".svg")
+_KINDS = (".pdf", ".docx", *_TEXTS, *_PICTURES, ".heic", ".tif", ".tiff", ".bmp")
+# Hidden files, Office's locks, and what Windows keeps in a folder.
+_LITTER = re.compile(r"(^|/)(\.|~\$|(thumbs\.db|desktop\.ini)$)", re.I)
+
+
+def files_in(source: Source) -> list[str]:
+    """Of any kind but Markdown."""
+    return [path for path in source.chosen if not (is_markdown(path) or _LITTER.search(path))]
+
+
+def paths_in(source: Source) -> list[str]:
+    return [path for path in files_in(source) if path.lower().endswith(_KINDS)]
+
+
+def read(reading: Reading) -> Iterator[Record]:
+    notes = list(markdown.read(reading))
+    yield from notes
+    yield from unlinked(reading, notes, paths_in(reading.source))
+
+
+def unlinked(reading: Reading, notes: list[Record], paths: Iterable[str]) -> Iterator[Record]:
+    """A file that a note links to comes in with that note."""
+    taken = {record.file for record in notes} | linked_by(notes, reading.source)
+    rest = ((path, 1, reading) for path in paths if path not in taken)
+    return reading.each(rest, _record)
+
+
+def _record(path: str, line: int, reading: Reading) -> Iterator[Record]:
+    source, name = reading.source, posixpath.basename(path)
+    if (size := source.size(path)) > MAX_BYTES:
+        raise Unreadable(TOO_LARGE)
+    data = source.read(path)  # and again when it is filed, so that only one file is held at a time
+    if name.lower().endswith(_TEXTS) and not reading.allow_secrets:
+        try:
+            refuse_secrets(legible(data).text)
+        except BrainError as error:
+            raise Unreadable(f"{error.detail} Pass --allow-secrets to keep it.") from error
+    shown = re.sub(r"[][*_`<&~\\]", lambda sign: f"&#{ord(sign[0])};", " ".join(as_text(name).split()))
+    body = f"{'!' * name.lower().endswith(_PICTURES)}[{shown}](./{quote(name, errors='surrogateescape')})"
+    record = Record(path, line, path, as_text(posixpath.splitext(name)[0]), body, "information", source.name)
+    record.topics, record.checksum, record.size = path.split("/")[:-1][:1], blob_digest(data), size
+    if seconds := source.modified(path):
+        record.file_time = datetime.fromtimestamp(max(seconds, 0), reading.zone)
+    yield record
+
+
+def linked_by(notes: list[Record], source: Source) -> set[str]:
+    linker, found = Linker(source, []), set[str]()
+
+    def gather(record: Record) -> None:
+        targets = [Wikilink.parse(target).target for _, target in record.links]
+        with suppress(BrainError):  # which filing the note reports
+            html = to_html(record.body).html
+            links.retargeted(html, lambda _, address: targets.append(unquote(address.partition("#")[0])))
+            links.with_wikilinks(html, lambda link: targets.append(link.target))
+        found.update(filter(None, (linker.file(target, record.file) for target in targets)))
+
+    for record in notes:
+        if not record.checksum:
+            gather(record)
+    return found

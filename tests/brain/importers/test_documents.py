@@ -1,0 +1,105 @@
+import json
+import shutil
+
+import pytest
+
+from brain.caller import SYSTEM
+from brain.errors import BrainError
+from brain.policy.write.attachments import MAX_BYTES
+from tests.brain.importers.test_import import folder, losses
+
+FILES = {
+    "Lease.pdf": b"%PDF-1.4 one",
+    "Lease.docx": b"PK two",
+    "Car/a [1] #2 (50%) *x*_.csv": b"a,b\n",
+    "Car/memory.txt": b"# not a heading",
+    "page.HTML": b"<p>Hi",
+    "Car/dent.jpg": b"\xff\xd8",
+    "empty.txt": b"",
+}
+
+
+def held(brain, everything):
+    notes = [each for each in everything(brain).values() if each["attachments"]]
+    assert all(len(each["attachments"]) == 1 for each in notes)
+    files = [each["attachments"][0] for each in notes]
+    return brain.home.read(
+        SYSTEM, lambda view: sorted((each.title, view.blob(each.digest)) for each in files)
+    )
+
+
+def named(files):
+    return sorted((path.rpartition("/")[2], data) for path, data in files.items())
+
+
+@pytest.mark.parametrize("is_zip", [False, True])
+def test_a_folder_of_documents(any_brain, imported, everything, tmp_path, is_zip):
+    brain, source = (
+        any_brain,
+        folder(tmp_path, FILES | {"song.mp3": "la", "Thumbs.db": "", "~$Lease.docx": ""}),
+    )
+    source = type(source)(shutil.make_archive(source, "zip", source)) if is_zip else source
+    before = brain.last_change()
+    assert imported(brain, source, dry_run=True).counts["added"] == len(FILES)
+    assert brain.last_change() == before
+    report = imported(brain, source)
+    assert (report.format, report.problems, held(brain, everything)) == ("documents", [], named(FILES))
+    after, again = brain.last_change(), imported(brain, source)
+    assert brain.last_change() == after
+    for each in (report, again):
+        assert (
+            each.counts["other files that no note links to, left out"] == 1 and "song.mp3" in each.remarks[0]
+        )
+
+
+def test_a_changed_file_updates_its_note_and_undo_takes_it_back(
+    brain, imported, everything, titled, tmp_path
+):
+    file = folder(tmp_path, {"Lease.pdf": b"one", "Other.pdf": b"other"}) / "Lease.pdf"
+    imported(brain, file)
+    brain.revise(noteId=titled(brain, "Lease").id, body="Ends in May.")
+    file.write_bytes(b"two")
+    assert imported(brain, file).counts["updated"] == 1
+    assert held(brain, everything) == [("Lease.pdf", b"two")]
+    text = brain.content(titled(brain, "Lease").id)
+    assert text.count("Lease.pdf") == 1 and "Ends in May." in text
+    brain.undo(changeId=brain.last_change())
+    assert held(brain, everything) == [("Lease.pdf", b"one")]
+
+
+def test_a_namesake_from_elsewhere_replaces_nothing(brain, imported, everything, tmp_path):
+    for year in ("2025", "2026"):
+        imported(brain, folder(tmp_path / year, {"scan.pdf": year}))
+    assert held(brain, everything) == [("scan.pdf", b"2025"), ("scan.pdf", b"2026")]
+
+
+def test_a_refused_file_stops_no_other(brain, imported, everything, tmp_path):
+    source = folder(tmp_path, {"a.pdf": "", "b.txt": "ghp_" + "a1B2" * 9, "c.pdf": "c"})
+    with (source / "a.pdf").open("wb") as file:
+        file.truncate(MAX_BYTES + 1)
+    large, secret = losses(imported(brain, source, all_files=True))
+    assert large.startswith("a.pdf:1: It is larger than 25 MiB") and "--allow-secrets" in secret
+    assert held(brain, everything) == [("c.pdf", b"c")]
+    assert imported(brain, source, allow_secrets=True).counts["added"] == 1
+
+
+def test_what_imported_as_text_still_does(brain, imported, everything, titled, tmp_path):
+    entity = json.dumps({"type": "entity", "name": "Ana", "entityType": "person"})
+    source = folder(tmp_path, {"saved.txt": entity})
+    assert imported(brain, source / "saved.txt").format == "server-memory"
+    files = {"a.pdf": b"a", "b.pdf": b"b"}
+    imported(brain, folder(tmp_path / "papers", files | {"README.md": "Start with [this](a.pdf)."}))
+    assert held(brain, everything) == named(files) and titled(brain, "README").attachments
+
+
+def test_a_vaults_unlinked_files_come_only_when_asked_for(brain, imported, everything, tmp_path):
+    linked, others = {"img/a.png": b"a"}, {"img/b.png": b"b", "Board.canvas": b"{}", "LICENSE": b"c"}
+    source = folder(
+        tmp_path, {".obsidian/app.json": "{}", "Note.md": "![[a.png]] `![[b.png]]`"} | linked | others
+    )
+    assert imported(brain, source).counts["other files that no note links to, left out"] == 3
+    assert held(brain, everything) == named(linked)
+    assert imported(brain, source, all_files=True).counts["added"] == 3
+    assert held(brain, everything) == named(linked | others)
+    with pytest.raises(BrainError, match="--all-files"):
+        imported(brain, folder(tmp_path / "code", {"CLAUDE.md": "Be kind."}), all_files=True)
