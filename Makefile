@@ -42,6 +42,7 @@ bench: $(VENV)/installed-dev
 	$(BIN)/python -m benchmarks.cues
 	$(BIN)/python -m benchmarks.hooks
 	$(BIN)/python -m benchmarks.imports
+	$(BIN)/python -m benchmarks.documents
 	$(BIN)/python -m benchmarks.embedding
 	$(BIN)/python -m benchmarks.speed $(BENCH_ARGS)
 	$(BIN)/python -m benchmarks.fairness

@@ -35,10 +35,12 @@ def open_toolbox(settings: Settings, *, serving: bool = False) -> Toolbox:
     """The tools. They open the brain on first use, so this succeeds even when the brain cannot open.
 
     Only a process that is `serving` applies the retention of conversations and ends past days in the background.
+    Any other reads the documents that wait as it closes.
     """
 
     def open_and_start() -> Home:
         home = open_home(settings)
+        home.documents.is_brief = not serving
         home.start()
         if serving:
             home.retention.wake()

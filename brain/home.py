@@ -12,6 +12,7 @@ from brain.caller import OWNER, SYSTEM, Caller
 from brain.clock import Clock
 from brain.config import read_ageing
 from brain.errors import BrainError, Unavailable
+from brain.extraction.extractor import Extractor
 from brain.glance import DATABASE_NAME as DATABASE_NAME
 from brain.glance import TRILIUM_STATE as TRILIUM_STATE
 from brain.policy.conversations import retention
@@ -22,6 +23,7 @@ from brain.policy.session import daily_log
 from brain.policy.upkeep import traits
 from brain.search import Meaning, Models, Provenance, SearchIndex
 from brain.search.conversations.index import MessageIndex
+from brain.search.documents.index import DocumentIndex
 from brain.search.text import names
 from brain.status import BackupStatus, FollowerStatus, HomeStatus, SearchStatus
 from brain.store import Store, Transaction, View, erasure, integrity, snapshots
@@ -60,6 +62,7 @@ def open_store(data_dir: Path, clock: Clock) -> Store:
         Provenance(),
         TraitIndex(traits.traits_of, traits.basis_of, traits.FORMAT),
         LinkIndex(names.spelled),
+        DocumentIndex(),
     )
 
 
@@ -102,6 +105,7 @@ class Home:
         backups.remove_drafts(data_dir)
         self.store = open_store(data_dir, clock)
         self.meaning = Meaning(self.store.database, models or Models())
+        self.documents = Extractor(self.store)
         try:
             self._prepare()
         except BaseException:
@@ -111,6 +115,7 @@ class Home:
     def start(self) -> None:
         """Begins the work that goes on in the background."""
         self.meaning.start()
+        self.documents.start()
         if self.read(SYSTEM, lambda view: view.state(UNFINISHED_ERASURE)):
             self._eraser.wake()
         for follower in self.followers:
@@ -294,6 +299,7 @@ class Home:
         return is_clean
 
     def close(self) -> None:
+        self.documents.close()
         self.retention.stop()
         self.nightly.stop()
         self._eraser.stop()

@@ -35,6 +35,12 @@ class SearchStatus(TypedDict):
     rerankerReason: NotRequired[str | None]
 
 
+class DocumentStatus(TypedDict):
+    count: int
+    pending: int
+    unsearchable: int
+
+
 class FollowerStatus(TypedDict):
     vault: NotRequired[VaultStatus]
 

@@ -17,6 +17,7 @@ from auth.errors import AuthError
 from auth.sign_in.totp import MIN_PASSWORD_LENGTH
 from brain.caller import CLI
 from brain.home import DATABASE_NAME, Home
+from brain.policy.documents import pages
 from brain.sqlite import SQLITE_VERSION
 
 _SHORTEST_SAFE_TOKEN = 24
@@ -111,6 +112,14 @@ def _search(home: Home, _settings: Settings) -> Findings:
             yield skipped("The best passages are not reranked.", reason)
 
 
+def _documents(home: Home, _settings: Settings) -> Findings:
+    if status := home.read(CLI, pages.backlog):
+        yield passed(
+            f"Documents: {status['count']}. Still to be read: {status['pending']}."
+            f" Kept, but not searchable: {status['unsearchable']}."
+        )
+
+
 def _data_directory(settings: Settings) -> Findings:
     if not all(os.access(path, os.W_OK) for path in (settings.data_dir, settings.data_dir / DATABASE_NAME)):
         yield failure(
@@ -175,4 +184,5 @@ BRAIN_CHECKS: tuple[Callable[[Home, Settings], Findings], ...] = (
     _agreement,
     _vault,
     _search,
+    _documents,
 )

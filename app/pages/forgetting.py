@@ -63,7 +63,7 @@ def _card(view: View, found: Found, sought: names.Names) -> dict[str, Any]:
             f"{_CHOICE}{found.id}.{each.key}",
             each.place,
             is_earlier,
-            mentions.excerpt(each.text, sought, _EXCERPT),
+            each.text if each.file else mentions.excerpt(each.text, sought, _EXCERPT),
             each.text,
             each.place != "block" and not found.is_about,
         )

@@ -48,7 +48,7 @@ def _attach(
         return attachments.viewed(tx, note_id, title, page)
     if page:
         _alone("page", content=stores)
-        raise BrainError("invalid_value", "page goes with view.", "Repeat the call with view=true.")
+        return attachments.page_of(tx, note_id, title, page, offset)
     return attachments.attach(
         tx,
         note_id=note_id,

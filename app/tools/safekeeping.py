@@ -10,9 +10,10 @@ from brain.caller import Caller
 from brain.errors import BrainError
 from brain.hints import joined
 from brain.home import BACKUP_FAILURE, UNFINISHED_ERASURE, Home
+from brain.policy.documents import pages
 from brain.policy.read.health import Weight, weigh
 from brain.policy.session.close import Closed
-from brain.status import BackupStatus, HomeStatus, SearchStatus
+from brain.status import BackupStatus, DocumentStatus, HomeStatus, SearchStatus
 from brain.store import View
 from brain.store.access import rights
 
@@ -38,6 +39,7 @@ class Backups(TypedDict):
 
 class Health(HomeStatus, Weight):
     search: SearchStatus
+    documents: NotRequired[DocumentStatus | None]
     backups: NotRequired[Backups | None]
 
 
@@ -72,6 +74,7 @@ def _health(view: View, home: Home, caller: Caller) -> Health:
         **home.status(caller),
         **weigh(view),
         "search": home.search_status(caller),
+        "documents": pages.backlog(view),
         "backups": None,
     }
     if caller.grant.limited:
@@ -89,6 +92,7 @@ def _health(view: View, home: Home, caller: Caller) -> Health:
     for worker, unfinished in (
         (home.retention, "Conversations past their retention are not wholly removed yet."),
         (home.nightly, "A past day is not yet logged, sealed and backed up."),
+        (home.documents.worker, "Documents are not being read."),
     ):
         if trouble := worker.failure:
             cause = trouble.detail if isinstance(trouble, BrainError) else type(trouble).__name__

@@ -1,4 +1,4 @@
-"""`recall`: which notes and conversations may be found, and what a result shows."""
+"""`recall`: which notes, conversations and documents may be found, and what a result shows."""
 
 from collections import Counter
 from collections.abc import Collection
@@ -12,6 +12,7 @@ from brain.policy.conversations import hits, outdated
 from brain.policy.conversations.merging import merge
 from brain.policy.core.domains import slug_of, unknown_subject
 from brain.policy.core.paging import MOST_CHARS, ROOM, USUAL_BYTES, weight
+from brain.policy.documents import hits as documents
 from brain.policy.past.timeframe import Timeframe
 from brain.policy.projects import resuming
 from brain.policy.read import corrections, many
@@ -86,7 +87,7 @@ def recall(view: View, search: Search, meaning: Meaning | None = None) -> Recall
     time = Timeframe(view, search, query)
     where = time.narrowed(_where(view, search))
     notes = _unused(search)
-    found, said = Found([]), hits.Hits()
+    found, said, filed = Found([]), hits.Hits(), documents.Hits()
     seeks_notes, seeks_said = set(search.kinds or ()) != {hits.KIND}, hits.are_sought(view, search)
     ranked = not search.regex and bool(query.terms or query.days)
     if ranked:
@@ -96,6 +97,8 @@ def recall(view: View, search: Search, meaning: Meaning | None = None) -> Recall
             searcher = finder.Finder(view, query, meaning, search.fuzzy, search.room, time.corpus)
             order, limit = search.order, search.limit
             found = searcher.in_order(where, limit, order) if order else searcher.best(where, limit)
+            filed = documents.find(view, search, query, where, found.matches, meaning)
+            _bring_replacements(view, searcher, where, found, filed)
             if query.breadth and not order:
                 found.matches = many.with_siblings(view, searcher, where, found.matches, limit)
             found = time.sifted(found, by_score=not order)
@@ -118,6 +121,8 @@ def recall(view: View, search: Search, meaning: Meaning | None = None) -> Recall
                 time.corpus, pattern, where, search.limit, order, titles_only=search.titles_only
             )
             found = time.sifted(found, by_score=False)
+            if pattern:
+                filed = documents.find(view, search, pattern, where, found.matches, None)
         if seeks_said:
             said = hits.by_pattern(view, search, pattern, found.matches)
     else:
@@ -133,23 +138,26 @@ def recall(view: View, search: Search, meaning: Meaning | None = None) -> Recall
         ids = {each.entry.id for each in first}
         found.matches = first + [each for each in found.matches if each.entry.id not in ids]
         said.ahead += len(first)
-    notes += filter(None, dict.fromkeys((found.caveat, said.caveat)))
+        filed.answering |= ids
+    notes += filter(None, dict.fromkeys((found.caveat, said.caveat, filed.caveat)))
     if hits.KIND in (search.kinds or ()) and not view.caller.grant.private:
         notes.append("Conversations are private, and this connection has no private rights.")
-    if not (found.matches or said.said):
+    if not (found.matches or said.said or filed.matches):
         unknown = search.domain and unknown_subject(view, search.domain)
+        if notes == [filed.caveat]:
+            notes.insert(0, _nothing(view, search, query))
         return {"results": [], "note": unknown or " ".join(notes or [_nothing(view, search, query)])}
     if ranked and query.breadth:
         notes.append(many.advice(found.matches, search.room))
-    elif ranked and view.caller.grant.mode == "lean" and not (said.said or query.days):
+    elif ranked and view.caller.grant.mode == "lean" and not (said.said or filed.matches or query.days):
         search = _sparing(search, found.matches)
     evenly = not (ranked and query.is_question and not (search.order or query.breadth))
-    reply = _reply(time, search, query, found.matches, said, notes, evenly=evenly)
+    reply = _reply(time, search, query, found.matches, said, filed, notes, evenly=evenly)
     # The budget counts characters, and the default limit of a reply bytes.
     fitted = search
     while not search.max_chars and (size := weight(reply)) > USUAL_BYTES:
         fitted = replace(search, max_chars=min(fitted.room, excerpts.json_size(reply)) * ROOM // size)
-        reply = _reply(time, fitted, query, found.matches, said, notes, evenly=evenly)
+        reply = _reply(time, fitted, query, found.matches, said, filed, notes, evenly=evenly)
     return reply
 
 
@@ -199,6 +207,18 @@ def _put_later_notes_first(
     found.matches, said.ahead = [*ahead, *rest.values()], len(ahead)
 
 
+def _bring_replacements(
+    view: View, searcher: finder.Finder, where: Where, found: Found, filed: documents.Hits
+) -> None:
+    """A document must not come without the note that replaced its own."""
+    by_id = {match.entry.id: match for match in filed.matches}
+    for old_id, chain in Corpus(view).replacements(by_id).items() if by_id else ():
+        by_id[old_id].replaced_by = chain[0]
+        filed.answering.add(chain[-1])
+        if all(each.entry.id != chain[-1] for each in found.matches):
+            found.matches[:0] = filter(None, [searcher.of_note(where, chain[-1])])
+
+
 def _closed_hint(searcher: finder.Finder, where: Where, found: Found) -> list[str]:
     """A thread's outcome is worth knowing of, though resolving it has archived it."""
     closed = replace(where, archived=True, inherited_statuses=("resolved", "dormant"))
@@ -232,6 +252,7 @@ def _reply(
     query: Query,
     matches: list[Match],
     said: hits.Hits,
+    filed: documents.Hits,
     notes: list[str],
     *,
     evenly: bool,
@@ -243,14 +264,24 @@ def _reply(
     def of_notes(places: int, budget: int) -> Shown:
         return _shown(time, search, query, matches[:places], budget, evenly=evenly)
 
-    total = len(matches) + len({each.conversation.key for each in said.said})
-    budget = search.room - excerpts.json_size({"results": [], **ending(total - 1, False)})
+    def of_others(places: int, budget: int) -> Shown:
+        if said.said and places:
+            return merge(time.view, replace(search, limit=places), matches, said, of_notes, budget)
+        return of_notes(places, budget)
+
+    def facts(match: Match) -> Facts:
+        return _result(time.view, match, search.verbose, False)
+
+    total = len({each.entry.id for each in (*matches, *filed.matches)})
+    total += len({each.conversation.key for each in said.said})
+    hint: Remark = {"hint": documents.HINT} if filed.matches else {}
+    budget = search.room - excerpts.json_size({"results": [], **ending(total - 1, False), **hint})
     shown = (
-        merge(time.view, search, matches, said, of_notes, budget)
-        if said.said
-        else of_notes(search.limit, budget)
+        documents.merge(filed, facts, [term.word for term in query.terms], of_others, search.limit, budget)
+        if filed.matches
+        else of_others(search.limit, budget)
     )
-    return {"results": shown.results, **ending(total - len(shown.results), shown.is_whole)}
+    return {"results": shown.results, **ending(total - len(shown.results), shown.is_whole), **hint}
 
 
 def _shown(

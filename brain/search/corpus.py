@@ -20,6 +20,7 @@ class Corpus:
     """The present. brain/policy/past/corpora.py has the index as a search in time reads it."""
 
     keeps_superseded = False  # among the results
+    is_of_documents = False
 
     def __init__(self, view: View) -> None:
         self._view = view
@@ -98,13 +99,18 @@ class Corpus:
         kept: dict[int, int] = {}
         taken: Counter[int] = Counter()
         for batch in _growing(ranked, count + count // 2):
-            for chunk_id, digest, key in self._reader.passing(batch, by, where):
+            for chunk_id, digest, key in self._passing(batch, by, where):
                 if taken[key] < per_note:
                     taken[key] += 1
                     kept[chunk_id] = digest
                     if len(kept) >= count and len(taken) >= count // 2:
                         return kept
         return kept
+
+    def _passing(
+        self, wanted: Sequence[int], by: Literal["id", "digest"], where: Where
+    ) -> list[tuple[int, int, int]]:
+        return self._reader.passing(wanted, by, where)
 
     def records_among(self, ids: Collection[int]) -> int:
         return self._reader.records_among(ids)

@@ -51,7 +51,9 @@ class Finder:
         likeness: Likeness = {}
         asked = None
         try:
-            if asked := self._meaning and self._meaning.ask(self._query):
+            if asked := self._meaning and self._meaning.ask(
+                self._query, of_documents=self._corpus.is_of_documents
+            ):
                 ids = list(dict.fromkeys([*ids, *self._by_meaning(asked, where)]))
                 likeness = asked.likeness(self._corpus.digests_of(ids))
         except Exception as error:  # noqa: BLE001 (keywords can still answer, and the reply says so)

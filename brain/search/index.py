@@ -151,7 +151,7 @@ def _divide(
         return (runs[-1].end, runs[-1].after) if runs else (0, ())
 
     def close(end: int, after: Outline, passages: list[Passage]) -> None:
-        made = {chunks.digest_of(names, group): group for group in _groups(passages)}
+        made = {chunks.digest_of(names, group): group for group in groups(passages)}
         fresh.update(made)
         start, before = reached()
         runs.append(_Run(start, end, before, after, list(made)))
@@ -199,7 +199,7 @@ def _divide(
     return runs, fresh
 
 
-def _groups(passages: list[Passage]) -> Iterator[list[Passage]]:
+def groups(passages: list[Passage]) -> Iterator[list[Passage]]:
     """One group, unless a huge table, list or code block has made the run long."""
     start = size = 0
     for position, passage in enumerate(passages):
@@ -212,10 +212,10 @@ def _groups(passages: list[Passage]) -> Iterator[list[Passage]]:
 
 
 def _rows(
-    names: Names, groups: dict[int, list[Passage]], earlier: list[chunks.Chunk]
+    names: Names, new: dict[int, list[Passage]], earlier: list[chunks.Chunk]
 ) -> list[tuple[int, bytes, str]]:
-    deferral.charge(len(groups) * CHUNK_SIZE)
-    built = (chunks.build(0, digest, names, passages, earlier) for digest, passages in groups.items())
+    deferral.charge(len(new) * CHUNK_SIZE)
+    built = (chunks.build(0, digest, names, passages, earlier) for digest, passages in new.items())
     return [(chunk.digest, chunk.body, chunk.tokens()) for chunk in built]
 
 

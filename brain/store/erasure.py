@@ -7,6 +7,7 @@ from collections.abc import Callable
 from brain.store import versions
 from brain.store.access import domain_renames, mentions
 from brain.store.notes import Note
+from brain.store.search import documents
 from brain.store.transaction import Transaction
 from brain.store.view import View
 from brain.store.where import Where
@@ -136,11 +137,13 @@ def _blobs_of(connection: sqlite3.Connection, note_id: str) -> set[str]:
 
 def _drop_unused(connection: sqlite3.Connection, digests: set[str]) -> None:
     for digest in digests:
-        connection.execute(
+        dropped = connection.execute(
             "DELETE FROM blobs WHERE digest = :digest"
             " AND NOT EXISTS (SELECT 1 FROM versions WHERE instr(head, :digest))",
             {"digest": digest},
         )
+        if dropped.rowcount:
+            documents.erase(connection, digest)
 
 
 def _erase_receipts(connection: sqlite3.Connection, note_id: str) -> None:

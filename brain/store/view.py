@@ -18,6 +18,7 @@ from brain.store.conversations.reader import ConversationReader
 from brain.store.conversations.search import MessageSearch
 from brain.store.links.reader import LinkReader
 from brain.store.notes import Edge, Entry, Note
+from brain.store.search.documents import DocumentReader
 from brain.store.search.past import PastReader
 from brain.store.search.reader import SearchReader, searchable
 from brain.store.successors import Successor, chains
@@ -41,6 +42,10 @@ class View:
     @property
     def search(self) -> SearchReader:
         return SearchReader(self._connection, self.caller.grant)
+
+    @property
+    def documents(self) -> DocumentReader:
+        return DocumentReader(self._connection, self.caller.grant)
 
     @cached_property
     def past(self) -> PastReader:

@@ -9,9 +9,10 @@ from brain.document import attachment_link, find_section, linked_attachments, to
 from brain.document.segments import segments
 from brain.kinds import FORGOTTEN, SEAL_LABELS, SEAL_WITHHELD
 from brain.policy.core import layout, markup
+from brain.policy.documents import pages
 from brain.policy.forgetting import cuts
 from brain.policy.forgetting.names import Names, folded
-from brain.store import EVERYTHING, Entry, Label, Note, View, Where
+from brain.store import EVERYTHING, Attachment, Entry, Label, Note, View, Where
 from brain.store.conversations import erasure
 from brain.store.erasure import ERASED_TITLE
 from brain.store.keys import id_from
@@ -23,6 +24,7 @@ _SERVERS_LABELS = (
     *(*SEAL_LABELS, SEAL_WITHHELD, FORGOTTEN),
 )
 _ONLY_TEXT = ("user", "information", "thought")  # kinds that are nothing without it
+_QUOTED = 100  # characters of a document
 _FEW = 20  # notes, which are never too many
 
 
@@ -30,10 +32,11 @@ class Mention(NamedTuple):
     place: Place
     text: str
     message: int = 0  # its key
+    file: str = ""  # the digest of the document whose text has it
 
     @property
     def key(self) -> str:
-        return id_from(self.place, self.text, str(self.message))
+        return self.file or id_from(self.place, self.text, str(self.message))
 
 
 @dataclass
@@ -63,6 +66,17 @@ def everywhere(view: View, names: Names) -> list[Found]:
 def in_note(view: View, note_id: str, names: Names) -> Found | None:
     may_be_in = cache(names.may_be_in)
     sources: dict[str, None] = {}
+
+    @cache
+    def in_document(attachment: Attachment) -> Mention | None:
+        """The first place stands for all, since a file can only go whole."""
+        if not (found := [each for each in pages.texts(view, attachment) if names.are_in(each[1])]):
+            return None
+        sources.update(dict.fromkeys(text for _, text in found))
+        (page, text), more = found[0], f" and {len(found) - 1} more" * (len(found) > 1)
+        told = f"The whole file {attachment.title}, for page {page}{more}: {excerpt(text, names, _QUOTED)}"
+        return Mention("attachment", told, file=attachment.digest)
+
     seen: dict[Mention, None] = {}
     bodies: list[str] = []
     now = view.get(note_id)
@@ -71,6 +85,7 @@ def in_note(view: View, note_id: str, names: Names) -> Found | None:
     for last in view.log.every_version(note_id):
         head = list(_in_head(last, names))
         seen |= dict.fromkeys(head)
+        seen |= dict.fromkeys(filter(None, map(in_document, last.attachments)))
         sources |= dict.fromkeys(each.text for each in head)
         content, was, settled = last.content, settled, None
         if was and content.startswith(was) and not names.may_be_in(content[len(was) :]):
@@ -85,7 +100,7 @@ def in_note(view: View, note_id: str, names: Names) -> Found | None:
                 settled = content
     if not seen or not (note := now or last):
         return None
-    present = in_version(now, names) if now else []
+    present = [*in_version(now, names), *filter(None, map(in_document, now.attachments))] if now else []
     earlier = [each for each in seen if each not in present and each.place != "block"]
     entry, place = view.entry(note_id), layout.place_of(view, note_id)
     is_about = not place and _is_about(view, note, names)
@@ -134,10 +149,13 @@ def short_forms(view: View, names: Names, gone: Collection[str]) -> list[str]:
 
 def texts_of(view: View, holder: str) -> Iterator[str]:
     """Each text of a note or conversation in which a name is looked for."""
+    attached: set[Attachment] = set()
     for note in view.log.every_version(holder):
+        attached.update(note.attachments)
         yield from (note.title, *(each.title for each in note.attachments))
         yield from (_of_label(each).text for each in note.labels)
         yield from cuts.texts(note.content, note.is_html)
+    yield from (text for each in attached for _, text in pages.texts(view, each))
     for each, messages in erasure.with_messages(view, holder):
         yield from (each.title, f"project: {each.project}", f"project: {each.domain}")
         yield from (text for _, text, _ in messages)
@@ -157,7 +175,11 @@ def without(note: Note, names: Names, keys: Collection[str]) -> Note:
     content = cuts.without(note.content, note.is_html, chosen)
     if chosen and note.is_html:
         content = _with_links(note, content, names)
-    gone = [each for each in note.attachments if Mention("attachment", each.title).key in keys]
+    gone = [
+        each
+        for each in note.attachments
+        if each.digest in keys or Mention("attachment", each.title).key in keys
+    ]
     for attachment in gone if note.is_html else ():
         content = without_attachment_link(content, attachment.id)
     return replace(

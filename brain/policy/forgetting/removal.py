@@ -11,6 +11,7 @@ from brain.errors import BrainError
 from brain.hints import joined, needing
 from brain.kinds import FORGOTTEN, SINGLETONS, WHOLLY
 from brain.policy.core import layout
+from brain.policy.documents import pages
 from brain.policy.forgetting import marks, mentions
 from brain.policy.forgetting.mentions import Found
 from brain.policy.forgetting.names import Names
@@ -76,6 +77,7 @@ class Plan(NamedTuple):
     is_too_common: bool
     pointers: dict[str, str]
     short_forms: list[str]
+    unread: int  # documents
 
     @property
     def token(self) -> str | None:
@@ -103,9 +105,9 @@ def plan(view: View, names: Names, keep: Collection[str]) -> Plan:
     steps.sort(key=lambda each: _ORDER.index(each.action))
     is_too_common = mentions.is_too_common(view, [each for each in found if each.id not in keep])
     gone = held | {each.id for each in found if each.is_about}
-    return Plan(
-        names, steps, is_too_common, pointers_to(names, found), mentions.short_forms(view, names, gone)
-    )
+    short_forms, status = mentions.short_forms(view, names, gone), pages.backlog(view)
+    unread = status["pending"] + status["unsearchable"] if status else 0
+    return Plan(names, steps, is_too_common, pointers_to(names, found), short_forms, unread)
 
 
 def preview(planned: Plan, offset: int) -> Report:
@@ -131,6 +133,9 @@ def preview(planned: Plan, offset: int) -> Report:
     short = f"Also in notes, and not looked for: {', '.join(planned.short_forms)}." * bool(
         planned.short_forms
     )
+    unread = f"Documents not looked in, as unreadable or still being read: {planned.unread}." * bool(
+        planned.unread
+    )
     more = f"For the rest of the list, repeat the call with offset={end}." * (end < len(planned.steps))
     return {
         "ok": True,
@@ -140,7 +145,7 @@ def preview(planned: Plan, offset: int) -> Report:
         "found": rows,
         "nextOffset": end if more else None,
         "confirm": planned.token,
-        "hint": joined("Nothing was changed.", advice, short, more),
+        "hint": joined("Nothing was changed.", advice, short, unread, more),
     }
 
 
@@ -215,7 +220,7 @@ def _row(step: Step, names: Names) -> Row:
         "title": found.title,
         "kind": found.kind,
         "action": step.action,
-        "passages": [_excerpt(each.text, names) for each in shown] or None,
+        "passages": [each.text if each.file else _excerpt(each.text, names) for each in shown] or None,
         "morePassages": len(present) - len(shown) or None,
         "earlierPassages": len(found.earlier) or None,
         "notesInside": step.inside or None,

@@ -14,6 +14,7 @@ from brain.policy.core.markup import split_header
 from brain.policy.core.relations import Named
 from brain.policy.core.titles import aliases_of
 from brain.policy.core.values import Count, Positive
+from brain.policy.documents import pages
 from brain.policy.read import backlinks, notices
 from brain.store import Note, View
 
@@ -38,7 +39,7 @@ class Size(TypedDict):
     chars: int
 
 
-class Shown(relations.Relations, backlinks.Links, notices.Notices, Available, total=False):
+class Shown(relations.Relations, backlinks.Links, notices.Notices, pages.Documents, Available, total=False):
     """All that a read may tell of a note. Of a missing one, only the id is known."""
 
     id: Required[str]
@@ -172,6 +173,7 @@ def shown(
     else:
         html, content = note.content, body_of(note, form)
         later = notices.outside(view, note)
+        facts = facts if offset else {**facts, **pages.listed(view, note)}
     related, linked = relations.shown_relations(note), backlinks.shown_links(view, note.with_content(html))
     if measure is paging.weight:  # A title and its replacement's may take 4 bytes a character.
         room = min(room, paging.USUAL_BYTES - _LEAST_PART - measure({**facts, **related, **linked, **later}))

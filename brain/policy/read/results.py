@@ -48,6 +48,7 @@ class Shown(NamedTuple):
 
 class Remark(TypedDict, total=False):
     note: str
+    hint: str
 
 
 class Recalled(Remark):

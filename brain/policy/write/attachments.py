@@ -18,6 +18,7 @@ from brain.policy.core.bodies import refuse_unreadable, touched
 from brain.policy.core.secrets import refuse_secrets
 from brain.policy.core.titles import clean_title
 from brain.policy.core.values import Count, needed
+from brain.policy.documents.pages import read_page
 from brain.store import Note, Transaction, View
 from brain.store.keys import new_id
 from brain.store.notes import Attachment
@@ -65,6 +66,7 @@ class Attached(TypedDict):
     remainingChars: NotRequired[int]
     page: NotRequired[int]
     pages: NotRequired[int]
+    remark: NotRequired[str | None]
     image: NotRequired[Image]
     hint: NotRequired[str]
 
@@ -113,6 +115,13 @@ def viewed(view: View, note_id: str, title: str, page: int | None) -> Attached:
         result["page"], result["pages"] = page or 1, picture.pages
     result["image"] = {"mime": picture.mime, "width": picture.width, "height": picture.height, "data": data}
     return result
+
+
+def page_of(view: View, note_id: str, title: str, page: int, offset: int) -> Attached:
+    note = view.require(note_id)
+    refuse_unreadable(note)
+    found = _required(note, clean_title(title))
+    return {**_about(found), **read_page(view, found, page, offset)}
 
 
 def receipt(note: Note, old: Attachment | None, new: Attachment) -> Attached:

@@ -12,6 +12,7 @@ from filelock import FileLock, Timeout
 
 from brain.errors import Unavailable
 from brain.search.corpus import Corpus
+from brain.search.documents.backlog import DOCUMENTS
 from brain.search.query import Query
 from brain.search.ranking.rerank import Judge
 from brain.search.semantic.backlog import MESSAGES, NOTES, Backlog, sample_of
@@ -34,6 +35,7 @@ DEFAULT_RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 MULTILINGUAL_MODEL = "ibm-granite/granite-embedding-97m-multilingual-r2"
 
 _EXTRA = ("numpy", "onnxruntime", "tokenizers", "huggingface_hub")
+_SOURCES = (NOTES, MESSAGES, DOCUMENTS)  # in the order in which they are embedded
 _RECIPE = 1  # raise it when the text that is embedded for a passage changes
 _GRACE_SECONDS = 1.5  # a one-shot command is over by then, and a server has answered its first call
 _POLL_SECONDS = 0.5
@@ -83,6 +85,7 @@ class _Embedder(NamedTuple):
     model: "Model"
     notes: "Vectors"
     messages: "Vectors"
+    documents: "Vectors"
 
 
 class _Unready(Exception):
@@ -122,13 +125,13 @@ class Meaning:
             self._embedder.empty(for_good=True)
             self._reranker.empty(for_good=True)
 
-    def ask(self, query: Query, *, of_messages: bool = False) -> Asked | None:
+    def ask(self, query: Query, *, of_messages: bool = False, of_documents: bool = False) -> Asked | None:
         if not (loaded := self._embedder.get()):
             return None
         model, text = loaded.model, query.text[:_LONGEST_QUERY]
         if not _reads(model.network, query):
             return None
-        vectors = loaded.messages if of_messages else loaded.notes
+        vectors = loaded.messages if of_messages else loaded.documents if of_documents else loaded.notes
         return Asked(model.query(text), vectors, model.unrelated, model.network.reads)
 
     def judge(self, query: Query) -> Judge | None:
@@ -189,7 +192,7 @@ class Meaning:
         if self._path.exists():
             with self._working:
                 with self._database.reading() as connection:
-                    live = {each.table: each.newest_first(connection) for each in (NOTES, MESSAGES)}
+                    live = {each.table: each.newest_first(connection) for each in _SOURCES}
                 vector_file.purge(self._path, live)
 
     def _open_embedder(self, name: str) -> _Embedder:
@@ -202,7 +205,7 @@ class Meaning:
             file = VectorFile(self._path, identity)
         except Damaged:
             file = VectorFile(self._path, identity)
-        return _Embedder(model, *(Vectors(file.at(each.table), model.width) for each in (NOTES, MESSAGES)))
+        return _Embedder(model, *(Vectors(file.at(each.table), model.width) for each in _SOURCES))
 
     def _fetch_reranker(self) -> None:
         if not self._reranker.fetch(_prepare):
@@ -226,19 +229,17 @@ class Meaning:
             self._embedder.empty()  # a new file needs no long pause
             self._stopped.wait(_POLL_SECONDS)
 
-    def _follow(self, model: "Model", notes: "Vectors", messages: "Vectors") -> None:
+    def _follow(self, model: "Model", notes: "Vectors", *others: "Vectors") -> None:
         """Keeps up with every process's writes. One process embeds at a time, and the others read its work."""
         from brain.search.semantic.models import release_memory
 
         turn = FileLock(f"{self._path}.lock", timeout=0)
-        backlogs = (
-            Backlog(self._database, NOTES, model, notes),
-            Backlog(self._database, MESSAGES, model, messages),
-        )
+        every = dict(zip(_SOURCES, (notes, *others), strict=True))
+        backlogs = [Backlog(self._database, source, model, vectors) for source, vectors in every.items()]
         with self._working:
             if not self._stopped.is_set():
-                notes.file.forget_other_models()
-                messages.file.forget_other_models()
+                for vectors in every.values():
+                    vectors.file.forget_other_models()
         while not notes.file.is_replaced():
             with self._working:
                 if self._stopped.is_set():

@@ -90,11 +90,11 @@ class SearchReader:
 
     def holding(self, *groups: Iterable[str]) -> list[int]:
         """The chunks that hold, of each group, any of its runs of tokens."""
-        expression = " AND ".join(f"({_any_of(phrases)})" for phrases in groups)
+        expression = " AND ".join(f"({any_of(phrases)})" for phrases in groups)
         return self._ids("SELECT json_group_array(rowid) FROM search_text(?)", [expression])
 
     def count(self, phrases: Iterable[str]) -> int:
-        found = self._connection.execute("SELECT count(*) FROM search_text(?)", [_any_of(phrases)])
+        found = self._connection.execute("SELECT count(*) FROM search_text(?)", [any_of(phrases)])
         return int(found.fetchone()[0])
 
     def some_holding(self, phrase: str, most: int) -> list[int]:
@@ -151,7 +151,7 @@ class SearchReader:
         return found
 
 
-def _any_of(phrases: Iterable[str]) -> str:
+def any_of(phrases: Iterable[str]) -> str:
     return " OR ".join(map(_quoted, phrases))
 
 

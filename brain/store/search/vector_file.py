@@ -14,7 +14,8 @@ from brain.sqlite import DAMAGE, connect, primary_code, write_lock
 
 FILE_NAME = "embeddings.db"
 
-Table = Literal["vectors", "message_vectors"]  # of notes' chunks, and of what the user said
+# Of notes' chunks, of what the user said, and of documents' chunks.
+Table = Literal["vectors", "message_vectors", "document_vectors"]
 
 _SCHEMA = (
     "PRAGMA journal_mode = WAL",

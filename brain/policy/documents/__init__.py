@@ -1,0 +1,1 @@
+"""Attached documents in `recall`, and reading them by page."""
