@@ -84,6 +84,10 @@ def import_(
             report = import_chats(home, CLI, source, chats, options, progress)
         else:
             report = import_records(home, CLI, source, options, progress)
+        stack.close()
+        if not dry_run:
+            with progress_bar("Reading documents") as reading:
+                home.documents.catch_up(reading)
         trilium = home.status(CLI).get("trilium")
     for problem in report.problems:
         typer.echo(printable(str(problem)), err=True)

@@ -10,19 +10,17 @@ from urllib.parse import quote, unquote
 from brain.document import links, to_html
 from brain.document.wikilinks import Wikilink
 from brain.errors import BrainError
-from brain.formats.encoding import legible
 from brain.formats.sources import Source
 from brain.formats.text import Unreadable, as_text
 from brain.importers import markdown
 from brain.importers.linking import TOO_LARGE, Linker, is_markdown
 from brain.importers.records import Reading, Record
-from brain.policy.core.secrets import refuse_secrets
 from brain.policy.write.attachments import MAX_BYTES
+from brain.search.documents.formats import format_of
 from brain.store.keys import blob_digest
 
-_TEXTS = (".txt", ".text", ".csv", ".tsv", ".html", ".htm")
 _PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".svg")
-_KINDS = (".pdf", ".docx", *_TEXTS, *_PICTURES, ".heic", ".tif", ".tiff", ".bmp")
+_ALL_PICTURES = (*_PICTURES, ".heic", ".tif", ".tiff", ".bmp")  # with those that a browser may not show
 # Hidden files, Office's locks, and what Windows keeps in a folder.
 _LITTER = re.compile(r"(^|/)(\.|~\$|(thumbs\.db|desktop\.ini)$)", re.I)
 
@@ -33,7 +31,7 @@ def files_in(source: Source) -> list[str]:
 
 
 def paths_in(source: Source) -> list[str]:
-    return [path for path in files_in(source) if path.lower().endswith(_KINDS)]
+    return [path for path in files_in(source) if format_of(path) or path.lower().endswith(_ALL_PICTURES)]
 
 
 def read(reading: Reading) -> Iterator[Record]:
@@ -53,16 +51,11 @@ def _record(path: str, line: int, reading: Reading) -> Iterator[Record]:
     source, name = reading.source, posixpath.basename(path)
     if (size := source.size(path)) > MAX_BYTES:
         raise Unreadable(TOO_LARGE)
-    data = source.read(path)  # and again when it is filed, so that only one file is held at a time
-    if name.lower().endswith(_TEXTS) and not reading.allow_secrets:
-        try:
-            refuse_secrets(legible(data).text)
-        except BrainError as error:
-            raise Unreadable(f"{error.detail} Pass --allow-secrets to keep it.") from error
     shown = re.sub(r"[][*_`<&~\\]", lambda sign: f"&#{ord(sign[0])};", " ".join(as_text(name).split()))
     body = f"{'!' * name.lower().endswith(_PICTURES)}[{shown}](./{quote(name, errors='surrogateescape')})"
     record = Record(path, line, path, as_text(posixpath.splitext(name)[0]), body, "information", source.name)
-    record.topics, record.checksum, record.size = path.split("/")[:-1][:1], blob_digest(data), size
+    record.topics, record.size = path.split("/")[:-1][:1], size
+    record.checksum = blob_digest(source.read(path))  # filing reads it again, so only one is held at a time
     if seconds := source.modified(path):
         record.file_time = datetime.fromtimestamp(max(seconds, 0), reading.zone)
     yield record

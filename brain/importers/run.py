@@ -52,7 +52,6 @@ def import_records(
         return home.write(caller, filing.TOOL, run)
 
     reading = Reading(source, home.clock.now(), home.clock.zone, options.checked_state)
-    reading.allow_secrets = options.allow_secrets
     name, records = detection.read(reading, options.format, all_files=options.all_files)
     choose_domains(records, options.domain)
     found = projects.projects_of(records)

@@ -3,10 +3,12 @@ import shutil
 
 import pytest
 
+from benchmarks.sample_files import docx, pdf
 from brain.caller import SYSTEM
 from brain.errors import BrainError
 from brain.policy.write.attachments import MAX_BYTES
 from tests.brain.importers.test_import import folder, losses
+from tests.support.server import run_command
 
 FILES = {
     "Lease.pdf": b"%PDF-1.4 one",
@@ -74,13 +76,12 @@ def test_a_namesake_from_elsewhere_replaces_nothing(brain, imported, everything,
 
 
 def test_a_refused_file_stops_no_other(brain, imported, everything, tmp_path):
-    source = folder(tmp_path, {"a.pdf": "", "b.txt": "ghp_" + "a1B2" * 9, "c.pdf": "c"})
+    source = folder(tmp_path, {"a.pdf": "", "c.pdf": "c"})
     with (source / "a.pdf").open("wb") as file:
         file.truncate(MAX_BYTES + 1)
-    large, secret = losses(imported(brain, source, all_files=True))
-    assert large.startswith("a.pdf:1: It is larger than 25 MiB") and "--allow-secrets" in secret
+    [large] = losses(imported(brain, source, all_files=True))
+    assert large.startswith("a.pdf:1: It is larger than 25 MiB")
     assert held(brain, everything) == [("c.pdf", b"c")]
-    assert imported(brain, source, allow_secrets=True).counts["added"] == 1
 
 
 def test_what_imported_as_text_still_does(brain, imported, everything, titled, tmp_path):
@@ -103,3 +104,14 @@ def test_a_vaults_unlinked_files_come_only_when_asked_for(brain, imported, every
     assert held(brain, everything) == named(linked | others)
     with pytest.raises(BrainError, match="--all-files"):
         imported(brain, folder(tmp_path / "code", {"CLAUDE.md": "Be kind."}), all_files=True)
+
+
+def test_an_import_can_be_searched_with_no_server(tmp_path):
+    files = {
+        "Manual.pdf": pdf(["Welcome.", "The drain hose is kinked."]),
+        "Lease.docx": docx(["No hose pipes."]),
+    }
+    done = run_command(tmp_path / "data", "import", folder(tmp_path, files))
+    assert done.returncode == 0 and "documents: 2 added" in done.stdout
+    found = run_command(tmp_path / "data", "call", "recall", '{"query": "hose"}').stdout
+    assert "[Manual.pdf, page 2] The drain hose" in found and "No hose pipes" in found
