@@ -113,6 +113,8 @@ def test_page_chooses_a_page_or_a_frame(kind):
 
 def test_a_scan_is_seen_page_by_page(brain):
     file = store(brain, "scan.pdf", several("pdf"))
+    brain.home.documents.catch_up(lambda *_: None)
+    assert "view=true" in brain.error("attach", **file, page=2)["hint"]
     text, block = brain.request("call_tool", "attach", file | {"view": True, "page": 2}).content
     about = json.loads(text.text)
     assert (about["page"], about["pages"], about["image"]["height"]) == (2, 2, 1568)

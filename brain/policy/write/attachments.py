@@ -30,6 +30,8 @@ MAX_BYTES = 25 * 1024 * 1024
 _MIME = re.compile(r"[\w.+-]{1,100}/[\w.+-]{1,100}(;[ -~]{0,100})?", re.ASCII)
 _BASE64 = re.compile(r"(?=.{16})(?:[A-Za-z0-9+/]{4})*+(?:[A-Za-z0-9+/]{3}=|[A-Za-z0-9+/]{2}==)?")
 _TEXT_ENDINGS = ("json", "xml", "javascript", "yaml", "/sql", "/x-sql", "/toml", "/x-sh")
+_VIEWABLE = ("image/", "application/pdf")
+_VIEW_HINT = "To see it, repeat the call with view=true."
 # Python's own list lacks these, or takes them from the system, which may be wrong.
 _MIMES = {
     ".csv": "text/csv",
@@ -105,9 +107,7 @@ def attach(
 
 
 def viewed(view: View, note_id: str, title: str, page: int | None) -> Attached:
-    note = view.require(note_id)
-    refuse_unreadable(note)
-    found = _required(note, clean_title(title))
+    found = _readable(view, note_id, title)
     picture = pictures.scaled(view.blob(found.digest), page=page or 1)
     data = base64.b64encode(picture.data).decode()
     result = _about(found)
@@ -118,10 +118,16 @@ def viewed(view: View, note_id: str, title: str, page: int | None) -> Attached:
 
 
 def page_of(view: View, note_id: str, title: str, page: int, offset: int) -> Attached:
-    note = view.require(note_id)
-    refuse_unreadable(note)
-    found = _required(note, clean_title(title))
-    return {**_about(found), **read_page(view, found, page, offset)}
+    found = _readable(view, note_id, title)
+    try:
+        result: Attached = {**_about(found), **read_page(view, found, page, offset)}
+    except BrainError as error:
+        if found.mime.startswith(_VIEWABLE) and error.code == "unreadable":
+            error.hint = _VIEW_HINT
+        raise
+    if found.mime.startswith(_VIEWABLE) and not result["content"]:
+        result["hint"] = _VIEW_HINT
+    return result
 
 
 def receipt(note: Note, old: Attachment | None, new: Attachment) -> Attached:
@@ -233,6 +239,12 @@ def _titled(note: Note, title: str) -> Attachment | None:
     return next((each for each in note.attachments if each.title == title), None)
 
 
+def _readable(view: View, note_id: str, title: str) -> Attachment:
+    note = view.require(note_id)
+    refuse_unreadable(note)
+    return _required(note, clean_title(title))
+
+
 def _required(note: Note, title: str) -> Attachment:
     if found := _titled(note, title):
         return found
@@ -251,6 +263,6 @@ def _about(found: Attachment) -> Attached:
 def _read(view: View, found: Attachment, encoding: Encoding, offset: int) -> Attached:
     text, used = encoded(view.blob(found.digest), found.mime, encoding)
     result: Attached = {**_about(found), "contentEncoding": used, **paging.part(text, offset)}
-    if used == "base64" and not offset and found.mime.startswith(("image/", "application/pdf")):
-        result["hint"] = "To see it, repeat the call with view=true."
+    if used == "base64" and not offset and found.mime.startswith(_VIEWABLE):
+        result["hint"] = _VIEW_HINT
     return result
