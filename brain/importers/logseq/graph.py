@@ -20,7 +20,7 @@ from brain.importers.records import Reading, Record
 from brain.store.keys import title_key
 
 _FOLDERS = ("pages", "journals")
-_ITEM = re.compile(r"#?\[\[(.+?)\]\]|#([^\s,，#]+)|([^\s,，](?:(?! #| \[\[)[^,，])*)")
+_ITEM = re.compile(r"#?\[\[(.+?)\]\]|#([^\s,，#]+)|([^\s,，][^,，]*)")
 
 
 class _Page(NamedTuple):

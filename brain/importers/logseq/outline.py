@@ -8,6 +8,7 @@ DEEPEST = 24  # a body may nest 64 elements, and a level takes two
 HEADING = re.compile(r"#{1,6}[ \t]+\S")
 
 _BULLET = re.compile(r"([ \t]*)-(?:[ \t]|$)")
+_ANY_BULLET = re.compile(r"([ \t]*)(?:-(?:[ \t]|$)|[*+][ \t](?![* ]+$))")
 _PROPERTY = re.compile(r"[ \t]*([^\s:`\[(]+)::(?:[ \t]+(.*))?")
 _DRAWER_PROPERTY = re.compile(r"[ \t]*:([^\s:]+):(?:[ \t]+(.*))?")
 _OPENS_CODE = re.compile(r"[ \t]*(?:(`{3,}(?!.*`)|~{3,})|#\+BEGIN_(SRC|EXAMPLE|QUERY|EXPORT)\b)", re.I)
@@ -53,16 +54,18 @@ class Block:
 def blocks_in(text: str) -> list[Block]:
     """In the order written, and not yet nested. The first is whatever precedes the outline."""
     blocks, margin, after_gap = [Block(0, is_bare=True)], 0, False
+    is_dashed = False  # within such a block, another bullet only begins a list in its text
     for line in text.split("\n"):
-        block, bullet = blocks[-1], _BULLET.match(line)
+        block, bullet = blocks[-1], (_BULLET if is_dashed else _ANY_BULLET).match(line)
         indent = len(bullet[1].expandtabs(4)) if bullet else 0
         # Code ends with its block, closed or not.
         if bullet and (not block.code_end or (not block.is_bare and indent <= block.indent)):
             blocks.append(Block(indent))
+            is_dashed = "-" in bullet[0]
             margin, line = len(bullet[1]) + 2, line[bullet.end() :].lstrip()
         elif not block.code_end and (HEADING.match(line) or (after_gap and margin and line[:1].strip())):
             blocks.append(Block(0, is_bare=True))
-            margin = 0
+            margin, is_dashed = 0, False
         else:
             line = line[:margin].lstrip(" \t") + line[margin:]
         blocks[-1].add(line)

@@ -160,7 +160,7 @@ class Writer:
             address = self._relative(asset[1])
         if width := bang and re.search(r":width (\d+)", size):
             label += f"|{width[1]}"
-        return f"{bang}[{label}]({f'<{address}>' if ' ' in address else address}){size * (not bang)}"
+        return f"{bang}[{label}]({f'<{address}>' if wrapped or (asset and ' ' in address) else address}){size * (not bang)}"
 
     def _relative(self, path: str) -> str:
         return posixpath.relpath(f"/{path}", f"/{posixpath.dirname(self.path)}")

@@ -24,6 +24,7 @@ def leads_to(brain, source, target):
 
 MARKDOWN = [
     ("## Usage\n\t- First\n\t\t- Nested\n\t- Second", "## Usage\n\n- First\n  - Nested\n- Second"),
+    ("## A\n\t* b\n\t\t+ c[0](x + 1)", "## A\n\n- b\n  - c[0](x + 1)"),
     ("- ## A\n\t- x\n- ## B\n  more\n\t- y", "## A\n\n- x\n\n## B\n\nmore\n\n- y"),
     ("- a\n  collapsed:: true\n  qty:: 2\n\t-\n\t- b\n-", "- a\n  qty:: 2\n  - b"),
     ("- a\n\t- ```py\n\t  - x\n\t    y:: 1\n\t  ```\n- b", "- a\n  - ```py\n    - x\n      y:: 1\n    ```\n- b"),
