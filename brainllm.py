@@ -1,6 +1,7 @@
 """The `brainllm` command."""
 
 import gc
+import os
 import sys
 from pathlib import Path
 
@@ -16,6 +17,9 @@ def main() -> None:
         from app.hooks.command import run_hook
 
         run_hook(sys.argv[1:])
+    # An ASCII locale cannot spell most file names, and Python chooses their encoding only as it starts.
+    if sys.getfilesystemencoding() == "ascii" and "utf8" not in sys._xoptions:
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     from app.cli import run
 
     run()

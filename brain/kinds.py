@@ -61,3 +61,11 @@ SEAL_WITHHELD = "sealWithheld"  # a seal's value, from a device that kept the se
 # The label that `forget(about=…)` leaves: `WHOLLY` on a note that it archived, or else digests of passages.
 FORGOTTEN = "forgotten"
 WHOLLY = "all"
+
+# The labels by which an export gives a person's Markdown file back as it was.
+IMPORTED_PATH = "importedPath"  # below the folder of the note's domain
+IMPORTED_FILE = "importedFile"  # of each attachment: the start of its bytes' digest, a space, and its path
+IMPORTED_PROPERTY = "importedProperty"  # each key of its frontmatter, as it was typed
+IMPORTED_HEADING = "importedHeading"  # a first heading that only repeated the title
+IMPORTED_LEVELS = "importedLevels"  # of its headings, a digit each, if the body cannot hold them
+IMPORT_LABELS = (IMPORTED_PATH, IMPORTED_FILE, IMPORTED_PROPERTY, IMPORTED_HEADING, IMPORTED_LEVELS)

@@ -11,7 +11,7 @@ from app.pages.visit import Page, Visit, redirect
 from app.templating import PAGE_HEADERS
 from brain.caller import OWNER
 from brain.errors import BrainError
-from brain.kinds import SEAL_LABELS, SEAL_WITHHELD
+from brain.kinds import IMPORT_LABELS, SEAL_LABELS, SEAL_WITHHELD
 from brain.policy.core import layout
 from brain.policy.read import graph
 from brain.policy.write import lifecycle, owner_edits
@@ -27,6 +27,7 @@ _SHOWN_OTHERWISE = (
     "reviewed",
     "gate",
     *SEAL_LABELS,
+    *IMPORT_LABELS,
     SEAL_WITHHELD,
 )
 _PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/avif")

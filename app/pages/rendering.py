@@ -42,7 +42,7 @@ _CLEANER = nh3.Cleaner(
     attributes={
         "*": {"lang", "dir", "title"},
         "a": {"href"},
-        "img": {"src", "alt"},
+        "img": {"src", "alt", "width"},
         "input": {"checked"},
         "ol": {"start", "reversed"},
         **{cell: {"colspan", "rowspan"} for cell in tags.CELLS},
@@ -65,7 +65,11 @@ def body(view: View, note: Note) -> Markup:
         target = reader.target(wikilink.place, source)
         return target and links.element("a", links.note_address(target.id), wikilink.shown)
 
-    return Markup(_CLEANER.clean(remote_images_as_links("", links.with_wikilinks(html, anchor))).strip())
+    return Markup(
+        _CLEANER.clean(
+            remote_images_as_links("", links.with_widths(links.with_wikilinks(html, anchor)))
+        ).strip()
+    )
 
 
 def query_stems(view: View, text: str) -> set[str]:

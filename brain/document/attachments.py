@@ -6,6 +6,7 @@ from urllib.parse import quote
 from brain.deferral import deferrable
 from brain.document.html.sanitiser import sanitise
 from brain.document.html.tree import Node, parse
+from brain.document.links import attachment_of as attachment_of
 from brain.document.links import element
 from brain.document.structure import blocks, splice
 
@@ -14,14 +15,6 @@ def attachment_address(tag: str, note_id: str, attachment_id: str, title: str) -
     if tag == "img":
         return f"api/attachments/{attachment_id}/image/{quote(title, safe='')}"
     return f"#root/{note_id}?viewMode=attachments&attachmentId={attachment_id}"
-
-
-def attachment_of(address: str) -> str | None:
-    if address.startswith("#root"):
-        pairs = (pair.partition("=") for pair in address.partition("?")[2].split("&"))
-        return next((value for name, _, value in pairs if name == "attachmentId"), None)
-    path = address.lstrip("./").split("/")
-    return path[2] if len(path) > 3 and path[:2] == ["api", "attachments"] else None
 
 
 def _links(root: Node) -> Iterator[tuple[str, Node]]:

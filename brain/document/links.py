@@ -1,7 +1,8 @@
 """Where a body's links lead. Code is left alone."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
+from urllib.parse import quote
 
 from brain.document.html import tags
 from brain.document.html.tree import Node, parse
@@ -12,6 +13,8 @@ from brain.document.wikilinks import LITERAL, WIKILINK, Wikilink
 # Text that was never Markdown, such as a hand-off's, still has its backticks.
 _WIKILINK = re.compile(rf"`[^`\n]++`|(!?){WIKILINK.pattern}")
 _HASHTAG = re.compile(r"(?<!\S)#([\w/-]*[^\W\d][\w/-]*)")
+_BOOKMARK = re.compile(r"[?&]bookmark=([^&]*)")
+_WIDTH = re.compile(r"\|(\d{1,4})(?:x\d+)?(?:\]\])?$")
 _ADDRESS = {"a": "href", "img": "src"}
 _VERBATIM = ("code", "pre", "a")
 
@@ -30,10 +33,54 @@ def note_of(address: str) -> str | None:
     )
 
 
-def element(tag: str, address: str, text: str) -> str:
+def attachment_of(address: str) -> str | None:
+    if address.startswith("#root"):
+        pairs = (pair.partition("=") for pair in address.partition("?")[2].split("&"))
+        return next((value for name, _, value in pairs if name == "attachmentId"), None)
+    path = address.lstrip("./").split("/")
+    return path[2] if len(path) > 3 and path[:2] == ["api", "attachments"] else None
+
+
+def with_anchor(address: str, anchor: str) -> str:
+    """The address of a heading, block or page in a note or an attachment."""
+    return (
+        f"{address}{'&' if '?' in address else '?'}bookmark={quote(anchor, safe='^=')}" if anchor else address
+    )
+
+
+def fragment_of(address: str) -> str:
+    """What `with_anchor` added, as it follows a file's path."""
+    return f"#{found[1]}" if (found := _BOOKMARK.search(address)) else ""
+
+
+def element(tag: str, address: str, text: str, typed: str = "") -> str:
+    """The wikilink that it stands for is kept as its title, which outlasts an edit of the Markdown."""
+    title = {"title": typed} if typed else {}
     if tag == "img":
-        return tags.opening("img", {"src": address, "alt": text})
-    return f"{tags.opening('a', {'href': address})}{escape(text)}</a>"
+        return tags.opening("img", {"src": address, "alt": text} | title)
+    return f"{tags.opening('a', {'href': address} | title)}{escape(text)}</a>"
+
+
+def with_typed_links(html: str, attachment_ids: Collection[str]) -> str:
+    """With the wikilink again in place of each element that stands for one to these attachments."""
+    edits = [
+        (node.start, node.end, tags.encode(typed[0]))
+        for node in (parse(html).root.walk() if attachment_ids else ())
+        if (typed := _WIKILINK.fullmatch(node.attrs.get("title", "")))
+        and typed[2]
+        and attachment_of(node.attrs.get(_ADDRESS.get(node.tag, ""), "")) in attachment_ids
+    ]
+    return _edited(html, edits)
+
+
+def with_widths(html: str) -> str:
+    """For a page: `![[p.png|100]]` and `![p|100](p.png)` are 100 pixels wide."""
+    edits = [
+        (node.start, node.end, tags.opening("img", node.attrs | {"width": size[1]}))
+        for node in (parse(html).root.walk() if "<img" in html else ())
+        if node.tag == "img" and (size := _WIDTH.search(node.attrs.get("title") or node.attrs.get("alt", "")))
+    ]
+    return _edited(html, edits)
 
 
 def retargeted(html: str, change: Callable[[str, str], str | None]) -> str:

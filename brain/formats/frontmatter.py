@@ -30,6 +30,10 @@ _ENTRY_START = re.compile(r"^(?=[^\s#-])", re.M)
 _LARGEST_STRICT = 100_000
 
 
+class Plain(str):
+    """A number, boolean or date, which is written without quotes."""
+
+
 class Page(NamedTuple):
     fields: Fields
     body: str
@@ -167,6 +171,6 @@ def written(fields: Mapping[str, str | bool | list[str]]) -> str:
 
 def _scalar(value: str | bool) -> events.ScalarEvent:
     """In quotes, unless every version of YAML reads it as it is meant."""
-    is_plain = isinstance(value, bool) or (_PLAIN.fullmatch(value) and value.lower() not in _KEYWORDS)
+    is_plain = isinstance(value, bool | Plain) or (_PLAIN.fullmatch(value) and value.lower() not in _KEYWORDS)
     text = value if isinstance(value, str) else "true"
     return events.ScalarEvent(None, _TEXT_TAG, (True, True, True), text, style=None if is_plain else '"')

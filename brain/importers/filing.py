@@ -1,17 +1,21 @@
 """Puts records into the brain, by the rules that `remember` follows."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from brain.clock import milliseconds
-from brain.document import links
-from brain.document.wikilinks import Wikilink
+from brain.document import as_typed, links
+from brain.document.wikilinks import Wikilink, file_key
 from brain.errors import BrainError, Unavailable
+from brain.formats.file_names import portable
 from brain.formats.sources import Problem
-from brain.importers.linking import Linker, Linking
+from brain.importers import properties
+from brain.importers.linking import Linker, Linking, is_markdown
 from brain.importers.planning import IMPORTED, MADE, Planned, day_of
+from brain.importers.records import relation_name
+from brain.kinds import IMPORTED_FILE, IMPORTED_HEADING, IMPORTED_LEVELS, IMPORTED_PATH
 from brain.policy.core import domains, markup
 from brain.policy.core.bodies import Intake, save_content
 from brain.policy.core.titles import clean_title
@@ -57,14 +61,27 @@ class Filer:
     def _one(self, tx: Transaction, planned: Planned, outcome: Outcome) -> str:
         record, intake = planned.record, Intake("markdown", allow_secrets=self.allow_secrets)
         before = tx.get(planned.note_id)
-        values = [*(label.value for label in record.labels), *texts_of(record.handoff)]
+        values = [*(label.value for label in record.labels), *texts_of(record.handoff), *record.properties]
         intake.text(" ".join([record.title, *values]))
-        linking = Linking(self.linker, tx, planned.note_id, record.file)
-        html = intake.html(record.body) if record.body.strip() else _EMPTY
+        linking = self._linking(tx, planned)
+        html = _html(record.body, intake, is_file=bool(planned.path))
         topics = [*record.topics, *links.hashtags(html)]
-        note = tx.require(self._write(tx, planned, before, linking.linked(html)))
+        html, typed = (
+            linking.linked(html),
+            [(name, self._linked(target, record.file)) for name, target in record.links],
+        )
+        for key, link in properties.links_in(record.properties):
+            if target := linking.note(link.target):
+                typed.append((relation_name(key), target))
+            else:
+                linking.attach(link.target)
+        note = tx.require(self._write(tx, planned, before, html))
         is_new = note.id in tx.journal.before and tx.journal.before[note.id] is None and before is None
-        note = tx.save(_labelled(tx, note, planned, topics, is_new=is_new))
+        is_its_own = is_new or _is_its_alone(note, planned)
+        note = _labelled(tx, note, planned, topics, is_new=is_new).with_values(
+            IMPORTED_FILE, [*linking.own_files().values()]
+        )
+        note = tx.save(_with_form(note, planned) if is_its_own else note)
         for attachment in linking.attachments.values():
             kept = (each for each in note.attachments if each.id != attachment.id)
             attachments.link(tx, tx.save(replace(note, attachments=(*kept, attachment))), attachment)
@@ -77,17 +94,24 @@ class Filer:
                 ),
                 keep_times=True,
             )
-        typed = [(name, self._linked(target, record.file)) for name, target in record.links]
         named = {target for _, target in typed}
-        found = [*typed, *(("references", target) for target in linking.targets if target not in named)]
+        # The text's own links count as references, and a relation would add a property to the person's file.
+        targets = linking.embedded if planned.path else linking.targets
+        found = [*typed, *(("references", target) for target in targets if target not in named)]
         outcome.relations += [
             (note.id, name, target) for name, target in found if target and target != note.id
         ]
-        if removed := [each for each in intake.sanitized if "heading" not in each]:
-            outcome.problems.append(
-                Problem(record.file, record.line, f"Markup was changed: {'; '.join(removed)}.", False)
-            )
+        remarks = _remarks(planned, intake, linking, is_its_own=is_its_own)
+        outcome.problems += [Problem(record.file, record.line, each, False) for each in remarks]
         return "added" if is_new else "updated"
+
+    def _linking(self, tx: Transaction, planned: Planned) -> Linking:
+        file = planned.record.file
+
+        def stays(link: Wikilink) -> bool:
+            return bool(planned.path) and self.linker.notes.lasts(link.target, file)
+
+        return Linking(self.linker, tx, planned.note_id, file, stays, "" if planned.path else None)
 
     def _linked(self, target: str, file: str) -> str | None:
         notes = self.linker.notes
@@ -117,6 +141,49 @@ class Filer:
         return _FILERS[record.kind](tx, draft).note_id
 
 
+def _html(body: str, intake: Intake, *, is_file: bool) -> str:
+    if not body.strip():
+        return _EMPTY
+    return (
+        as_typed.read(intake.text(body), lambda text, _: intake.html(text)) if is_file else intake.html(body)
+    )
+
+
+def _with_form(note: Note, planned: Planned) -> Note:
+    record = planned.record
+    if not planned.path:
+        return note
+    form = {
+        IMPORTED_PATH: planned.path,
+        IMPORTED_HEADING: record.heading or None,
+        IMPORTED_LEVELS: as_typed.heading_levels(record.body) or None,
+    }
+    return properties.keeping(note.with_labels(**form), record.properties)
+
+
+def _remarks(planned: Planned, intake: Intake, linking: Linking, *, is_its_own: bool) -> Iterator[str]:
+    """What an export will not give back as it was."""
+    record = planned.record
+    removed = [each for each in intake.sanitized if "heading" not in each]
+    if planned.path and as_typed.has_html_blocks(record.body):
+        removed.append("blocks of HTML will be exported as Markdown where it can say the same")
+    if removed:
+        yield f"Markup was changed: {'; '.join(removed)}."
+    if not record.path:
+        return
+    if not is_its_own:
+        yield f"It was added to the note {record.title}, which keeps its own place and frontmatter."
+    elif not planned.path:
+        yield "Its note has no path of its own, so its folder and the form of its links and properties are not kept."
+    elif is_markdown(record.path) and not file_key(planned.path).endswith(file_key(record.path)):
+        yield f"An export will name it {planned.path}, since its own name is unsafe or taken."
+    if planned.path and linking.respelled:
+        yield f"An export will give these as Markdown links: {', '.join(dict.fromkeys(linking.respelled))}."
+    for path in linking.own_files():
+        if file_key(portable(path)) != file_key(path):
+            yield f"An export will name {path} {portable(path)}, since its own name is unsafe or taken."
+
+
 def _is_its_alone(note: Note, planned: Planned) -> bool:
     """Whether this record, from this source, made the note, and no other has added to it."""
     return planned.mark.role == MADE and note.values(IMPORTED) == [str(planned.earlier)]
@@ -133,6 +200,9 @@ def _labelled(view: View, note: Note, planned: Planned, topics: list[str], *, is
     if Label(TASKS_LABEL) in added and view.count(Where(has_label=TASKS_LABEL)):
         added.remove(Label(TASKS_LABEL))
     kept = (label for label in note.labels if label[:2] != (IMPORTED, str(planned.earlier)))
+    if is_its_own:  # a property that has changed at the source loses its old value
+        made = {label for each in properties.kept_by(note) for label in properties.labels_of(each)}
+        kept = (label for label in list(kept) if label not in made)
     note = replace(note, labels=tuple(dict.fromkeys((*kept, *added))))
     note = note.with_values("topic", [domains.subject_slug(topic) for topic in topics if topic.strip()])
     wanted = {"private": "" if record.private else None}

@@ -2,20 +2,20 @@
 
 import mimetypes
 import posixpath
-import unicodedata
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 
 from brain.document import links
 from brain.document.attachments import attachment_address
 from brain.document.html.allowed import scheme_of
-from brain.document.wikilinks import Wikilink
+from brain.document.wikilinks import Wikilink, file_key, nearest
+from brain.formats.file_names import portable
 from brain.formats.sources import Files, Problem
 from brain.formats.text import Unreadable, as_text
 from brain.policy.write.attachments import MAX_BYTES
 from brain.store import Attachment, Transaction
-from brain.store.keys import id_from
+from brain.store.keys import id_from, title_key
 
 TOO_LARGE = f"It is larger than {MAX_BYTES // 2**20} MiB, so it was not attached."
 
@@ -29,18 +29,15 @@ def stem_of(path: str) -> str:
     return name.rpartition(".")[0] if is_markdown(name) else name
 
 
-def _folded(name: str) -> str:
-    bare = name.rpartition(".")[0] if is_markdown(name) else name
-    return unicodedata.normalize("NFC", bare).casefold().strip()
-
-
 class Names:
-    """Finds things as Obsidian does: beside the linking file, then from the top, then by name alone."""
+    """Finds things as Obsidian does: by a file's path or the end of it, and failing that by another name."""
 
     def __init__(self) -> None:
-        self._paths: dict[str, str] = {}
+        self._paths: dict[str, dict[str, str]] = {}  # by the file's name
         self._names: dict[str, str] = {}
         self._keys: dict[tuple[str, str], str] = {}
+        # The paths, titles and aliases by which the brain will find each note too.
+        self.lasting: set[tuple[str, str]] = set()
 
     def add_key(self, found: str, file: str, key: str) -> None:
         self._keys[file, key] = found
@@ -51,23 +48,29 @@ class Names:
 
     def add(self, found: str, path: str | None, names: Iterable[str] = ()) -> None:
         if path:
-            self._paths[_folded(path)] = found
-        parts = path.split("/") if path else []
-        for name in (*("/".join(parts[start:]) for start in range(len(parts))), *names):
-            self._names.setdefault(_folded(name), found)
+            self._paths.setdefault(posixpath.basename(file_key(path)), {})[path] = found
+        for name in names:
+            self._names.setdefault(file_key(name), found)
 
-    def find(self, target: str, beside: str) -> str | None:
-        if exact := self.by_key(target, beside):
-            return exact
-        near = posixpath.normpath(posixpath.join("/", posixpath.dirname(beside), target))
-        if posixpath.normpath(posixpath.join(posixpath.dirname(beside), target)).startswith("../"):
-            return None
-        from_top = _folded(target.lstrip("/"))
+    def find(self, target: str, beside: str, top: str = "") -> str | None:
+        """Paths start from the folder `top`, if that leads anywhere."""
+        filed = self._filed(target)
+        within = (each.removeprefix(top) for each in filed if each.startswith(top))
+        path = top + near if (near := nearest(target, within, beside.removeprefix(top))) else None
+        path = path or nearest(target, filed, beside) or nearest(f"./{target}", filed, beside)
         return (
-            self._paths.get(_folded(near.lstrip("/")))
-            or self._paths.get(from_top)
-            or self._names.get(from_top)
+            self.by_key(target, beside)
+            or filed.get(path or "")
+            or self._names.get(file_key(target.lstrip("/")))
         )
+
+    def lasts(self, target: str, beside: str) -> bool:
+        """Whether the link, left as it was typed, leads to the same note in the brain and in an export."""
+        name = nearest(target, self._filed(target), beside) or title_key(target)
+        return (self.find(target, beside), name) in self.lasting
+
+    def _filed(self, target: str) -> dict[str, str]:
+        return self._paths.get(posixpath.basename(file_key(target)), {})
 
 
 class Linker:
@@ -81,8 +84,8 @@ class Linker:
             if not is_markdown(path) and not any(part.startswith(".") for part in path.split("/")):
                 self._others.add(path, path)
 
-    def file(self, target: str, beside: str) -> str | None:
-        return self._others.find(target, beside)
+    def file(self, target: str, beside: str, top: str = "") -> str | None:
+        return self._others.find(target, beside, top)
 
 
 @dataclass
@@ -93,8 +96,12 @@ class Linking:
     tx: Transaction
     note_id: str
     path: str
-    kept: Collection[str] = ()  # the places that the note links to already, which stay as they were typed
-    targets: list[str] = field(default_factory=list)
+    stays: Callable[[Wikilink], bool]  # whether a link to a note is left as it was typed
+    top: str | None = None  # the folder that the note's own path starts from, if it keeps one
+    held: Mapping[str, Attachment] = field(default_factory=dict)  # by path, those that it has already
+    targets: list[str] = field(default_factory=list)  # of the links that now go by id, and of `embedded`
+    embedded: list[str] = field(default_factory=list)  # notes that the brain may not find by the typed name
+    respelled: list[str] = field(default_factory=list)  # the wikilinks that now go by id
     attachments: dict[str, Attachment] = field(default_factory=dict)  # by path
 
     def linked(self, html: str) -> str:
@@ -103,40 +110,83 @@ class Linking:
     def address_for(self, tag: str, address: str) -> str | None:
         if scheme_of(address) or address.startswith(("#", "//", "api/")):
             return None
-        return self._address(tag, unquote(address.partition("#")[0]))
+        target, _, anchor = map(unquote, address.partition("#"))
+        beside = None if target.startswith("/") else self._address(tag, f"./{target}", anchor)
+        return beside or self._address(tag, target, anchor)
 
     def markup_for(self, link: Wikilink) -> str | None:
-        if link.place in self.kept and self.linker.notes.find(link.target, self.path):
+        if not link.target:
             return None
+        if note_id := self.note(link.target):
+            if self.stays(link):
+                return None
+            if link.embeds:  # no link by id is an embed
+                self.targets.append(note_id)
+                self.embedded.append(note_id)
+                return None
+            self.respelled.append(link.typed)
         tag = "img" if link.embeds and _mime(link.target).startswith("image/") else "a"
-        address = self._address(tag, link.target) if link.target else None
-        return address and links.element(tag, address, link.shown)
+        address = self._address(tag, link.target, link.place.partition("#")[2])
+        return address and links.element(
+            tag, address, link.shown, link.typed if self._is_in_place(link) and not note_id else ""
+        )
 
-    def _address(self, tag: str, target: str) -> str | None:
-        if tag == "a" and (note_id := self.linker.notes.find(target, self.path)):
-            self.targets += [note_id] if note_id != self.note_id else []
-            return links.note_address(note_id)
-        path = self.linker.file(target, self.path)
-        attachment = self._attached(path) if path else None
-        return attachment and attachment_address(tag, self.note_id, attachment.id, attachment.title)
+    def note(self, target: str) -> str | None:
+        return self.linker.notes.find(target, self.path, self.top or "")
+
+    def attach(self, target: str) -> Attachment | None:
+        path = self.linker.file(target, self.path, self.top or "")
+        return self._attached(path) if path else None
+
+    def _is_in_place(self, link: Wikilink) -> bool:
+        """Whether an export will have the file under the name that the link gives."""
+        return self.top is not None and file_key(
+            portable(name := posixpath.basename(link.target))
+        ) == file_key(name)
+
+    def _address(self, tag: str, target: str, anchor: str) -> str | None:
+        if tag == "a" and (note_id := self.note(target)):
+            self.targets.append(note_id)
+            return links.with_anchor(links.note_address(note_id), anchor)
+        found = self.attach(target)
+        return found and links.with_anchor(
+            attachment_address(tag, self.note_id, found.id, found.title), anchor
+        )
 
     def _attached(self, path: str) -> Attachment | None:
         self.linker.used.add(path)
+        if path in self.held:
+            return self.held[path]
         if path not in self.attachments:
             try:
                 if len(data := self.linker.files.read(path)) > MAX_BYTES:
                     raise Unreadable(TOO_LARGE)
             except Unreadable as error:
-                self.linker.problems.append(Problem(path, None, error.detail))
+                if (problem := Problem(path, None, error.detail)) not in self.linker.problems:
+                    self.linker.problems.append(problem)
                 return None
             name, mime = as_text(posixpath.basename(path)), _mime(path)
-            title = as_text(path) if any(each.title == name for each in self.attachments.values()) else name
+            is_taken = any(each.title == name for each in (*self.held.values(), *self.attachments.values()))
+            title = as_text(path.removeprefix(self.top or "")) if is_taken else name
             role = "image" if mime.startswith("image/") else "file"
             made = Attachment(
                 id_from(self.note_id, path), title, role, mime, len(data), self.tx.put_blob(data)
             )
             self.attachments[path] = made
         return self.attachments[path]
+
+    def own_files(self) -> dict[str, str]:
+        """By its path, the `importedFile` label of each new attachment that stays where it is."""
+        top = self.top or ""
+        paths = (each for each in self.attachments if each.startswith(top) and ".files/" not in each)
+        own = {
+            as_text(each.removeprefix(top)): self.attachments[each] for each in paths if self.top is not None
+        }
+        return {path: file_label(path, each) for path, each in own.items()}
+
+
+def file_label(path: str, attachment: Attachment) -> str:
+    return f"{attachment.digest[:8]} {path}"
 
 
 def _mime(name: str) -> str:

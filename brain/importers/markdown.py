@@ -40,7 +40,7 @@ def read(
         if (heading := _FIRST_HEADING.match(record.body)) and title_key(heading[1]) == title_key(
             record.title
         ):
-            record.body = record.body[heading.end() :]
+            record.heading, record.body = heading[1], record.body[heading.end() :]
         reading.take_fields(record, fields)
         record.created = record.created or moment_in(
             name[:10] if re.match(r"\d{4}-\d\d-\d\d", name) else "", reading.zone

@@ -12,13 +12,17 @@ from typing import NamedTuple
 
 from brain.clock import milliseconds
 from brain.document import to_text
+from brain.document.wikilinks import file_key
 from brain.errors import BrainError
-from brain.importers.linking import Names, is_markdown
+from brain.formats.file_names import folded, portable
+from brain.importers.linking import Names, is_markdown, stem_of
 from brain.importers.records import AccountRecord, Record
+from brain.kinds import IMPORTED_PATH
 from brain.policy.core import markup
-from brain.policy.core.namesakes import namesakes
-from brain.policy.core.titles import MAX_TITLE, clean_title
-from brain.store import View
+from brain.policy.core.domains import subject_slug
+from brain.policy.core.namesakes import namesakes, respellings
+from brain.policy.core.titles import ALIAS, MAX_TITLE, clean_title
+from brain.store import Entry, View, Where
 from brain.store.keys import id_from, new_id, title_key
 
 IMPORTED = "imported"
@@ -30,7 +34,7 @@ class Mark(NamedTuple):
     """The value of an `imported` label. A note has one for each record that has given it text."""
 
     key: str
-    digest: str  # of what the record said
+    digest: str  # of what the record said, and then of how its file spelled that
     origin: str  # of where its file was, since two sources may use one key; for an account's record, its time
     role: str  # whether the record made the note, or joined one that was there
 
@@ -50,6 +54,7 @@ class Planned:
     earlier: Mark | None  # from the last run on this source
     is_unchanged: bool
     is_erased: bool = False
+    path: str | None = None  # that the note has, or is to get
 
 
 def plan(
@@ -59,7 +64,7 @@ def plan(
 
     `projects` has the domain of each record's folder. A note that a record has made elsewhere stays its note.
     """
-    planner, planned = _Planner(view), []
+    planner, planned = _Planner(view, records), []
     note_ids: dict[tuple[str, str], str] = {}
     keys: set[str] = set()
     for record in records:
@@ -71,22 +76,28 @@ def plan(
             record.domain = projects[record.folder]
         key, digest, *_ = planner.mark(record, path)
         is_page = record.key == record.file and not record.checksum
+        form = id_from(record.heading, *record.properties)[:4] if record.path else ""
         if (key, digest) not in note_ids:
             own_key = id_from(key, digest) if key in keys else key  # two records under one id are still two
             keys.add(key)
             called = [record.title, *record.names]
-            planned.append(planner.place(record, Mark(own_key, digest, id_from(path), JOINED)))
+            planned.append(planner.place(record, Mark(own_key, digest + form, id_from(path), JOINED)))
             note_ids[key, digest] = planned[-1].note_id
             names.add(planned[-1].note_id, record.file if is_page else None, called)
+            names.lasting |= {(planned[-1].note_id, each) for each in planner.settle(planned[-1])}
         if not is_markdown(record.file):
             names.add_key(note_ids[key, digest], record.file, record.key)
     return planned
 
 
 class _Planner:
-    def __init__(self, view: View) -> None:
+    def __init__(self, view: View, records: list[Record]) -> None:
         self._view = view
+        self._titles = {title_key(each.title) for each in records}
         self._marked = view.label_values(IMPORTED)
+        self._paths = view.label_values(IMPORTED_PATH)
+        there = view.find(Where(has_label=IMPORTED_PATH)) if self._paths else []
+        self._files = {(each.domain, folded(path)) for each in there for path in self._paths.get(each.id, ())}
         self._erased = set(view.state("erased") or ())
         self._taken: set[tuple[str, str, str]] = set()
         self._known: dict[str, list[tuple[str, Mark]]] = {}
@@ -102,7 +113,7 @@ class _Planner:
 
     def has_made(self, mark: Mark) -> bool:
         made = (earlier for _, earlier in self._known.get(mark.key, []) if earlier.role == MADE)
-        return any(each.origin == mark.origin or each.digest == mark.digest for each in made)
+        return any(each.origin == mark.origin or each.digest[:12] == mark.digest for each in made)
 
     def _earlier_name(self, record: Record, path: str) -> str:
         """A page's key is its path in the source, which may have been another folder above it last time."""
@@ -117,7 +128,7 @@ class _Planner:
     def place(self, record: Record, mark: Mark) -> Planned:
         known = self._known.get(mark.key, [])
         for note_id, earlier in known:
-            if earlier.digest == mark.digest:  # wherever the source is now
+            if earlier.digest in (mark.digest, mark.digest[:12]):  # wherever the source is now
                 return Planned(record, note_id, mark, earlier, is_unchanged=True)
         for note_id, earlier in known:
             if earlier.origin == mark.origin:
@@ -127,6 +138,24 @@ class _Planner:
         )
         shared = next((note_id for note_id in same if self._lasts_as_long(note_id, record)), None)
         return Planned(record, shared or self._by_title(record), mark, None, is_unchanged=False)
+
+    def settle(self, planned: Planned) -> list[str]:
+        """Gives a new note its file's path; one that is there stays where it is. Returns its lasting names."""
+        record, entry = planned.record, self._view.entry(planned.note_id)
+        if entry is None and record.path and record.kind == "information":
+            stem, suffix = posixpath.splitext(portable(record.path + ".md" * (not is_markdown(record.path))))
+            paths = (f"{stem}{f' {number}' * (number > 1)}{suffix}" for number in count(1))
+            domain = subject_slug(record.domain or "")
+            planned.path = next(each for each in paths if (domain, folded(each)) not in self._files)
+            self._files.add((domain, folded(planned.path)))
+        elif planned.earlier and planned.earlier.role == MADE:
+            planned.path = next(iter(self._paths.get(planned.note_id, ())), None)
+        names = [
+            entry.title if entry else record.title,
+            *(each.value for each in record.labels if each.name == ALIAS),
+        ]
+        is_in_place = planned.path and file_key(planned.path).endswith(file_key(record.path or record.file))
+        return [*map(title_key, names), *[record.file] * bool(is_in_place)]
 
     def place_own(self, record: AccountRecord) -> Planned:
         """It joins no other note, which it would make private. Its note's id is fixed, so an erasure holds."""
@@ -170,9 +199,21 @@ class _Planner:
                 continue
             self._taken.add(entry)
             twin = self._twin(record, title)
+            if twin is None and (respelled := self._respelled(record, title)):
+                record.title = respelled.title
+                return respelled.id
             if twin is None or not (twin in self._marked or isinstance(record, AccountRecord)):
                 record.title = title
                 return twin or new_id()
+
+    def _respelled(self, record: Record, title: str) -> Entry | None:
+        """Bike Repairs joins bike-repairs, and the other way round, unless the source has them as two."""
+        if record.kind == "thought" or isinstance(record, AccountRecord):
+            return None
+        found = respellings(
+            self._view, record.kind, title, record.domain, is_file_name=title == stem_of(record.file)
+        )
+        return next((each for each in found if title_key(each.title) not in self._titles), None)
 
     def _twin(self, record: Record, title: str) -> str | None:
         """The note that filing would add to."""

@@ -59,6 +59,7 @@ class Record:
     checksum: str = ""  # of the file, if the note is only there to hold it
     size: int = 0  # of that file
     folder: str | None = None  # on disk, if it belongs to that folder's project
+    heading: str = ""  # a first heading that only repeated the title, and is no part of the body
 
 
 class AccountRecord(Record):

@@ -80,6 +80,7 @@ def import_records(
         known = linked | {each.file for each in records} | {each.file for each in report.problems}
         if others := [path for path in detection.other_files(source, name) if path not in known]:
             report.counts["other files that no note links to, left out"] = len(others)
+            report.remarks.append(f"No note links to: {', '.join(others)}.")
             report.remarks.append(f"To bring in files such as {others[0]!r}, import again with --all-files.")
     return report
 

@@ -1,5 +1,6 @@
 """Writing the whole brain to a folder, and reading such a folder back."""
 
+import os
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -17,7 +18,7 @@ from brain.store.keys import blob_digest
 from brain.vault import conversations, naming, sidecar
 from brain.vault.intake import Intake, Taken
 from brain.vault.to_files import Writer
-from brain.vault.tree import Tree, is_note_file
+from brain.vault.tree import Tree, is_attachment, is_note_file
 
 
 class Exported(NamedTuple):
@@ -36,7 +37,7 @@ def export(home: Home, target: Path, progress: Progress) -> Exported:
         written = {naming.MARKER}
         for number, note_id in enumerate(writer.paths):
             progress(number, len(writer.paths))
-            files = writer.files(view.require(note_id))
+            files = writer.files(view.require(note_id), taken=foreign)
             # The sidecar leads, since it is what shows that the other files are ours.
             for path in sorted(files, key=lambda each: not naming.sidecar_id(each)):
                 _write(target, path, files[path])
@@ -54,7 +55,7 @@ def export(home: Home, target: Path, progress: Progress) -> Exported:
 
     home.check()
     try:
-        earlier = _earlier_export(target)
+        earlier, foreign = _earlier_export(target)
         target.mkdir(mode=0o700, parents=True, exist_ok=True)
         return home.read(SYSTEM, write)
     except OSError as error:
@@ -74,16 +75,24 @@ def _write(target: Path, path: str, data: bytes) -> None:
 def inside(root: Path, path: str) -> Path:
     """Refuses a path that a link or a name would lead out of the folder, or into Git's own files."""
     file = root / path
+    try:
+        os.fsencode(file)
+    except UnicodeEncodeError as error:
+        detail = f"This system's encoding of file names, {error.encoding}, cannot spell {path}."
+        raise BrainError("unsafe_path", detail, "Set PYTHONUTF8=1, or use a UTF-8 locale.") from error
     parts = [part.lower().rstrip(". ") for part in path.replace("\\", "/").split("/")]
     if {"", ".git", "git~1"} & set(parts) or not file.parent.resolve().is_relative_to(root.resolve()):
         raise BrainError("unsafe_path", f"{path!r} would lie outside {root}.", "Remove that link or file.")
     return file
 
 
-def _earlier_export(target: Path) -> dict[str, str]:
-    """The digests of its files, which the new one replaces. Refuses a folder in which anything would be lost."""
+def _earlier_export(target: Path) -> tuple[dict[str, str], set[str]]:
+    """The digests of its files, which the new one replaces, and the other files.
+
+    Refuses a folder in which anything would be lost.
+    """
     if not target.exists():
-        return {}
+        return {}, set()
     source, hint = open_source(target), "Export into a new or empty folder."
     drafts = {
         path: "" for path in source.paths if Path(path).name.startswith(DRAFT_PREFIX)
@@ -93,7 +102,7 @@ def _earlier_export(target: Path) -> dict[str, str]:
             len(drafts) :
         ]:
             raise BrainError("not_empty", f"{target} holds other files.", hint)
-        return drafts
+        return drafts, set()
     ours = dict(drafts)
     try:
         for path, digests in _written(source).items():
@@ -105,7 +114,7 @@ def _earlier_export(target: Path) -> dict[str, str]:
     unknown = {*source.paths, *(each.file for each in source.problems)} - ours.keys()
     if foreign := sorted(filter(_could_be_overwritten, unknown)):
         raise BrainError("not_empty", f"{foreign[0]} has been added to the export in {target}.", hint)
-    return ours
+    return ours, unknown
 
 
 def _written(source: Source) -> dict[str, set[str]]:
@@ -129,7 +138,7 @@ def _written(source: Source) -> dict[str, set[str]]:
 
 def _digest(source: Source, path: str) -> str:
     """As a sidecar states it. The server's own files have none."""
-    if naming.owner_of(path) and not Path(path).name.startswith(DRAFT_PREFIX):
+    if is_attachment(path) and not Path(path).name.startswith(DRAFT_PREFIX):
         return blob_digest(source.read(path))
     is_text = is_note_file(path) or naming.is_conversation(path)
     return sidecar.digest_of(source.text(path)) if is_text else ""

@@ -3,6 +3,7 @@
 import posixpath
 from collections.abc import Mapping
 
+from brain.kinds import IMPORTED_PATH
 from brain.policy.core import domains
 from brain.policy.write import rename
 from brain.store import Transaction, Where
@@ -25,9 +26,16 @@ def renamed_folders(before: Tree, after: Tree, sidecars: Mapping[str, Sidecar]) 
         if not others
         and f"{old}.md" in after.ids
         and f"{new}.md" not in after.paths
+        and not _has_own_path(after, after.ids[f"{old}.md"])
         and not _holds_notes(after, old)
         and not _holds_notes(before, new)
     }
+
+
+def _has_own_path(tree: Tree, note_id: str) -> bool:
+    """Then it only lies beside the folder of its name, and does not hold it."""
+    found = tree.readable_sidecar(note_id)
+    return bool(found and found.note and found.note.has(IMPORTED_PATH))
 
 
 def _holds_notes(tree: Tree, folder: str) -> bool:

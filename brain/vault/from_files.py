@@ -2,19 +2,29 @@
 
 import posixpath
 import re
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from brain.clock import is_day
-from brain.document import apply_markdown, keep_attachment_links, links
+from brain.document import (
+    apply_markdown,
+    as_typed,
+    attachment_link,
+    keep_attachment_links,
+    linked_attachments,
+    links,
+)
 from brain.document.wikilinks import WIKILINK, Wikilink
 from brain.formats import frontmatter
 from brain.formats.dates import moment_in
 from brain.formats.sources import Problem
 from brain.formats.text import Unreadable, as_list, as_text, is_true
+from brain.importers import properties
 from brain.importers.linking import TOO_LARGE, Linker, Linking, stem_of
 from brain.importers.records import foreign_label, relation_name
-from brain.kinds import KINDS, RELATIONS, STATUSES
+from brain.kinds import IMPORTED_FILE, IMPORTED_PATH, KINDS, RELATIONS, STATUSES
 from brain.policy.core import domains, layout, markup
 from brain.policy.core.bodies import Intake
 from brain.policy.core.icons import usual_icon
@@ -24,9 +34,10 @@ from brain.policy.write import labels, lifecycle
 from brain.policy.write.attachments import MAX_BYTES
 from brain.store import Attachment, Label, Note, Relation, Transaction, Where
 from brain.store.keys import blob_digest
-from brain.vault import naming, to_files
+from brain.vault import imported, naming, to_files
+from brain.vault.imported import is_typed
 from brain.vault.sidecar import Front, Sidecar, digest_of
-from brain.vault.tree import Tree
+from brain.vault.tree import OWN_ID, Tree
 
 _LABELS = {key: name for name, key in to_files.KEYS.items()}
 _FREE_KINDS = ("user", "information", "thought")
@@ -61,10 +72,19 @@ class Reader:
         text = self._tree.files.text(path)
         files = filter(None, (self._attachment(each, sidecar) for each in note.attachments))
         note = replace(self.exact(note), attachments=tuple(files))
-        if stem_of(path) != stem_of(sidecar.path):
+        is_titled = any(each.label == properties.TITLE for each in properties.kept_by(note))
+        if stem_of(path) != stem_of(sidecar.path) and not is_titled:
             note = replace(note, title=clean_title(as_text(stem_of(path))))
-        if posixpath.dirname(path) != posixpath.dirname(sidecar.path) and not layout.place_of(
-            self._tx, note.id
+        if note.has(IMPORTED_PATH) and path != sidecar.path:
+            domain, own = self._in_domain(path)
+            note = note.with_labels(**{IMPORTED_PATH: own})
+            note = (
+                replace(note, parents=tuple(dict.fromkeys((domain, *note.parents[1:])))) if domain else note
+            )
+        if (
+            not note.has(IMPORTED_PATH)
+            and posixpath.dirname(path) != posixpath.dirname(sidecar.path)
+            and not layout.place_of(self._tx, note.id)
         ):
             folder = self._folder(posixpath.dirname(path))
             note = (
@@ -82,12 +102,15 @@ class Reader:
         """None until it has some text."""
         if not (text := self._tree.files.text(path)).strip():
             return None
-        parent = self._folder(posixpath.dirname(path))
+        domain, own = self._in_domain(path)
+        is_among_own = domain and self._tx.count(Where(archived=None, parent=domain, has_label=IMPORTED_PATH))
+        parent = domain if domain and is_among_own else self._folder(posixpath.dirname(path))
         holder = self._tx.entry(parent)
         usual = "information" if holder and holder.domain else "user"
         kind = found if (found := kind_for(self._tx, parent)) in _FREE_KINDS else usual
         given = [("noteType", kind), ("created", self._tx.today), ("iconClass", usual_icon(kind))]
         given += [("domain", holder.domain)] if holder and holder.domain else []
+        given += [(IMPORTED_PATH, own)] if own and is_among_own else []
         title = clean_title(as_text(stem_of(path)))
         note = Note(
             note_id,
@@ -97,6 +120,17 @@ class Reader:
             labels=tuple(Label(*each) for each in given),
         )
         return self._edited(note, Sidecar(), path, text)
+
+    def _in_domain(self, path: str) -> tuple[str, str] | tuple[None, None]:
+        """The domain in whose folder a file lies, and its path from there."""
+        parts = path.removeprefix(f"{naming.ARCHIVE}/").split("/")
+        for depth in range(1, len(parts)):
+            folder = "/".join(parts[:depth])
+            ids = (self._tree.ids.get(f"{each}{folder}.md", "") for each in ("", f"{naming.ARCHIVE}/"))
+            entry = self._tx.entry(self.renamed_folders.get(folder) or next(filter(None, ids), ""))
+            if entry and entry.kind == "domain":
+                return entry.id, as_text("/".join(parts[depth:]))
+        return None, None
 
     def _ours(self, note_id: str) -> str:
         return self._renumbered.get(note_id, note_id)
@@ -139,16 +173,26 @@ class Reader:
         made = self._tx.first(Where(archived=None, parent=parent, title=title))
         return (made or self._tx.create(parent, title, "", type="book")).id
 
-    def _linking(self, note: Note, path: str) -> Linking:
+    def _linking(self, note: Note, sidecar: Sidecar, path: str) -> Linking:
         if self._linker is None:
             self._linker = Linker(self._tree.files, self._problems)
             for note_id, place in self._tree.places.items():
                 self._linker.notes.add(self._ours(note_id), place)
-        return Linking(self._linker, self._tx, note.id, path, links.places(note.content))
+        kept, top = links.places(note.content), imported.top_of(note, path) if is_typed(note) else None
+        held = {sidecar.files[each.id]: each for each in note.attachments if each.id in sidecar.files}
+        if top is not None:
+            held |= {top + place: each for place, each in imported.kept_files(note).items()}
+
+        def stays(link: Wikilink) -> bool:
+            return top is not None or link.place in kept
+
+        return Linking(self._linker, self._tx, note.id, path, stays, top, held if top else {})
 
     def _edited(self, note: Note, sidecar: Sidecar, path: str, text: str) -> Note:
         fields, body = frontmatter.split(Intake(allow_secrets=True).text(text))
-        linking = self._linking(note, path)
+        linking = self._linking(note, sidecar, path)
+        if is_typed(note):
+            return self._retyped(note, sidecar, text, linking)
         was, note = note, self._with_fields(note, sidecar.front, fields, linking) if fields else note
         if note.protected or note.type in ("file", "image"):
             if note.protected and (body.strip() or (sidecar.front and note != was)):
@@ -163,22 +207,95 @@ class Reader:
                 if same
                 else note.with_content(found[2] if (found := _FENCED.fullmatch(body)) else body.strip("\n"))
             )
-        header, stored = markup.split_header(note.content)
-        written = links.retargeted(stored, lambda _, address: sidecar.links.get(address))
+        stored = markup.split_header(note.content)[1]
+        return self._with_body(note, sidecar, linking, stored, lambda html: self._applied(body, html, path))
+
+    def _retyped(self, note: Note, sidecar: Sidecar, text: str, linking: Linking) -> Note:
+        """A note that keeps the form of its file, which it now takes from this text."""
+        (fields, body), was = frontmatter.split(text), properties.current(sidecar.note or note)
+        in_place = [key for key, path in sidecar.files.items() if not naming.owner_of(path)]
+        stored = imported.body_of(note, was.values(), in_place)
+        if fields:
+            ours = {
+                key: value
+                for key, value in fields.items()
+                if (
+                    self._is_ours(as_text(value))
+                    if key in ("type", "id", OWN_ID) and key not in was
+                    else key in sidecar.front
+                )
+            }
+            now = {
+                key: each
+                for each in frontmatter.entries(text)
+                if (key := properties.pair(each)[0]) not in ours
+            }
+            for key in ("type", "id", OWN_ID):
+                ours.pop(key, None)
+            note = self._with_fields(
+                note,
+                {key: value for key, value in sidecar.front.items() if key not in ("type", "id", OWN_ID)},
+                ours,
+                linking,
+            )
+            for key in dict.fromkeys((*was, *now)):
+                if was.get(key) != now.get(key):
+                    note = self._with_property(note, key, was.get(key, ""), now.get(key, ""), linking)
+            note = properties.keeping(note, list(now.values()))
+        note, body = imported.without_form(note, body)
+        convert = partial(self._applied, path=linking.path)
+        note = self._with_body(note, sidecar, linking, stored, partial(as_typed.read, body, convert))
+        return note.with_values(IMPORTED_FILE, [*linking.own_files().values()])
+
+    def _applied(self, body: str, written: str, path: str) -> str:
         converted = apply_markdown(written, body)
         if lost := [tag for tag in _EMBEDS if any(tag in each for each in converted.sanitized)]:
             if self._live:
                 raise Unreadable(f"A note cannot hold {lost[0]}. Make it a link, or put it in a code block.")
             self._problems.append(Problem(path, None, f"Left out: {', '.join(lost)}.", is_loss=False))
-        if (edited := converted.html) == written:
+        return converted.html
+
+    def _with_body(
+        self, note: Note, sidecar: Sidecar, linking: Linking, stored: str, edit: Callable[[str], str]
+    ) -> Note:
+        """`edit` gets the HTML that the file was written from."""
+        written = links.retargeted(stored, lambda _, address: sidecar.links.get(address))
+        if (edited := edit(written)) == written and not linking.attachments:
             return note
         as_stored = {new: old for old, new in sidecar.links.items()}
         edited = linking.linked(links.retargeted(edited, lambda _, address: as_stored.get(address)))
-        added = (
+        added = [
             each for each in linking.attachments.values() if each.id not in {a.id for a in note.attachments}
+        ]
+        shown = linked_attachments(edited)
+        unshown = (attachment_link(note.id, each.id, each.title) for each in added if each.id not in shown)
+        content = markup.joined(markup.split_header(note.content)[0], edited.lstrip("\n"), *unshown)
+        return replace(
+            note,
+            content=keep_attachment_links(note.content, content),
+            attachments=(*note.attachments, *added),
         )
-        content = keep_attachment_links(note.content, markup.joined(header, edited.lstrip("\n")))
-        return replace(note, content=content, attachments=(*note.attachments, *added))
+
+    def _with_property(self, note: Note, key: str, old: str, new: str, linking: Linking) -> Note:
+        name = properties.label_for(key)
+        before, values = (properties.values_in(*properties.pair(each)) for each in (old, new))
+        if name == properties.TITLE:
+            return replace(note, title=clean_title(values[0] if values else as_text(stem_of(linking.path))))
+        for _, link in properties.links_in([old]):
+            note = note.without_relation(relation_name(key), linking.note(link.target) or "")
+        for _, link in properties.links_in([new]):
+            if (target := linking.note(link.target)) is None:
+                linking.attach(link.target)
+            elif target != note.id:
+                note = note.with_relation(relation_name(key), target)
+        if name in (*properties.FLAGS, *properties.DAYS):
+            return (
+                self._with_label(note, name, values, is_known=True) if values or name != "created" else note
+            )
+        if name == "topic":
+            before, values = ([properties.topic_of(each) for each in tags] for tags in (before, values))
+        kept = [each for each in note.values(name) if name in ("topic", "alias") and each not in before]
+        return note.with_labels(**{name: None}).with_values(name, [*kept, *values])
 
     def _with_fields(self, note: Note, was: Front, now: dict[str, Any], linking: Linking) -> Note:
         for key in dict.fromkeys((*was, *now)):

@@ -20,10 +20,10 @@ from brain.policy.sync.twins import merge_twins
 from brain.policy.write import lifecycle, rename
 from brain.store import During, Note, Transaction, Where
 from brain.store.keys import id_from
-from brain.vault import folders, naming, resaved_files
+from brain.vault import folders, imported, naming, resaved_files
 from brain.vault.from_files import Reader
 from brain.vault.sidecar import Sidecar, digest_of, erased_in, trilium_root
-from brain.vault.tree import Tree, is_note_file
+from brain.vault.tree import Tree, is_attachment, is_note_file
 
 
 @dataclass
@@ -122,7 +122,9 @@ class Intake:
     def _affected(self, changed: Collection[str]) -> tuple[set[str], list[str]]:
         """The ids of the notes whose files changed, and the files that are no note yet."""
         before, after, ids, fresh = self._before, self._after, set[str](), []
+        bearers = imported.bearers(self._tx) if before and any(map(is_attachment, changed)) else {}
         for path in sorted(changed):
+            ids.update(filter(after.places.__contains__, bearers.get(posixpath.basename(path), ())))
             folder = posixpath.dirname(path)
             owner = f"{folder.removesuffix(naming.FILES)}.md" if folder.endswith(naming.FILES) else path
             earlier = before.ids.get(path) if before else None

@@ -1,10 +1,13 @@
 """Where each note's file goes. Names are safe on Windows and macOS, and every device chooses the same ones."""
 
+import posixpath
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
 
+from brain.formats.file_names import DEVICE, INSTRUCTIONS, folded, portable
+from brain.importers.linking import is_markdown
 from brain.store import Entry, Note
 from brain.store.keys import id_from
 from brain.store.notes import is_day_title
@@ -20,20 +23,20 @@ CONVERSATION_TEXTS = "Conversations/[0-9][0-9][0-9][0-9]/* (????????????).txt"
 
 _LONGEST, _MOST_BYTES, _DEEPEST = 60, 120, 10
 _UNSAFE = re.compile(r'[<>:"/\\|?*#^\[\]%~]')  # to a file system, or in an Obsidian link
-_DEVICE = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|com[\d¹²³]|lpt[\d¹²³])( *\..*)?", re.IGNORECASE)
-# The Open Knowledge Format reserves the first two, and agents take some of the others for instructions.
-_RESERVED = ("index", "log", "readme", "claude", "claude.local", "agents", "gemini", "node_modules")
+_RESERVED = (
+    "index",
+    "log",
+    "readme",
+    "node_modules",
+    *INSTRUCTIONS,
+)  # the first two by the Open Knowledge Format
 
 
 def safe_name(title: str) -> str:
     visible = "".join(" " if unicodedata.category(c) in ("Cc", "Cf", "Cn", "Cs", "Co") else c for c in title)
     name = " ".join(_UNSAFE.sub(" ", unicodedata.normalize("NFC", visible)).split())
     name = name[:_LONGEST].encode()[:_MOST_BYTES].decode(errors="ignore").strip(". ") or "Untitled"
-    return f"_{name}" if _DEVICE.fullmatch(name) else name
-
-
-def _folded(path: str) -> str:
-    return unicodedata.normalize("NFD", path.upper().casefold())
+    return f"_{name}" if DEVICE.fullmatch(name) else name
 
 
 def _stem(entry: Entry) -> str:
@@ -42,15 +45,20 @@ def _stem(entry: Entry) -> str:
     return re.sub(r"\.(md|markdown|files)$", r" \1", name, flags=re.IGNORECASE)
 
 
-def paths_of(entries: Sequence[Entry], root: str | None, taken: Collection[str] = ()) -> dict[str, str]:
-    """A note is NAME.md, and what it holds is in the folder NAME. The older of two keeps the plain name."""
+def paths_of(
+    entries: Sequence[Entry], root: str | None, own: Mapping[str, list[str]], taken: Collection[str] = ()
+) -> dict[str, str]:
+    """A note is NAME.md, and what it holds is in the folder NAME. The older of two keeps the plain name.
+
+    A note that came from a person's file has its `own` path, which their links go by.
+    """
     known = {entry.id for entry in entries}
     children: dict[str | None, list[Entry]] = {}
-    for entry in sorted(entries, key=lambda each: (each.created_at, each.id)):
+    for entry in sorted(entries, key=lambda each: (each.id not in own, each.created_at, each.id)):
         children.setdefault(
             entry.parent if entry.parent in known and entry.parent != root else None, []
         ).append(entry)
-    used = {_folded(path) for path in (*taken, f"{ARCHIVE}.md")}
+    used = {folded(path) for path in (*taken, f"{ARCHIVE}.md")}
     paths: dict[str, str] = {}
 
     def place(waiting: list[tuple[Entry, str]]) -> None:
@@ -59,12 +67,19 @@ def paths_of(entries: Sequence[Entry], root: str | None, taken: Collection[str] 
                 continue
             if entry.archived and not folder.startswith(f"{ARCHIVE}/"):
                 folder = f"{ARCHIVE}/{folder}"
-            stem = name = _stem(entry)
+            stem, suffix = _stem(entry), ".md"
+            if is_own := entry.id in own and bool(folder):
+                stem, suffix = posixpath.splitext(
+                    portable(own[entry.id][0] + ".md" * (not is_markdown(own[entry.id][0])))
+                )
+            name = stem
             for number in range(len(used) + 1):
-                if name.casefold() not in _RESERVED and _folded(f"{folder}{name}.md") not in used:
+                if (is_own or name.casefold() not in _RESERVED) and folded(
+                    folder + name + suffix
+                ) not in used:
                     break
                 name = f"{stem} ({entry.id}{f' {number}' if number else ''})"
-            used.add(_folded(path := f"{folder}{name}.md"))
+            used.add(folded(path := folder + name + suffix))
             paths[entry.id] = path
             inside = f"{folder}{name}/" if folder.count("/") < _DEEPEST else folder
             waiting += [(child, inside) for child in children.get(entry.id, ())]
@@ -77,16 +92,16 @@ def paths_of(entries: Sequence[Entry], root: str | None, taken: Collection[str] 
 def attachment_paths(note: Note, note_path: str, taken: Iterable[str] = ()) -> dict[str, str]:
     """By attachment id. `taken` are a person's files in the same folder."""
     folder, paths = f"{note_path.removesuffix('.md')}{FILES}/", {}
-    used = {_folded(path.removeprefix(folder).partition("/")[0]) for path in taken}
+    used = {folded(path.removeprefix(folder).partition("/")[0]) for path in taken if owner_of(path)}
     # One that came from a file of this folder keeps that file's name.
     for each in sorted(note.attachments, key=lambda each: each.id != id_from(note.id, folder + each.title)):
         stem, dot, suffix = each.title.rpartition(".")
         has_suffix = dot and suffix.isalnum() and suffix.isascii() and len(suffix) <= 8
         stem, suffix = (safe_name(stem), f".{suffix}") if has_suffix else (safe_name(each.title), "")
         suffix += ".txt" if f"{stem}{suffix}".lower().endswith((".md", ".markdown")) else ""  # it is no note
-        while _folded(name := stem + suffix) in used:
+        while folded(name := stem + suffix) in used:
             stem += f" ({each.id})"
-        used.add(_folded(name))
+        used.add(folded(name))
         paths[each.id] = folder + name
     return paths
 

@@ -13,7 +13,7 @@ from brain.vault.attachments import AttachmentFiles
 from brain.vault.git import Commits, one_line
 from brain.vault.sidecar import Sidecar
 from brain.vault.to_files import Writer
-from brain.vault.tree import Tree, is_note_file
+from brain.vault.tree import Tree, is_attachment, is_note_file
 
 _MOST_LOOKED_UP = 20  # moved notes whose mentions are searched for; past this, writing every note is quicker
 GIT_FILES = {
@@ -62,7 +62,7 @@ class Outward:
             self._writer = Writer(view, private=private, taken={*strays, *lagging.values()})
             self._writer.paths |= {key: path for key, path in lagging.items() if key in self._writer.paths}
         self._owners = {path: key for key, path in self._at.items()}
-        self._attachments = AttachmentFiles(view, tree, held)
+        self._attachments = AttachmentFiles(view, tree, held, self._writer.shared)
 
     def run(self, after_change: int | None, looked_at: Collection[str]) -> None:
         """With no `after_change`, every note is written, in one commit."""
@@ -127,7 +127,7 @@ class Outward:
                 return
             note = _like(note, was.note) if was.note else note
             new = self._writer.files(
-                note, origin, self._attachments.strays(note_id, self._writer.paths[note_id])
+                note, origin, self._attachments.strays(note, self._writer.paths[note_id])
             )
         elif note_id in self._at or self._tree.has_sidecar(note_id):
             why = Sidecar(gone="deleted", from_trilium=origin)
@@ -143,7 +143,7 @@ class Outward:
         if (old := self._at.pop(note_id, None)) and self._owners.get(old) == note_id:
             files[old] = None
             del self._owners[old]
-        files |= dict.fromkeys(self._attachments.replace(note_id, filter(naming.owner_of, new)))
+        files |= dict.fromkeys(self._attachments.replace(note_id, filter(is_attachment, new)))
         files |= new
         if place := self._writer.paths.get(note_id):
             self._at[note_id], self._owners[place] = place, note_id

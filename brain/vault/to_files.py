@@ -11,13 +11,25 @@ from brain.document import links, to_markdown
 from brain.document.attachments import attachment_of
 from brain.formats import frontmatter
 from brain.formats.encoding import legible
-from brain.kinds import RELATIONS, SEAL, SEAL_LABELS, SEAL_RECORDS, SEAL_WITHHELD
+from brain.importers import properties
+from brain.importers.linking import stem_of
+from brain.importers.records import relation_name
+from brain.kinds import (
+    IMPORT_LABELS,
+    IMPORTED_PATH,
+    RELATIONS,
+    SEAL,
+    SEAL_LABELS,
+    SEAL_RECORDS,
+    SEAL_WITHHELD,
+)
 from brain.policy.core import markup, relations
 from brain.store import EVERYTHING, Note, View
 from brain.store.access import mentions
-from brain.vault import naming
+from brain.vault import imported, naming
+from brain.vault.imported import is_typed
 from brain.vault.sidecar import Front, Sidecar, digest_of
-from brain.vault.tree import Tree
+from brain.vault.tree import OWN_ID, Tree
 
 # Labels that go under the key that Obsidian knows. In the Open Knowledge Format, `status` means something else.
 KEYS = {"topic": "tags", "alias": "aliases", "status": "state"}
@@ -32,6 +44,7 @@ UNSHOWN = (
     "brainLlmRoot",
     SEAL_WITHHELD,
     *SEAL_LABELS,
+    *IMPORT_LABELS,
 )
 _SPOKEN_FOR = (*NOT_LABELS, *KEYS.values(), "generated", "sources", "verified")
 
@@ -46,28 +59,41 @@ class Writer:
         self._filters = not private
         self._places = {note_id: name for name, note_id in view.places().items()}
         shown = [each for each in entries if each.id not in self.hidden]
-        self.paths = naming.paths_of(shown, view.places().get("root"), taken)
+        self.paths = naming.paths_of(
+            shown, view.places().get("root"), view.label_values(IMPORTED_PATH), taken
+        )
+        self.shared = imported.SharedFiles(view, self.paths)
 
     def files(
         self, note: Note, from_trilium: str | None = None, taken: Collection[str] = ()
     ) -> dict[str, bytes]:
         note, path = self._shown(note), self.paths[note.id]
-        files = naming.attachment_paths(note, path, taken)
+        in_place = self.shared.claim(note, taken)
+        files = naming.attachment_paths(note, path, taken) | in_place
         addresses: dict[str, str] = {}
 
         def relative(_tag: str, address: str) -> str | None:
             if target := files.get(attachment_of(address) or "") or self.paths.get(
                 links.note_of(address) or ""
             ):
-                addresses[address] = quote(posixpath.relpath(f"/{target}", f"/{posixpath.dirname(path)}"))
+                addresses[address] = quote(
+                    posixpath.relpath(f"/{target}", f"/{posixpath.dirname(path)}")
+                ) + links.fragment_of(address)
             return addresses.get(address)
 
-        if note.is_html:
-            body = to_markdown(links.retargeted(markup.split_header(note.content)[1], relative))
-        else:
+        entries = properties.current(note) if is_typed(note) else {}
+        front = self._beside(note, entries) if is_typed(note) else self._front(note)
+        if not note.is_html:
             body = fenced(note)
-        front = self._front(note)
-        text = frontmatter.written(front) + (f"{body}\n" if body else "")
+        elif is_typed(note):
+            body = imported.markdown_of(
+                note, links.retargeted(imported.body_of(note, entries.values(), in_place.keys()), relative)
+            )
+        else:
+            body = to_markdown(links.retargeted(markup.split_header(note.content)[1], relative))
+        text = frontmatter.written(front).replace("\n", "".join(["\n", *entries.values()]), 1) + (
+            f"{body}\n" if body else ""
+        )
         sidecar = Sidecar(
             note=replace(note, version=0),
             from_trilium=from_trilium,
@@ -108,6 +134,27 @@ class Writer:
             labels = shown.with_labels(**{SEAL_WITHHELD: None}).with_values(SEAL_WITHHELD, values).labels
         kept = tuple(each for each in note.relations if each.target not in self.hidden)
         return replace(shown, labels=labels, relations=kept)
+
+    def _beside(self, note: Note, entries: dict[str, str]) -> Front:
+        """What the server adds to a person's own frontmatter: little, and under no key of theirs."""
+        said = {"topic", "domain", "created", "updated", *(each.label for each in properties.kept_by(note))}
+        unsaid = replace(note, labels=tuple(each for each in note.labels if each.name not in said))
+        reader, source = self._view.links, self._view.entry(note.id)
+        linked = {
+            (relation_name(key), target.id)
+            for key, link in properties.links_in(list(entries.values()))
+            if (target := reader.target(link.place, source))
+        }
+        front = self._front(
+            replace(unsaid, relations=tuple(each for each in note.relations if each[:2] not in linked))
+        )
+        if note.title == stem_of(self.paths[note.id]) or properties.TITLE in said:
+            del front["title"]
+        return {
+            (OWN_ID if key == "id" and key in entries else key): value
+            for key, value in front.items()
+            if key == "id" or key not in entries
+        }
 
     def _front(self, note: Note) -> Front:
         front: Front = {

@@ -10,7 +10,11 @@ from brain.importers.linking import is_markdown
 from brain.vault import naming
 from brain.vault.sidecar import Sidecar
 
-_ID = re.compile(r"""\s*---[ \t]*\n(?:(?!---).*\n)*?["']?id["']?: *["']?([A-Za-z0-9_]{4,128})["']? *\n""")
+OWN_ID = "brainllm_id"  # the key of a note's id, where `id` is a property of the person's
+_IDS = [
+    re.compile(rf"""\s*---[ \t]*\n(?:(?!---).*\n)*?["']?{key}["']?: *["']?([A-Za-z0-9_]{{4,128}})["']? *\n""")
+    for key in (OWN_ID, "id")
+]
 
 
 def is_note_file(path: str) -> bool:
@@ -21,12 +25,17 @@ def is_note_file(path: str) -> bool:
     return is_markdown(name) and not is_aside and path.lower() != "readme.md"
 
 
+def is_attachment(path: str) -> bool:
+    """Of a file that the server writes."""
+    return not (is_note_file(path) or path.startswith(".") or naming.is_conversation(path))
+
+
 def id_in(files: Files, path: str) -> str | None:
     try:
-        found = _ID.match(legible(files.read(path)).text)
+        text = legible(files.read(path)).text
     except Unreadable:
         return None  # it then counts as a new file, and reading that reports the cause
-    return found[1] if found else None
+    return next((found[1] for each in _IDS if (found := each.match(text))), None)
 
 
 class Tree:

@@ -3,6 +3,7 @@
 A title is unique within a kind and a domain. A client may still repeat the title of a note that it cannot see.
 """
 
+import re
 from dataclasses import replace
 from itertools import chain, count
 
@@ -72,9 +73,24 @@ def refuse_several_domains(found: list[Entry], domain: str | None) -> None:
         )
 
 
+def respellings(
+    view: View, kind: str, title: str, domain: str | None, *, is_file_name: bool = False
+) -> list[Entry]:
+    """The namesakes if one title is a file's name, as bike-repairs is for Bike Repairs."""
+    words = re.split(r"(?<=\w)[-_ ](?=\w)", title)
+    found = [
+        entry
+        for other in {mark.join(words) for mark in " -_"} - {title}
+        for entry in namesakes(view, kind, other, domain)
+        if (is_file_name and " " not in title)
+        or (" " not in entry.title and view.require(entry.id).has("imported"))
+    ]
+    return sorted(found, key=lambda each: (each.created_at, each.id))
+
+
 def known_as(view: View, kind: str, alias: str, domain: str | None, *, but: str | None = None) -> Note | None:
     """The note to add to when none has this title. Unlike a title, an alias may be that of several."""
-    found = namesakes(view, kind, alias, domain, by_alias=True)
+    found = namesakes(view, kind, alias, domain, by_alias=True) or respellings(view, kind, alias, domain)
     if len(found := [each for each in found if each.id != but]) > 1:
         raise BrainError(
             "ambiguous",

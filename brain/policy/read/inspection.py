@@ -7,6 +7,7 @@ from typing import NotRequired
 from typing_extensions import TypedDict
 
 from brain.document import duplicate_headings, headings, locate, tables, unbalanced_tags
+from brain.kinds import IMPORTED_PROPERTY
 from brain.policy.core import paging
 from brain.policy.core.values import Count
 from brain.policy.read import reader
@@ -162,7 +163,11 @@ def inspect(
         "status": note.label("status"),
         "created": view.clock.stamp(note.created_at),
         "modified": view.clock.stamp(note.modified_at),
-        "labels": [{"name": each.name, "value": each.value or None} for each in note.labels],
+        "labels": [
+            {"name": each.name, "value": each.value or None}
+            for each in note.labels
+            if each.name != IMPORTED_PROPERTY
+        ],
         "relations": [{"relation": each.name, "toNoteId": each.target} for each in note.relations] or None,
         "attachments": [
             {"id": each.id, "title": each.title, "mime": each.mime, "role": each.role, "size": each.size}

@@ -8,7 +8,7 @@ from typing_extensions import TypedDict
 
 from brain.clock import is_day
 from brain.errors import BrainError
-from brain.kinds import KINDS, SEAL_LABELS, SEAL_WITHHELD, SINGLETONS, STATUSES
+from brain.kinds import IMPORT_LABELS, KINDS, SEAL_LABELS, SEAL_WITHHELD, SINGLETONS, STATUSES
 from brain.policy.core import domains, layout, namesakes
 from brain.policy.core.bodies import Intake, refuse_unreadable
 from brain.policy.core.icons import icon_class
@@ -28,7 +28,7 @@ _CHOICES = {
 }
 _DAYS = ("created", "updated", "closed", "verified")
 _FLAGS = ("private", "archived", "mandate", "register")
-_SERVERS_OWN = (*SEAL_LABELS, SEAL_WITHHELD, layout.ROOT_LABEL)
+_SERVERS_OWN = (*SEAL_LABELS, SEAL_WITHHELD, *IMPORT_LABELS, layout.ROOT_LABEL)
 _OTHERS_IN_USE = (
     *("domain", "topic", "expires", "iconClass", "reviewed", "conflict", "gate", "scope", "interactive"),
     *("interval", "tasks", "handoff", "imported", "template", "inbox", "calendarRoot", "disableVersioning"),

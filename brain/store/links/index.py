@@ -1,17 +1,20 @@
 """What each note links to, and what it is called. A row depends on its own note alone."""
 
 import json
+import posixpath
 import re
 import sqlite3
 from collections.abc import Callable
 from enum import IntEnum
 
 from brain.document import links
+from brain.document.wikilinks import file_key
+from brain.kinds import IMPORTED_PATH
 from brain.store import rows
 from brain.store.keys import title_key
 from brain.store.notes import Note
 
-FORMAT = json.dumps(2)  # raise it whenever a row could come out differently
+FORMAT = json.dumps(3)  # raise it whenever a row could come out differently
 _STATE = "links_format"
 _SCHEMA = """
 DROP TABLE IF EXISTS note_links;
@@ -46,6 +49,11 @@ class Role(IntEnum):
     TITLE = 0
     ALIAS = 1
     FORMER_TITLE = 2
+    PATH = 3  # of the file that the note was imported from, after a slash
+
+
+def file_name(path: str) -> str:
+    return title_key(posixpath.basename(file_key(path)))
 
 
 def readings(place: str) -> list[tuple[str, str | None]]:
@@ -98,7 +106,12 @@ class LinkIndex:
 
     def _links(self, key: int, places: list[str]) -> Rows:
         initials = {place: "" if links.note_of(place) else self._spelled(place)[0] for place in places}
-        return {(key, place, name, initials[place]) for place in places for name, _ in readings(place)}
+        return {
+            (key, place, name, initials[place])
+            for place in places
+            for name in (*(name for name, _ in readings(place)), file_name(place.partition("#")[0]))
+            if name
+        }
 
     def _names(self, connection: sqlite3.Connection, key: int, note: Note) -> Rows:
         if note.is_record or note.kind == "log" or note.protected:
@@ -109,14 +122,21 @@ class LinkIndex:
             (note.id,),
         )
         present = dict.fromkeys(note.values("alias"), Role.ALIAS) | {note.title: Role.TITLE}
+        paths = {f"/{path}": Role.PATH for path in note.values(IMPORTED_PATH)[:1]}
         return {
-            (key, name, title_key(name), role, *(self._spelled(name) if name in present else (None, None)))
-            for name, role in ({title: Role.FORMER_TITLE for (title,) in past} | present).items()
+            (
+                key,
+                name,
+                (file_name if role == Role.PATH else title_key)(name),
+                role,
+                *(self._spelled(name) if name in present else (None, None)),
+            )
+            for name, role in ({title: Role.FORMER_TITLE for (title,) in past} | paths | present).items()
         }
 
 
 def _naming(note: Note) -> object:
-    return note.title, note.values("alias"), note.kind, note.protected
+    return note.title, note.values("alias"), note.values(IMPORTED_PATH), note.kind, note.protected
 
 
 def _present(names: Rows) -> Rows:

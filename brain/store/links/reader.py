@@ -1,15 +1,17 @@
 """Where links lead for one caller, reached as `View.links`. A hidden note is neither end of any."""
 
 import json
+import posixpath
 import sqlite3
 from collections.abc import Callable, Iterator
 
 from brain.caller import Grant
 from brain.document import links
+from brain.document.wikilinks import nearest
 from brain.kinds import SHARED_RECORDS
 from brain.store.access import visibility
 from brain.store.keys import slug
-from brain.store.links.index import Role, places_in, readings
+from brain.store.links.index import Role, file_name, places_in, readings
 from brain.store.notes import Entry, Note
 
 _ENTRY = ", ".join(f"n.{name}" for name in Entry._fields)
@@ -27,10 +29,20 @@ class LinkReader:
         self._today = today
         self._get = get
         self._visible, self._values = visibility.visible(grant)
-        self._bearers: dict[str, list[tuple[Entry, int]]] = {}
+        self._bearers: dict[str, list[tuple[Entry, int, str]]] = {}
+        self._paths: dict[str, str] = {}
 
     def target(self, place: str, source: Entry | None) -> Entry | None:
-        """Of several notes with the name, one that is in use and bears it today, then the one filed nearest."""
+        """Of several notes with the name, one that is in use and bears it today, then the one filed nearest.
+
+        Among the notes imported from one folder, a link leads to the file that it led to there.
+        """
+        if (
+            source
+            and (beside := self._path(source))
+            and (filed := self._by_path(place, beside, source.domain))
+        ):
+            return filed
         domain, private = (source.domain, source.private) if source else (None, False)
 
         def distance(bearer: tuple[Entry, int]) -> tuple[object, ...]:
@@ -39,10 +51,14 @@ class LinkReader:
             return self._is_retired(entry), role == Role.FORMER_TITLE, entry.kind in _LESSER_KINDS, *filing
 
         for name, folder in readings(place):
-            found = [each for each in self._named(name) if folder is None or each[0].domain == slug(folder)]
+            found = [
+                (entry, role)
+                for entry, role, _ in self._named(name)
+                if role != Role.PATH and (folder is None or entry.domain == slug(folder))
+            ]
             if found:
                 return min(found, key=distance)[0]
-        return None
+        return self._by_path(place, "", None)
 
     def sources(self, note_id: str) -> list[Entry]:
         """The notes in use that link to this one, the latest first."""
@@ -85,13 +101,32 @@ class LinkReader:
         )
         return [note_id for (note_id,) in found]
 
+    def _path(self, entry: Entry) -> str:
+        if entry.id not in self._paths:
+            query = "SELECT written FROM note_names JOIN notes USING (key) WHERE id = ? AND role = ?"
+            found = self._connection.execute(query, (entry.id, Role.PATH)).fetchone()
+            self._paths[entry.id] = found[0][1:] if found else ""
+        return self._paths[entry.id]
+
+    def _by_path(self, place: str, beside: str, domain: str | None) -> Entry | None:
+        target = place.partition("#")[0]
+        filed = {
+            written[1:]: entry
+            for entry, role, written in sorted(
+                self._named(file_name(target)), key=lambda each: -each[0].archived
+            )
+            if role == Role.PATH and domain in (None, entry.domain)
+        }
+        return filed.get(nearest(target, filed, beside) or "")
+
     def _is_retired(self, entry: Entry) -> bool:
         return bool(entry.archived) or (entry.expires or "9999") <= self._today
 
     def _links(self, test: str, values: list[str]) -> Iterator[tuple[Entry, Entry]]:
         targets: dict[object, Entry | None] = {}
         for source, place in self._places(test, values):
-            if (asked := (place, source.domain, source.private)) not in targets:
+            folder = posixpath.dirname(f"/{path}") if (path := self._path(source)) else None
+            if (asked := (place, source.domain, source.private, folder)) not in targets:
                 targets[asked] = self.target(place, source)
             if (target := targets[asked]) and target.id != source.id:
                 yield source, target
@@ -109,8 +144,8 @@ class LinkReader:
                 places = [each for each in (places_in(own) if own else ()) if each in places]
             yield from ((source, place) for place in places)
 
-    def _named(self, name: str) -> list[tuple[Entry, int]]:
-        """The notes that have or had this name, the oldest first, each with the name's role."""
+    def _named(self, name: str) -> list[tuple[Entry, int, str]]:
+        """The notes that have or had this name, the oldest first, each with the name's role and spelling."""
         if name not in self._bearers:
             found = self._connection.execute(
                 f"SELECT role, written, {_ENTRY} FROM ("
@@ -120,7 +155,7 @@ class LinkReader:
                 [name, links.note_of(name), name, *self._values],
             )
             self._bearers[name] = [
-                (Entry._make(columns), role)
+                (Entry._make(columns), role, written)
                 for role, written, *columns in found.fetchall()
                 if role != Role.FORMER_TITLE
                 or visibility.may_name(self._connection, self._grant, columns[0], written)

@@ -34,6 +34,10 @@ def losses(report):
     return [str(each) for each in report.problems if each.is_loss]
 
 
+def links_of(brain, note):
+    return {each["id"] for each in brain.read(ids=[note.id])["notes"][0]["links"]}
+
+
 def folder(tmp_path, files):
     for name, content in files.items():
         (file := tmp_path / "source" / name).parent.mkdir(parents=True, exist_ok=True)
@@ -60,16 +64,14 @@ def test_obsidian(any_brain, imported, titled):
     imported(brain, FIXTURES / "obsidian")
     plot, seeds, key = (titled(brain, title) for title in ("Plot", "Seeds", "Plot map"))
     saws = titled(brain, "Tools (Shed)")
-    assert {("references", saws.id), ("references", key.id), ("supplier", seeds.id)} <= {
-        r[:2] for r in plot.relations
-    }
-    assert seeds.relates("references", plot.id) and titled(brain, "Tools") and not titled(brain, "Old plan")
+    assert {saws.id, key.id} <= links_of(brain, plot) and plot.relates("supplier", seeds.id)
+    assert plot.id in links_of(brain, seeds) and titled(brain, "Tools") and not titled(brain, "Old plan")
     assert set(plot.values("topic")) == {"home-garden", "outdoors", "spring"}
     assert [
         plot.label(name) for name in ("created", "alias", "rating", "source_status", "status", "run")
     ] == ["2025-04-12", "Allotment", "4", "growing", None, None]
     text = brain.content(plot.id)
-    assert text.startswith("Four beds") and f"[beans](#root/{seeds.id})" in text
+    assert text.startswith("Four beds") and "[[Shed/Tools#Saws|the saws]]" in text
     assert (
         "[[Nowhere]]" in text
         and "`[[Seeds]]`" in text
@@ -93,7 +95,7 @@ def test_basic_memory_and_okf(brain, imported, titled):
     )
     imported(brain, FIXTURES / "okf", domain="Pottery")
     kiln, flue = titled(brain, "Kiln"), titled(brain, "Flue")
-    assert {r.target for r in kiln.relations} == {flue.id, titled(brain, "Fire bricks").id}
+    assert links_of(brain, kiln) == {flue.id, titled(brain, "Fire bricks").id}
     assert (kiln.label("domain"), kiln.label("created"), kiln.label("expires")) == (
         "pottery",
         "2026-05-01",
@@ -383,7 +385,10 @@ def test_a_stray_file_decides_no_format_and_what_is_unread_is_named(
 
 def test_the_files_that_belong_to_a_format_draw_no_remark(brain, imported):
     for name in ("llm-brain", "claude-code", "obsidian"):
-        assert imported(brain, FIXTURES / name).problems == []
+        problems = imported(brain, FIXTURES / name).problems
+        assert [
+            each for each in problems if not each.file.startswith("raw/thoughts/")
+        ] == []  # they lose their paths
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,9 @@ from pathlib import Path
 from urllib.parse import unquote
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
+from markdown_it import MarkdownIt
 from ruamel.yaml import YAML
 
 from brain.errors import BrainError
@@ -63,6 +64,7 @@ def exported(brain, folder):
 
 @settings(max_examples=20, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 @given(st.lists(st.tuples(titles, bodies, st.none() | titles, files, st.booleans()), max_size=6))
+@example(notes=[("Tea", "Oolong.", None, [("](", b"x")], False)])
 def test_an_export_restores_the_same_brain(imported, everything, notes):
     with (
         tempfile.TemporaryDirectory() as name,
@@ -114,8 +116,9 @@ def check_portable(folder):
                 and isinstance(fields["type"], str)
                 and isinstance(fields["title"], str)
             )
-            for target in re.findall(r"\]\(([^)#]+)\)", body):
-                assert (folder / path.parent / unquote(target)).is_file()
+            for token in (each for block in MarkdownIt().parse(body) for each in block.children or ()):
+                if target := token.attrs.get("href", token.attrs.get("src", "")).partition("#")[0]:
+                    assert (folder / path.parent / unquote(target)).is_file()
             for target in fields.get("supports", ()):
                 assert (folder / f"{target[2:-2]}.md").is_file()
 

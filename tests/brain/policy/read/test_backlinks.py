@@ -7,6 +7,7 @@ import pytest
 from brain.caller import SYSTEM
 from brain.document import apply_markdown, links, to_html, to_markdown
 from brain.store import erasure
+from brain.store.links.index import LinkIndex
 from tests.support.brain import IDENTITY
 
 
@@ -198,7 +199,7 @@ def test_a_read_says_how_many_backlinks_it_left_out(brain, ines):
 def test_the_index_is_built_for_a_brain_that_has_none(brain, ines):
     visit = brain.note("Visit", "[[Ines Prado]]")
     brain.revise(noteId=ines, title="Ines Costa")
-    index = brain.home.store.indexes[-1]
+    index = next(each for each in brain.home.store.indexes if isinstance(each, LinkIndex))
     with brain.home.store.database.writing() as connection:
         assert index.problems(connection) == []
         connection.execute("DELETE FROM note_links")
