@@ -11,7 +11,7 @@ SLOW_TESTS = tests/trials tests/brain/trilium tests/brain/vault tests/app/pages 
 	tests/app/http/test_uploads.py tests/app/cli/test_reach.py tests/app/cli/test_backups.py tests/app/test_durability.py \
 	$(wildcard tests/brain/search/test_meaning*.py) tests/brain/search/test_model_languages.py
 
-.PHONY: run test test-slow lint interop constraints docs skill bench soak
+.PHONY: run test test-slow lint axe interop constraints docs skill bench soak
 
 run: $(VENV)/installed-run
 	@$(BIN)/brainllm init
@@ -29,6 +29,10 @@ lint: $(VENV)/installed-dev
 	$(BIN)/mypy
 	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32
 	$(BIN)/lint-imports
+
+# Installs axe-core, which the tests of the pages then use to check accessibility. Needs npm.
+axe: | $(BIN)/pip
+	npm install --prefix $(VENV)/axe --ignore-scripts --no-save --no-audit --no-fund axe-core@4.14.1
 
 # Runs other people's MCP clients, coding agents and the conformance suite against the server. Needs Node.js 22 or newer.
 interop: $(VENV)/installed-dev $(VENV)/interop/installed

@@ -1,6 +1,5 @@
 """The one Jinja2 environment, and the headers that every page carries."""
 
-import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -10,6 +9,7 @@ from starlette.responses import HTMLResponse
 
 import public
 from app import about
+from app.forms.wording import plain, worded
 
 PUBLIC_DIR = Path(public.__file__).parent
 STATIC_DIR = PUBLIC_DIR / "static"
@@ -36,7 +36,8 @@ templates = Environment(
     auto_reload=False,
 )
 templates.globals["about"] = about
-templates.filters["without_ids"] = lambda text: re.sub(r" \[\w{12}\]", "", text)
+templates.globals["stylesheets"] = sorted(each.name for each in (STATIC_DIR / "pages").glob("*.css"))
+templates.filters.update(plain=plain, worded=worded)
 
 
 def render_page(

@@ -10,12 +10,12 @@ from starlette.routing import Route, request_response
 from starlette.types import ASGIApp
 
 from app import about
+from app.forms.bodies import UnreadableBody, read_body
 from app.http.addresses import Addresses
 from app.http.authentication import caller_of
 from app.http.refusal import refusal
 from app.http.streamable import MAX_MCP_BODY_BYTES
 from app.mcp.runner import ToolRunner
-from app.oauth.bodies import UnreadableBody, read_body
 from app.toolkit.arguments import parse_arguments
 from app.toolkit.replies import Reply
 from app.toolkit.results import result_schema

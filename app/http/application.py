@@ -73,7 +73,10 @@ class Application:
             *_asset_routes(),
         ]
         self._app = Starlette(
-            routes=routes, middleware=self._wrappers(routes, port), lifespan=lambda _: self._streamable.run()
+            routes=routes,
+            middleware=self._wrappers(routes, port),
+            exception_handlers=dict.fromkeys((404, 405), site.dead_end),
+            lifespan=lambda _: self._streamable.run(),
         )
         # A client drops its bearer token when it follows a redirect.
         self._app.router.redirect_slashes = False

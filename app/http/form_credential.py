@@ -6,8 +6,8 @@ from anyio import to_thread
 from starlette.requests import Request
 from starlette.types import Message, Receive, Scope
 
+from app.forms.bodies import UnreadableBody, read_form
 from app.http.addresses import Addresses
-from app.oauth.bodies import UnreadableBody, read_form
 from auth.errors import Misconfigured, StoreUnavailable
 from auth.oauth.server import OAuthServer
 

@@ -1,13 +1,16 @@
 """The page where the owner approves a client."""
 
 from collections.abc import Callable, Mapping
-from urllib.parse import parse_qsl, urlsplit
+from functools import partial
+from urllib.parse import urlsplit
 
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import Response
 
-from app.oauth.bodies import UnreadableBody, read_form
+from app.forms import reading
+from app.forms.bodies import UnreadableBody
+from app.forms.once import browser_secret, once
 from app.oauth.choices import RightsForm
 from app.oauth.domain_names import Titles
 from app.templating import PAGE_HEADERS, render_page
@@ -27,6 +30,7 @@ from brain.errors import BrainError
 
 # The query travels on inside the form, whose size is bounded too.
 MAX_QUERY_LENGTH = 8 * 1024
+_COOKIE = "brainllm_consent"
 
 
 class ConsentPage:
@@ -59,26 +63,40 @@ class ConsentPage:
         if len(query) > MAX_QUERY_LENGTH:
             raise BadRequest("The app's request is too long.", START_AGAIN)
         consent = await self._server.begin_consent(query, self._public_origin(request))
-        return (
-            _redirect(consent) if isinstance(consent, Reply) else self._form(consent, RightsForm(mode="lean"))
-        )
+        if isinstance(consent, Reply):
+            return _redirect(consent)
+        page = self._form(consent, RightsForm(mode="lean"))
+        page.set_cookie(_COOKIE, browser_secret(request, _COOKIE), path="/authorize", httponly=True)
+        return page
 
     async def _submit(self, request: Request) -> Response:
         origin = self._public_origin(request)
         if is_cross_site(request, origin):
             refusal = AuthError("This form was sent from another site.", START_AGAIN)
             return error_page(403, "This request cannot be used", refusal)
-        form = dict(parse_qsl(await read_form(request)))
+        sent = await reading.read(request)
+        form = sent.fields
         consent = await self._server.resume_consent(form.get("ticket", ""), origin)
         if isinstance(consent, Reply):
             return _redirect(consent)
         if form.get("decision") == "deny":
             return _redirect(await run_in_threadpool(self._server.decide, consent, None))
+        first = partial(self._approve, request, consent, form)
+        again = partial(first, is_repeat=True)
+        return await once(self._server, request.cookies.get(_COOKIE), consent.query, sent, first, again)
+
+    async def _approve(
+        self, request: Request, consent: Consent, form: Mapping[str, str], *, is_repeat: bool = False
+    ) -> Response:
+        """A repeat gets a code of its own: were the app to exchange one code twice, it would be cut off."""
+        if is_repeat and await run_in_threadpool(self._server.is_connected, consent):
+            return render_page("connected.html", client=consent.client)
         attempt = form.get("password", ""), form.get("code", ""), self._client_address(request)
         chosen = RightsForm.read(form)
         try:
             chosen.rights()  # First, so that a slip here does not use up the one-time code.
-            await run_in_threadpool(self._server.sign_in.verify, *attempt)
+            if not is_repeat:
+                await run_in_threadpool(self._server.sign_in.verify, *attempt)
             # Only now against the brain: a stranger must not learn which domains exist.
             rights = await run_in_threadpool(chosen.rights, self._titles)
         except BrainError as error:
@@ -130,5 +148,7 @@ def _redirect(reply: Reply) -> Response:
     return Response(status_code=303, headers={**PAGE_HEADERS, "Location": reply.headers["Location"]})
 
 
-def error_page(status: int, heading: str, error: AuthError) -> Response:
-    return render_page("error.html", status=status, heading=heading, detail=error.detail, hint=error.hint)
+def error_page(status: int, heading: str, error: AuthError, back: str | None = None) -> Response:
+    return render_page(
+        "error.html", status=status, heading=heading, detail=error.detail, hint=error.hint, back=back
+    )

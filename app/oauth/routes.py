@@ -8,7 +8,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from app import about
-from app.oauth.bodies import UnreadableBody, read_body, read_form
+from app.forms.bodies import UnreadableBody, read_body, read_form
 from app.oauth.consent import ConsentPage
 from app.oauth.domain_names import Titles
 from auth.errors import AuthError, Misconfigured, StoreUnavailable

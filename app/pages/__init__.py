@@ -19,8 +19,24 @@ from app.pages.site import ROOT, Site
 
 __all__ = ["ROOT", "Site", "page_routes"]
 
-_MODULES = (overview, notes, editing, forgetting, versions, conversations, graph, activity, connections)
+# Each has PAGES, and may have DONE and MENU: see `Page` and `Frame`.
+_MODULES = (
+    overview,
+    notes,
+    editing,
+    forgetting,
+    versions,
+    conversations,
+    graph,
+    activity,
+    connections,
+)
 
 
 def page_routes(site: Site) -> Sequence[Route]:
+    for module in _MODULES:
+        for key, message in getattr(module, "DONE", {}).items():
+            assert site.frame.done.setdefault(key, message) == message, f"Two messages are called {key}."
+        site.frame.menu += getattr(module, "MENU", ())
+    site.frame.menu.sort()
     return [*site.own_routes(), *(site.route(*page) for module in _MODULES for page in module.PAGES)]

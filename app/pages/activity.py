@@ -59,6 +59,8 @@ def _undo(visit: Visit) -> Response:
     return visit.done(receipt, "undone", "activity")
 
 
+MENU = ((40, "Activity", "activity"),)
+DONE = {"undone": "Undone. The undo is a change too, and can be undone."}
 PAGES: tuple[Page, ...] = (
     ("GET", "/activity", _activity),
     ("GET", "/undo", _preview),

@@ -96,6 +96,11 @@ def _finished(visit: Visit, found: bool, message: str) -> Response:
     return visit.done({}, message, "connections")
 
 
+MENU = ((80, "Connections", "connections"),)
+DONE = {
+    "changed": "The new rights apply from its next request.",
+    "revoked": "Revoked. Its next request will be refused.",
+}
 PAGES: tuple[Page, ...] = (
     ("GET", "/connections", _list),
     ("POST", "/connections", _create),

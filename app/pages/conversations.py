@@ -143,6 +143,7 @@ def _show(visit: Visit, template: str, found: dict[str, Any], status: int = 200,
     return visit.page(template, status, **found, **more, clock=visit.home.clock, names=_SOURCES, size=_A_PAGE)
 
 
+MENU = ((50, "Conversations", "conversations"),)
 PAGES: tuple[Page, ...] = (
     ("GET", "/conversations", _list),
     ("GET", "/conversations/erase", _preview),

@@ -67,6 +67,9 @@ def _edit(visit: Visit) -> Response:
         opened = (view.log.note_at(note_id, version) if version else None) or view.require(note_id)
         if note := view.get(note_id):
             check_editable(view, note, "body", "replace")
+            if visit.is_back:  # To go on from one's own Save is no conflict.
+                later = view.log.revisions(During(note_id=note_id), limit=note.version - opened.version)
+                opened = note if all(each.client_id == OWNER.id for each in later) else opened
         return {
             "title": opened.title,
             "text": reader.body_of(opened),
@@ -76,7 +79,7 @@ def _edit(visit: Visit) -> Response:
 
     found = visit.home.read(OWNER, gather, tool="page")
     # Back loads a page again and puts the typed text into it, so its address must say which version that came from.
-    if visit.is_browser and found["version"] != visit.number("version"):
+    if visit.is_browser and not visit.is_back and found["version"] != visit.number("version"):
         return redirect(link("notes", note_id, "edit", version=found["version"]))
     return visit.page("edit", **found, note_id=note_id)
 
@@ -180,6 +183,15 @@ def _erase(visit: Visit) -> Response:
     return visit.done({}, "erased")
 
 
+DONE = {
+    "added": "A note had this title already, so your text was added to it.",
+    "had": "A note had this title and this text already.",
+    "private": "Saved as a private note.",
+    "inherited": "It is still private, because what holds it is private.",
+    "archived": "Archived. It no longer turns up in searches.",
+    "recovered": "Recovered.",
+    "erased": "Erased for good.",
+}
 PAGES: tuple[Page, ...] = (
     ("GET", "/new", _new),
     ("POST", "/new", _create),

@@ -118,6 +118,7 @@ def _page(visit: Visit, status: int = 200, **context: Any) -> Response:
     )
 
 
+MENU = ((90, "Forget a name…", "forget"),)
 PAGES: tuple[Page, ...] = (
     ("GET", "/forget", _show),
     ("POST", "/forget", _look_up),

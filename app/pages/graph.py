@@ -71,4 +71,5 @@ def _notes(notes: list[Entry], edges: list[Edge]) -> list[Spoke]:
     return [Spoke(e.id, e.title, link("graph", around=e.id), degree[e.id], e.parent or "") for e in notes]
 
 
+MENU = ((60, "Graph", "graph"),)
 PAGES: tuple[Page, ...] = (("GET", "/graph", _graph),)

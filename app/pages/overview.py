@@ -58,7 +58,7 @@ def _upkeep(visit: Visit) -> Response:
 
 def _acknowledge(visit: Visit) -> Response:
     visit.check_seen(visit.text("note"))
-    return visit.done(visit.call("maintain", ack=[visit.text("note")]), "saved", "upkeep")
+    return visit.back(visit.call("maintain", ack=[visit.text("note")]), "saved")
 
 
 def _browse(visit: Visit) -> Response:
@@ -115,6 +115,7 @@ def _search(visit: Visit) -> Response:
     )
 
 
+MENU = ((0, "Home", ""), (30, "Browse", "browse"), (70, "Upkeep", "upkeep"))
 PAGES: tuple[Page, ...] = (
     ("GET", "", _home),
     ("GET", "/upkeep", _upkeep),

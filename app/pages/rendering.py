@@ -22,6 +22,8 @@ from brain.store import Note, View
 
 _WORD = re.compile(r"\w+(?:#|\+\+)?")
 _MARKS = re.compile(r"\*\*|`|^\| | \|$|(?<!\\)\[(?=[^]]*\]\()|\]\([^)]*\)", re.MULTILINE)
+# The pages allow no inline style, so a cell's alignment becomes an attribute.
+_ALIGNED = re.compile(r"<(t[dh])(?=\s[^<>]*text-align: ?(left|center|right))")
 
 
 def _attribute(tag: str, name: str, value: str) -> str | None:
@@ -45,10 +47,10 @@ _CLEANER = nh3.Cleaner(
         "img": {"src", "alt", "width"},
         "input": {"checked"},
         "ol": {"start", "reversed"},
-        **{cell: {"colspan", "rowspan"} for cell in tags.CELLS},
+        **{cell: {"colspan", "rowspan", "align"} for cell in tags.CELLS},
     },
     tag_attribute_values={"ul": {"type": {"none"}}},
-    set_tag_attribute_values={"input": {"type": "checkbox", "disabled": ""}},
+    set_tag_attribute_values={"input": {"type": "checkbox", "disabled": "", "aria-label": "Done"}},
     attribute_filter=_attribute,
     url_schemes={"http", "https", "mailto", "tel", "data"},
     link_rel="noopener noreferrer",
@@ -59,6 +61,7 @@ def body(view: View, note: Note) -> Markup:
     if not note.is_html:
         return Markup("<pre>{}</pre>").format(note.content) if note.content else Markup()
     html = split_header(note.content)[1].replace(numbering.OPENING, '<ul type="none">')
+    html = _ALIGNED.sub(r'<\1 align="\2"', html)
     reader, source = view.links, view.entry(note.id)
 
     def anchor(wikilink: Wikilink) -> str | None:

@@ -90,6 +90,7 @@ def _restore(visit: Visit) -> Response:
     return visit.done(receipt, "restored", "notes", note_id)
 
 
+DONE = {"restored": "That version is back, as a new version."}
 PAGES: tuple[Page, ...] = (
     ("GET", "/notes/{note}/versions", _versions),
     ("POST", "/notes/{note}/restore", _restore),

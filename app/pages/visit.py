@@ -1,12 +1,16 @@
 """One request by the signed-in owner, and what a page can do with it."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
+from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 
+from starlette.datastructures import ImmutableMultiDict, UploadFile
 from starlette.responses import Response
 
-from app.links import link
+from app.forms.reading import Fields
+from app.forms.wording import Refusal
+from app.links import ROOT, link
 from app.templating import PAGE_HEADERS, render_page
 from app.toolkit.toolbox import Toolbox
 from auth.roster import Roster
@@ -26,23 +30,27 @@ HEADERS = {
     )
     + "; form-action 'self'"
 }
-# A link names a message by its key, so that nobody can put words on a page.
 _DONE = {
     "saved": "Saved.",
     "cleaned": "Saved, without some markup that is not allowed.",
-    "added": "A note had this title already, so your text was added to it.",
-    "had": "A note had this title and this text already.",
-    "private": "Saved as a private note.",
-    "inherited": "It is still private, because what holds it is private.",
     "pending": "Kept here, and not yet in Trilium. It will be sent when Trilium answers.",
-    "archived": "Archived. It no longer turns up in searches.",
-    "recovered": "Recovered.",
-    "restored": "That version is back, as a new version.",
-    "undone": "Undone. The undo is a change too, and can be undone.",
-    "erased": "Erased for good.",
-    "changed": "The new rights apply from its next request.",
-    "revoked": "Revoked. Its next request will be refused.",
 }
+
+
+@dataclass
+class Frame:
+    """What the pages' modules declare for every page."""
+
+    # A link names a message by its key, so that nobody can put words on a page.
+    done: dict[str, str] = field(default_factory=_DONE.copy)
+    menu: list[tuple[int, str, str]] = field(default_factory=list)  # rank, name, path under ROOT
+
+
+def amended(address: str, **query: object) -> str:
+    """With these parameters in place of its own. An empty one is left out."""
+    parts = urlsplit(address)
+    kept = [each for each in parse_qsl(parts.query, keep_blank_values=True) if each[0] not in query]
+    return parts._replace(query=urlencode([*kept, *(each for each in query.items() if each[1])])).geturl()
 
 
 def redirect(location: str) -> Response:
@@ -57,8 +65,17 @@ class Visit:
     origin: str
     csrf: str
     path: Mapping[str, str]
-    fields: Mapping[str, str]  # of the form, or of the query
+    fields: Fields  # of the form, or of the query
     is_browser: bool
+    frame: Frame
+    here: str  # the page's address; for a form, that of the page that it was on, if it says
+    showing: str
+    is_back: bool = (
+        False  # the person came Back to the form that they sent last, and nothing has changed since
+    )
+    uploads: ImmutableMultiDict[str, UploadFile] = field(default_factory=ImmutableMultiDict)
+    refusal: BrainError | None = None  # when the page is shown again for a form that was refused
+    sent: Fields = field(default_factory=Fields)  # that form's fields
 
     @property
     def home(self) -> Home:
@@ -67,13 +84,19 @@ class Visit:
     def text(self, name: str) -> str:
         return self.fields.get(name, "").replace("\r\n", "\n")
 
+    def texts(self, name: str) -> list[str]:
+        """Every value of a name, as from a list of checkboxes."""
+        return [each.replace("\r\n", "\n") for each in self.fields.getlist(name)]
+
+    def files(self, name: str) -> list[UploadFile]:
+        """Each has a `filename`, a `content_type`, a `size` and a `file`, which is closed after the request."""
+        return self.uploads.getlist(name)
+
     def number(self, name: str) -> int:
         """0 if it is absent."""
         given = self.path.get(name) or self.fields.get(name) or "0"
         if not (given.isascii() and given.isdigit() and len(given) < 10):
-            raise BrainError(
-                "invalid_value", f"{name} is not a number.", "Go back, and follow a link on the page."
-            )
+            raise Refusal("That is not a number.", "Go back, and follow a link on the page.")
         return int(given)
 
     def check_seen(self, note_id: str) -> None:
@@ -96,7 +119,7 @@ class Visit:
         usual: dict[str, Any] = {
             "stale": False,
             "error": None,
-            "done": _DONE.get(self.text("done")),
+            "done": self.frame.done.get(self.text("done")),
             "query": "",
             "typed": {},
         }
@@ -106,12 +129,30 @@ class Visit:
             headers=HEADERS,
             csrf=self.csrf,
             link=link,
+            amended=amended,
+            here=self.here,
+            showing=self.showing,
+            menu=self.frame.menu,
+            refusal=self.refusal,
+            sent=self.sent,
             **usual | context,
         )
 
-    def done(self, receipt: Mapping[str, Any], message: str, *parts: object) -> Response:
-        key = "pending" if receipt.get("pending") else "cleaned" if receipt.get("sanitized") else message
-        return redirect(link(*parts, done=key))
+    def done(self, receipt: Mapping[str, Any], message: str, *parts: object, **query: object) -> Response:
+        """Goes on to another page, which shows the message."""
+        return redirect(link(*parts, **query, done=self._key(receipt, message)))
+
+    def back(self, receipt: Mapping[str, Any], message: str, anchor: str = "") -> Response:
+        """Returns to the page that the form was on: at the element with this id, or that of its `anchor` field."""
+        anchor = anchor or self.text("anchor")
+        address = amended((self.here or ROOT).partition("#")[0], done=self._key(receipt, message))
+        return redirect(address + (f"#{quote(anchor)}" if anchor else ""))
+
+    def _key(self, receipt: Mapping[str, Any], message: str) -> str:
+        assert message in self.frame.done, f"No module's DONE has {message}."
+        return "pending" if receipt.get("pending") else "cleaned" if receipt.get("sanitized") else message
 
 
-Page = tuple[str, str, Callable[[Visit], Response]]  # method, path under ROOT, handler
+Handler = Callable[[Visit], Response]
+# The method, the path under ROOT, the handler and, for a form with files, the most bytes that they may have.
+Page = tuple[str, str, Handler] | tuple[str, str, Handler, int]

@@ -21,6 +21,7 @@ from auth.principal import Principal, Rights
 from auth.roster import Roster, is_named_token
 from auth.sign_in.backoff import network_of
 from auth.sign_in.owner_sessions import OwnerSessions
+from auth.sign_in.submissions import Submission
 from auth.sign_in.verifier import OwnerSignIn
 from auth.store import keys
 from auth.store.clients import Clients
@@ -161,6 +162,18 @@ class OAuthServer:
             return protocol.create_authorization_response(
                 request, granted, protocol.get_consent_grant(request)
             )
+
+    def is_connected(self, consent: Consent) -> bool:
+        """Whether a code that answered this very request has been exchanged."""
+        challenge = Parameters(consent.query).data.get("code_challenge", "")
+        with self._database.read() as db:
+            return self._connections(db).has_spent_code(consent.client.id, challenge)
+
+    def submission(self, cookie: str, page: str, content: str) -> Submission:
+        """A new password or seed forgets every outcome."""
+        return Submission(
+            self._database, self.sign_in.bound_hash(f"form:{cookie}"), page, content, self._clock
+        )
 
     def exchange(self, form: str, authorization: str | None, origin: str) -> Reply:
         with self._database.write() as db:

@@ -130,6 +130,10 @@ class Connections:
         self._db.execute("UPDATE codes SET connection_id = ? WHERE hash = ?", (made.id, code.hash))
         return made
 
+    def has_spent_code(self, client_id: str, challenge: str) -> bool:
+        query = "SELECT 1 FROM codes WHERE client_id = ? AND challenge = ? AND connection_id IS NOT NULL"
+        return bool(self._db.execute(query, (client_id, challenge)).fetchone())
+
     def revoke_if_code_spent(self, code: str) -> None:
         self._db.execute(
             "DELETE FROM connections WHERE id = (SELECT connection_id FROM codes WHERE hash = ?)",

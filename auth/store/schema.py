@@ -60,4 +60,14 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
     ("ALTER TABLE failed_sign_ins ADD COLUMN credentials TEXT",),
     # A signed token names its connection, so its reuse is recognised even after its row is dropped.
     ("ALTER TABLE refresh_tokens ADD COLUMN signed INTEGER NOT NULL DEFAULT 0",),
+    (
+        # Hashes name the page and the form's content. The outcome is encrypted, and NULL while it is awaited.
+        """CREATE TABLE submissions (
+            page TEXT NOT NULL,
+            fingerprint TEXT NOT NULL,
+            outcome TEXT,
+            expires_at REAL NOT NULL,
+            PRIMARY KEY (page, fingerprint)
+        )""",
+    ),
 )

@@ -180,3 +180,19 @@ def test_a_wrong_password_keeps_the_choices_and_not_the_password(site):
     assert page.css_first("[name=access][checked]").attributes["value"] == "read"
     assert page.css_first("details[open] [name=domains]").attributes["value"] == domains
     assert page.css_first("[name=hide_private][checked]")
+
+
+def test_approving_twice_in_one_browser_needs_one_code_and_cuts_nobody_off(site):
+    client_id = site.start(seed=SEED).new_client()
+    form = {"once": "consent", "code": site.code()}
+    first = answer_of(site.submit(site.ask(client_id), **form))
+    site.clock.now += 5  # Back shows a new ticket.
+    page = site.ask(client_id)
+    second = answer_of(site.submit(page, **form))
+    assert site.submit(page, **form, headers={"Cookie": "brainllm_consent=another"}).status_code == 401
+    assert site.submit(site.ask(client_id, code_challenge="c" * 43), **form).status_code == 401
+    tokens = site.exchange(client_id, second["code"]).json()
+    assert first["state"] == second["state"] and first["code"] != second["code"]
+    assert "is connected" in site.submit(page, **form).text and site.caller(tokens)
+    assert site.submit(page, **form, access="read").status_code == 401
+    assert site.exchange(client_id, second["code"]).status_code == 400 and site.caller(tokens) is None

@@ -1,9 +1,12 @@
 import re
+import sqlite3
+from contextlib import ExitStack, closing, contextmanager
 
 import pytest
 
 from app.toolkit.toolbox import Toolbox
-from brain.caller import Caller
+from brain.caller import OWNER, Caller
+from tests.support import needs, trilium
 from tests.support.browser import chromium, open_page  # noqa: F401
 from tests.support.server import serving
 
@@ -41,6 +44,12 @@ class Owner:
     def post(self, path, **fields):
         return self.http.post(f"/brain/{path}", data={"csrf": self.csrf, **fields})
 
+    def end_sessions(self):
+        """As when their twelve hours are up."""
+        with closing(sqlite3.connect(self.home.data_dir / "auth.db")) as db, db:
+            db.execute("UPDATE owner_sessions SET expires_at = 0")
+            db.execute("UPDATE submissions SET expires_at = 0")
+
     def open(self, page, path=""):
         page.goto(f"{self.server.origin}/brain{path}")
         if "sign-in" in page.url:
@@ -50,10 +59,40 @@ class Owner:
         return page
 
 
+@contextmanager
+def owning(folder, brain="embedded", **settings):
+    with ExitStack() as stack:
+        if brain == "trilium":
+            settings |= stack.enter_context(trilium.stand_in()).settings
+        elif brain == "vault":
+            needs.program("git")
+            settings["BRAINLLM_VAULT_DIR"] = folder / "vault"
+        settings |= {"BRAINLLM_OWNER_PASSWORD": PASSWORD, "BRAINLLM_MODE": "lean"}
+        server = stack.enter_context(serving(folder if brain == "embedded" else folder / "data", **settings))
+        stack.callback(server.toolbox.close)
+        # The agent has every tool, though clients are offered few.
+        server.toolbox = Toolbox(server.toolbox.home)
+        if brain == "trilium":
+            server.toolbox.run(OWNER, "bootstrap", {})
+        yield Owner(server)
+
+
 @pytest.fixture
 def owner(tmp_path):
-    with serving(tmp_path, BRAINLLM_OWNER_PASSWORD=PASSWORD, BRAINLLM_MODE="lean") as server:
-        server.toolbox = Toolbox(
-            server.toolbox.home
-        )  # the agent has every tool, though clients are offered few
-        yield Owner(server)
+    """An empty brain."""
+    with owning(tmp_path) as made:
+        yield made
+
+
+@pytest.fixture(scope="module")
+def shared_owner(tmp_path_factory):
+    """One brain for a module's tests, so each uses titles of its own."""
+    with owning(tmp_path_factory.mktemp("shared")) as made:
+        yield made
+
+
+@pytest.fixture(scope="module", params=["embedded", "trilium", "vault"])
+def any_owner(request, tmp_path_factory):
+    """As `shared_owner`, and the test runs on the embedded brain, on Trilium's stand-in and with the vault on."""
+    with owning(tmp_path_factory.mktemp(request.param), request.param) as made:
+        yield made

@@ -14,7 +14,7 @@ SEED = "JBSWY3DPEHPK3PXPJBSWY3DPEHPK3PXP"
 def every_route(owner):
     note = owner.note("Marker", "Marker.")
     for module in pages._MODULES:
-        for method, path, _ in module.PAGES:
+        for method, path, *_ in module.PAGES:
             yield method, "/brain" + re.sub(r"\{\w+\}", note, path)
 
 

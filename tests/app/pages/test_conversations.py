@@ -16,6 +16,7 @@ def preview(owner, query=""):
 
 
 def confirm(owner, form):
+    form = form | {"once": ""}  # as when its outcome is no longer kept
     reply = owner.post("conversations/erase", **form)
     return owner.http.get(reply.headers["location"]) if reply.status_code == 303 else reply
 

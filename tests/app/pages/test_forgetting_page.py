@@ -38,6 +38,7 @@ def test_from_the_link_to_no_trace_in_a_browser(owner, open_page):
     page.go_back()
     expect(page.get_by_role("status")).to_contain_text("has been erased")
     assert not traces(owner.home.data_dir, "nessie", "ines prado\0", "ines-prado", "braga", "zellige")
+    page.get_by_role("button", name="Menu").click()
     page.get_by_role("link", name="Forget a name…").click()
     page.get_by_label("Names").fill("Ines Prado")
     page.get_by_role("button", name="Find every mention").click()

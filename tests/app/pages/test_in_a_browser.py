@@ -6,18 +6,10 @@ from playwright.sync_api import expect
 
 from benchmarks.quality import SHORT_NOTES, ordinary_task
 from brain.caller import OWNER
-from tests.support.browser import check_every_look
+from tests.support.browser import button, check_every_look, link
 from tests.support.server import post, tool_request
 
 DOT = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=="
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
-
-
-def link(page, name):
-    return page.get_by_role("link", name=name, exact=True).first
 
 
 def test_search_edit_and_conflict_by_keyboard(owner, open_page):

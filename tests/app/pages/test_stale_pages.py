@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from auth.principal import Rights
-from tests.app.pages.test_in_a_browser import button, link
+from tests.support.browser import button, link
 
 
 def away_and_back(page):

@@ -1,0 +1,26 @@
+"""The latest submission from each showing of a page, with its encrypted outcome once it has one."""
+
+from auth.store.database import Transaction
+
+
+def claim(
+    db: Transaction, page: str, fingerprint: str, now: float, expires_at: float
+) -> tuple[bool, str | None]:
+    """Whether this submission is new, and otherwise the outcome so far."""
+    db.execute("DELETE FROM submissions WHERE expires_at <= ?", (now,))
+    query = "SELECT outcome FROM submissions WHERE page = ? AND fingerprint = ?"
+    if earlier := db.execute(query, (page, fingerprint)).fetchone():
+        return False, earlier["outcome"]
+    db.execute("INSERT INTO submissions VALUES (?, ?, NULL, ?)", (page, fingerprint, expires_at))
+    return True, None
+
+
+def settle(db: Transaction, page: str, fingerprint: str, outcome: str | None) -> None:
+    """With no outcome, the submission may be made again."""
+    if outcome is None:
+        db.execute("DELETE FROM submissions WHERE page = ? AND fingerprint = ?", (page, fingerprint))
+    else:
+        # It ends the page's earlier ones: to archive, recover and archive again is no repeat.
+        db.execute("DELETE FROM submissions WHERE page = ? AND outcome IS NOT NULL", (page,))
+        query = "UPDATE submissions SET outcome = ? WHERE page = ? AND fingerprint = ?"
+        db.execute(query, (outcome, page, fingerprint))
