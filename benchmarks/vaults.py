@@ -43,7 +43,7 @@ _EVERYTHING = (
     "was added to the note|are not kept|cannot be read|--allow-secrets|larger than|left out|not followed"
 )
 _EXCUSES = {
-    "path": "will name|No note links to",
+    "path": "will name|No note links to|was not read",
     "link": "as Markdown links",
     "markup": "Markup was changed",
 }

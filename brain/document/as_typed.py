@@ -20,7 +20,7 @@ _MASK = {ord(char): chr(0x10FF00 + ord(char)) for char in string.punctuation}
 _UNMASK = {ord(mask): chr(code) for code, mask in _MASK.items()}
 _UNMASK_HTML = {mask: tags.encode(char).replace('"', "&quot;") for mask, char in _UNMASK.items()}
 _MASKED = re.compile("[\U0010ff00-\U0010ff7f]")
-_LINES = r"(?:[^\n`]|\n(?![ \t>]*+\n)){1,5000}?"
+_LINES = r"(?:(?!<%)[^\n`]|\n(?![ \t>]*+\n)){1,5000}?"
 _VERBATIM = re.compile(
     "|".join(
         (

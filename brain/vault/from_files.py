@@ -5,9 +5,7 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
-from brain.clock import is_day
 from brain.document import (
     apply_markdown,
     as_typed,
@@ -16,30 +14,28 @@ from brain.document import (
     linked_attachments,
     links,
 )
-from brain.document.wikilinks import WIKILINK, Wikilink
+from brain.document.wikilinks import Wikilink
 from brain.formats import frontmatter
-from brain.formats.dates import moment_in
 from brain.formats.sources import Problem
-from brain.formats.text import Unreadable, as_list, as_text, is_true
+from brain.formats.text import Unreadable, as_text
 from brain.importers import properties
 from brain.importers.linking import TOO_LARGE, Linker, Linking, stem_of
-from brain.importers.records import foreign_label, relation_name
-from brain.kinds import IMPORTED_FILE, IMPORTED_PATH, KINDS, RELATIONS, STATUSES
+from brain.kinds import IMPORTED_FILE, IMPORTED_PATH
 from brain.policy.core import domains, layout, markup
 from brain.policy.core.bodies import Intake
 from brain.policy.core.icons import usual_icon
 from brain.policy.core.titles import clean_title
 from brain.policy.upkeep.lite import kind_for
-from brain.policy.write import labels, lifecycle
+from brain.policy.write import lifecycle
 from brain.policy.write.attachments import MAX_BYTES
-from brain.store import Attachment, Label, Note, Relation, Transaction, Where
+from brain.store import Attachment, Label, Note, Transaction, Where
 from brain.store.keys import blob_digest
 from brain.vault import imported, naming, to_files
+from brain.vault.from_frontmatter import FieldReader
 from brain.vault.imported import is_typed
-from brain.vault.sidecar import Front, Sidecar, digest_of
-from brain.vault.tree import OWN_ID, Tree
+from brain.vault.sidecar import Sidecar, digest_of
+from brain.vault.tree import Tree
 
-_LABELS = {key: name for name, key in to_files.KEYS.items()}
 _FREE_KINDS = ("user", "information", "thought")
 _FENCED = re.compile(r"\s*(`{3,})[^\n]*\n(.*)\n\1\s*", re.DOTALL)
 # Markup that would go with all that it says. Of other tags, the text stays.
@@ -57,6 +53,7 @@ class Reader:
         self._tree = tree
         self._problems = problems
         self._renumbered = renumbered  # the files' fixed notes, to ours
+        self._fields = FieldReader(tx, tree, self._ours)
         self._linker: Linker | None = None
         self.renamed_folders: dict[str, str] = {}  # their notes, by the new path
 
@@ -193,7 +190,7 @@ class Reader:
         linking = self._linking(note, sidecar, path)
         if is_typed(note):
             return self._retyped(note, sidecar, text, linking)
-        was, note = note, self._with_fields(note, sidecar.front, fields, linking) if fields else note
+        was, note = note, self._fields.with_fields(note, sidecar.front, fields, linking) if fields else note
         if note.protected or note.type in ("file", "image"):
             if note.protected and (body.strip() or (sidecar.front and note != was)):
                 raise Unreadable(_PROTECTED)
@@ -212,37 +209,11 @@ class Reader:
 
     def _retyped(self, note: Note, sidecar: Sidecar, text: str, linking: Linking) -> Note:
         """A note that keeps the form of its file, which it now takes from this text."""
-        (fields, body), was = frontmatter.split(text), properties.current(sidecar.note or note)
+        was = properties.current(sidecar.note or note)
         in_place = [key for key, path in sidecar.files.items() if not naming.owner_of(path)]
         stored = imported.body_of(note, was.values(), in_place)
-        if fields:
-            ours = {
-                key: value
-                for key, value in fields.items()
-                if (
-                    self._is_ours(as_text(value))
-                    if key in ("type", "id", OWN_ID) and key not in was
-                    else key in sidecar.front
-                )
-            }
-            now = {
-                key: each
-                for each in frontmatter.entries(text)
-                if (key := properties.pair(each)[0]) not in ours
-            }
-            for key in ("type", "id", OWN_ID):
-                ours.pop(key, None)
-            note = self._with_fields(
-                note,
-                {key: value for key, value in sidecar.front.items() if key not in ("type", "id", OWN_ID)},
-                ours,
-                linking,
-            )
-            for key in dict.fromkeys((*was, *now)):
-                if was.get(key) != now.get(key):
-                    note = self._with_property(note, key, was.get(key, ""), now.get(key, ""), linking)
-            note = properties.keeping(note, list(now.values()))
-        note, body = imported.without_form(note, body)
+        note = self._fields.with_entries(note, sidecar.front, was, text, linking)
+        note, body = imported.without_form(note, frontmatter.split(text).body)
         convert = partial(self._applied, path=linking.path)
         note = self._with_body(note, sidecar, linking, stored, partial(as_typed.read, body, convert))
         return note.with_values(IMPORTED_FILE, [*linking.own_files().values()])
@@ -275,113 +246,3 @@ class Reader:
             content=keep_attachment_links(note.content, content),
             attachments=(*note.attachments, *added),
         )
-
-    def _with_property(self, note: Note, key: str, old: str, new: str, linking: Linking) -> Note:
-        name = properties.label_for(key)
-        before, values = (properties.values_in(*properties.pair(each)) for each in (old, new))
-        if name == properties.TITLE:
-            return replace(note, title=clean_title(values[0] if values else as_text(stem_of(linking.path))))
-        for _, link in properties.links_in([old]):
-            note = note.without_relation(relation_name(key), linking.note(link.target) or "")
-        for _, link in properties.links_in([new]):
-            if (target := linking.note(link.target)) is None:
-                linking.attach(link.target)
-            elif target != note.id:
-                note = note.with_relation(relation_name(key), target)
-        if name in (*properties.FLAGS, *properties.DAYS):
-            return (
-                self._with_label(note, name, values, is_known=True) if values or name != "created" else note
-            )
-        if name == "topic":
-            before, values = ([properties.topic_of(each) for each in tags] for tags in (before, values))
-        kept = [each for each in note.values(name) if name in ("topic", "alias") and each not in before]
-        return note.with_labels(**{name: None}).with_values(name, [*kept, *values])
-
-    def _with_fields(self, note: Note, was: Front, now: dict[str, Any], linking: Linking) -> Note:
-        for key in dict.fromkeys((*was, *now)):
-            old, new = _values(was.get(key), key), _values(now.get(key), key)
-            if old == new:
-                continue
-            if key in ("type", "id"):  # a copy of one of our files has both, and they say nothing
-                if own := [each for each in new if each and (old or not self._is_ours(each))]:
-                    note = note.with_values(f"source_{key}", own)
-            elif key == "title":
-                note = replace(note, title=clean_title(new[0])) if new and new[0] else note
-            elif key in RELATIONS or (all(map(WIKILINK.fullmatch, [*old, *new])) and not note.has(key)):
-                note = self._with_relations(note, key, old, new, linking)
-            else:
-                note = self._with_label(note, key, new, is_known=key in was)
-        return note
-
-    def _is_ours(self, value: str) -> bool:
-        """Whether a `type` or an `id` is one that the server writes."""
-        return (
-            value in (*KINDS, "folder", "note")
-            or self._tree.has_sidecar(value)
-            or bool(self._tx.entry(value))
-        )
-
-    def _with_relations(self, note: Note, key: str, old: list[str], new: list[str], linking: Linking) -> Note:
-        def found(text: str) -> str | None:
-            return linking.linker.notes.find(Wikilink.parse(text.strip("[]")).target, linking.path)
-
-        name = key if any(each.name == key for each in note.relations) else relation_name(key)
-        # The file lists the relations in order, so a removed one is known even if its target has been renamed.
-        listed = [
-            each
-            for each in note.relations
-            if each.name == name and each.target in map(self._ours, self._tree.places)
-        ]
-        wanted = set(map(found, new))
-        removed = [
-            each
-            for each, text in zip(listed, old, strict=False)
-            if text not in new and each.target not in wanted
-        ]
-        note = replace(note, relations=tuple(each for each in note.relations if each not in removed))
-        for text in (each for each in new if each not in old):
-            if (target := found(text)) is None:
-                note = note.with_values(foreign_label(key), [text])
-            elif target != note.id and not note.relates(name, target):
-                note = replace(note, relations=(*note.relations, Relation(name, target)))
-        return note
-
-    def _with_label(self, note: Note, key: str, values: list[str], *, is_known: bool) -> Note:
-        name = _LABELS.get(key) or key.removeprefix(to_files.OTHER_LABEL)
-        name = "private" if name.lower() == "private" and not is_known else name
-        if name in ("private", "archived"):
-            values = [""] if values and (not values[0] or is_true(values[0])) else []
-            if name == "archived" and layout.place_of(self._tx, note.id):
-                return note
-            if name == "archived" and values:
-                return lifecycle.archived(note, self._tx.today)
-        elif name in ("topic", "domain"):
-            values = [domains.subject_slug(each.lstrip("#")) for each in values if each]
-        elif name in ("created", "updated", "expires"):
-            days = [
-                each
-                if is_day(each)
-                else (when := moment_in(each, self._tx.clock.zone)) and when.date().isoformat()
-                for each in values[:1]
-            ]
-            if all(days):
-                values = [each for each in days if each]
-            elif name == "expires":
-                raise Unreadable(f"{key} is not a date. Write it as YYYY-MM-DD.")
-            else:
-                name = foreign_label(name)
-        elif key == "state" and values[:1] and values[0] not in STATUSES:
-            name = key
-        elif key != "state" and (not is_known or labels.is_active_in_trilium(name)):
-            name = foreign_label(name)
-        others = (each for each in note.labels if each.name != name)
-        return replace(note, labels=(*others, *(Label(name, each) for each in values)))
-
-
-def _values(value: Any, key: str) -> list[str]:
-    """As labels hold them: a flag is one empty value."""
-    if value is True or value == "true":
-        return [""]
-    if isinstance(value, list):
-        return list(map(as_text, value))
-    return as_list(value) if key in ("tags", "aliases") else [as_text(value)] if value else []

@@ -10,7 +10,7 @@ from brain.vault.export import export
 from tests.support import needs
 from tests.support.brain import Brain
 from tests.support.server import run_command
-from tests.support.vault import edit, git, move
+from tests.support.vault import edit, git, history_of, move
 
 TOP = "Knowledge/Domains/Bakery"
 FRONT = """\
@@ -215,12 +215,12 @@ def test_the_owner_edits_it_in_the_live_vault(live, titled):
 
 def test_files_stay_where_the_owner_puts_them(live, titled):
     move(live.top, "Flour.md", "Larder/Rye flour.md")
-    write(live.top, {"Bread/Bun.md": "---\nrating: 3\n---\n![[p.png]] [[Tin#Size]]\n"})
+    write(live.top, {"Bread/Bun.md": "---\nrating: 3\ntype: note\n---\n![[p.png]] [[Tin#Size]]\n"})
     before = set(contents(live.top))
     live.sync()
     assert set(contents(live.top)) == before and not titled(live, "Larder") and titled(live, "Rye flour")
     bun = text(live.top, "Bread/Bun.md")
-    assert bun.startswith("---\nrating: 3\ntype: information\n") and bun.endswith(
+    assert bun.startswith("---\nrating: 3\ntype: note\nid: ") and bun.endswith(
         "---\n![[p.png]] [[Tin#Size]]\n"
     )
     assert linked(live, titled(live, "Bun")) == {titled(live, "Loaf tin").id}
@@ -362,3 +362,19 @@ def test_two_vaults_in_one_domain_keep_their_own_links(brain, imported, titled, 
     assert "Porridge" in text(top, "Home 2.md") and "[Home](Home%202.md)" in text(top, "Oat.md")
     assert linked(brain, titled(brain, "Rye")) == {titled(brain, "Home").id}
     assert sorted(each.read_bytes() for each in top.rglob("p.png")) == [b"Oat", b"Rye"]
+
+
+def test_marked_private_by_hand_it_leaves_with_its_own_files(live, titled):
+    edit(live.top / "Bread/Loaf.md", "rating: 7\n", "private: true\n  oops\nnote: a: b\nrating: 7\n")
+    edit(live.top / "Bread/Loaf.md", "Overnight", "Secretly")
+    live.sync()
+    assert titled(live, "Loaf").has("private") and "Secretly" not in history_of(live.vault)
+    assert {each.name for each in (live.top / "Media").iterdir()} == {"p.png"}
+
+
+def test_a_renamed_domain_takes_the_paths_along(live, titled):
+    before = contents(live.top).keys()
+    live.top.rename(live.top.with_name("Shop"))
+    live.sync()
+    assert contents(live.top.with_name("Shop")).keys() == before and not live.top.exists()
+    assert titled(live, "Loaf").label("domain") == "shop"
