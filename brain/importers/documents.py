@@ -54,7 +54,7 @@ def _record(path: str, line: int, reading: Reading) -> Iterator[Record]:
     shown = re.sub(r"[][*_`<&~\\]", lambda sign: f"&#{ord(sign[0])};", " ".join(as_text(name).split()))
     body = f"{'!' * name.lower().endswith(_PICTURES)}[{shown}](./{quote(name, errors='surrogateescape')})"
     record = Record(path, line, path, as_text(posixpath.splitext(name)[0]), body, "information", source.name)
-    record.topics, record.size = path.split("/")[:-1][:1], size
+    record.topics, record.size, record.path = path.split("/")[:-1][:1], size, path
     record.checksum = blob_digest(source.read(path))  # filing reads it again, so only one is held at a time
     if seconds := source.modified(path):
         record.file_time = datetime.fromtimestamp(max(seconds, 0), reading.zone)

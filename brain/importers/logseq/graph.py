@@ -79,6 +79,9 @@ def read(reading: Reading) -> Iterator[Record]:
         names = ", ".join(f"{name} ({number:,})" for name, number in left_out.most_common())
         remark = f"These properties, which Logseq keeps on blocks for its own use, were left out: {names}."
         reading.report(config.PATH, None, remark, is_loss=False)
+    if own := [path for path in source.chosen if is_own(path)]:
+        names = ", ".join(dict.fromkeys("/".join(path.split("/")[:2]) for path in own))
+        reading.report(own[0], None, f"Logseq's own files were left out: {names}.", is_loss=False)
     for path in source.chosen:
         if path.endswith(".excalidraw") or (path.startswith("whiteboards/") and path.endswith(".edn")):
             remark = "It is a whiteboard or a drawing, which cannot be read as a note."

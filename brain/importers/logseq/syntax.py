@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 from urllib.parse import quote
 
+from brain.document.html import tags
 from brain.document.markdown.render_inline import fence_for
 from brain.importers.logseq.outline import HEADING, Block
 from brain.importers.logseq.tasks import with_checkbox
@@ -26,6 +27,8 @@ _RULES = {
     "page": rf"(#?){_PAGE}",
     "file": rf"(!?){_LABEL}\((?:<([^<>\n]+)>|((?:[^()\n\"]|\([^()\n]*+\))++))\)(\{{:[^{{}}\n]*+\}})?",
     "tag": r"(?<!\S)#([\w/-]*[^\W\d][\w/-]*)",
+    "player": r'(?:<div [^<>]*+>)?<(?:iframe|(?:video|audio)(?:[^<>]*+>\s*+<source)?) [^<>]*?src="(https?://[^"\s]++)"'
+    r"[^<>]*+>\s*+</(?:iframe|video|audio)>(?:</div>)?",
     "highlight": r"\^\^(?=\S)([^^\n]++)\^\^",
 }
 _PATTERNS = {name: re.compile(rule) for name, rule in _RULES.items()}
@@ -132,6 +135,9 @@ class Writer:
                     return self._file(*found.groups(""))
                 case "tag":
                     self.tags.append(found[1])
+                case "player":
+                    self.remarks.append("Markup was changed: an embedded player became a link.")
+                    return f"<{tags.decode(found[1])}>"
                 case "highlight":
                     return f"<mark>{self.inline(found[1], expands=expands)}</mark>"
             return found[0]
@@ -160,7 +166,9 @@ class Writer:
             address = self._relative(asset[1])
         if width := bang and re.search(r":width (\d+)", size):
             label += f"|{width[1]}"
-        return f"{bang}[{label}]({f'<{address}>' if wrapped or (asset and ' ' in address) else address}){size * (not bang)}"
+        if wrapped or (asset and " " in address):
+            address = f"<{address}>"
+        return f"{bang}[{label}]({address}){size * (not bang)}"
 
     def _relative(self, path: str) -> str:
         return posixpath.relpath(f"/{path}", f"/{posixpath.dirname(self.path)}")

@@ -4,6 +4,7 @@ import shutil
 import pytest
 
 from benchmarks.sample_files import docx, pdf
+from benchmarks.vaults import round_trip
 from brain.caller import SYSTEM
 from brain.errors import BrainError
 from brain.policy.write.attachments import MAX_BYTES
@@ -45,7 +46,7 @@ def test_a_folder_of_documents(any_brain, imported, everything, tmp_path, is_zip
     assert imported(brain, source, dry_run=True).counts["added"] == len(FILES)
     assert brain.last_change() == before
     report = imported(brain, source)
-    assert (report.format, report.problems, held(brain, everything)) == ("documents", [], named(FILES))
+    assert (report.format, losses(report), held(brain, everything)) == ("documents", [], named(FILES))
     after, again = brain.last_change(), imported(brain, source)
     assert brain.last_change() == after
     for each in (report, again):
@@ -115,3 +116,16 @@ def test_an_import_can_be_searched_with_no_server(tmp_path):
     assert done.returncode == 0 and "documents: 2 added" in done.stdout
     found = run_command(tmp_path / "data", "call", "recall", '{"query": "hose"}').stdout
     assert "[Manual.pdf, page 2] The drain hose" in found and "No hose pipes" in found
+
+
+@pytest.mark.parametrize("extra", [{}, {".obsidian/app.json": "{}", "Lease.md": "![[Lease.pdf]]"}])
+def test_an_export_gives_every_file_back_at_its_path(tmp_path, extra):
+    files = {
+        "Lease.pdf": b"a",
+        "Lease.docx": b"b",
+        "Car/a (1) 5%.png": b"c",
+        "Car/x.canvas": b"d",
+        "LICENSE": b"e",
+    }
+    exported, _ = round_trip(folder(tmp_path, files | extra), tmp_path, "--all-files")
+    assert {path: (exported / path).read_bytes() for path in files} == files

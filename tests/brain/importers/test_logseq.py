@@ -1,5 +1,8 @@
+from collections import Counter
+
 import pytest
 
+from benchmarks import logseq, vaults
 from tests.brain.importers.test_import import folder, losses
 
 ID = "60ab4582-5a6e-4f3a-84a2-71ae056455a0"
@@ -36,6 +39,8 @@ MARKDOWN = [
      "- [ ] Pay ⏰ 9:30 ⏫ 🔁 every 2 weeks when done 📅 2027-03-01\n- [x] Ask"),
     ("- {{hi Ana, Bo}} ^^x^^ {{cloze y}} `{{hi}}`", "- Hi Bo, Ana <mark>x</mark> y `{{hi}}`"),
     ("- {{video https://example.com/v}} {{query [[a]]}}", "- <https://example.com/v> `{{query [[a]]}}`"),
+    ('- <div style="height: 0"><iframe src="https://example.com/v" allowfullscreen></iframe></div>',
+     "- <https://example.com/v>"),
     ("Intro\n\n- a\n\nAfter\n\n```\n- b\n```", "Intro\n\n- a\n\nAfter\n\n```\n- b\n```"),
 ]  # fmt: skip
 ORG = [
@@ -106,8 +111,38 @@ def test_references_assets_and_what_is_reported(brain, graph, titled):
     assert "Sow in May" in brain.content(second.id) and missing in brain.content(second.id)
     assert [each.title for each in second.attachments] == ["my bed.png"]
     assert "d1499" in titled(brain, "D").content
-    said = {each.file: each.cause for each in report.problems}
+    said = {each.file: each.cause for each in reversed(report.problems)}
     assert (
         missing in said["pages/deep/B.md"] and "[fn:" in said["pages/C.org"] and "deep" in said["pages/D.md"]
     )
     assert "whiteboard" in said["whiteboards/W.edn"] and "id (1)" in said["logseq/config.edn"]
+
+
+def test_a_graph_comes_back_whole_and_the_comparison_would_notice_if_not(tmp_path):
+    files = {
+        "logseq/config.edn": CONFIG,
+        "pages/a___b.md": f"rating:: 7\n\n## Use\n\t- Sow early\n\t  id:: {ID}\n\t  qty:: 2\n\t\t- [[B]]",
+        "pages/B.org": f"* {{{{embed (({ID}))}}}}\n** [[https://example.com/x][site]] [[../assets/p.png]]",
+        "journals/2021_07_02.md": "- ![p](../assets/p.png){:height 1, :width 40}",
+        "assets/p.png": "png",
+    }
+    graph = folder(tmp_path, files)
+    exported, report = vaults.round_trip(graph, tmp_path)
+
+    def lost():
+        return {each.kind for each in logseq.compare(graph, exported, Counter(), report)} - {"path"}
+
+    assert lost() == set() and "rating: 7\n" in (exported / "pages/a___b.md").read_text()
+    for path, old, new, kind in [
+        ("pages/a___b.md", "early", "", "text"),
+        ("pages/a___b.md", "\n- Sow", "\n    - Sow", "text"),
+        ("pages/a___b.md", "rating: 7", "grade: 7", "property"),
+        ("pages/a___b.md", "[[B]]", "B", "link"),
+        ("pages/a___b.md", "^056455a0", "", "link"),
+        ("pages/B.md", "![[", "[[", "embed"),
+        ("journals/2021_07_02.md", "../assets/", "assets-", "embed"),
+    ]:
+        text = (exported / path).read_text()
+        (exported / path).write_text(text.replace(old, new))
+        assert kind in lost(), old
+        (exported / path).write_text(text)
