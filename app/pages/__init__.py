@@ -6,13 +6,16 @@ from starlette.routing import Route
 
 from app.pages import (
     activity,
+    browse,
     connections,
     conversations,
     editing,
     forgetting,
     graph,
+    home,
     notes,
-    overview,
+    search,
+    upkeep,
     versions,
 )
 from app.pages.site import ROOT, Site
@@ -21,7 +24,10 @@ __all__ = ["ROOT", "Site", "page_routes"]
 
 # Each has PAGES, and may have DONE and MENU: see `Page` and `Frame`.
 _MODULES = (
-    overview,
+    home,
+    browse,
+    search,
+    upkeep,
     notes,
     editing,
     forgetting,
