@@ -27,7 +27,7 @@ _BECOME_FORM = ("id", "custom_id", "heading", "logseq.order-list-type")
 _SYNTAX = re.compile(
     r"#\+(?i:BEGIN|END)_\w+|^[\s*]*:(PROPERTIES|LOGBOOK|END):|\{:(height|width)[^}]*\}"
     r"|\{\{(embed|video|youtube|tweet|cloze) "
-    rf"|(?<=[-*] )(TODO|DOING|DONE|NOW|LATER|WAIT|WAITING|IN-PROGRESS|CANCELL?ED)( \[#[ABC]\])?|\(\({_UUID}\)\)"
+    rf"|(?<=[-*] )(TODO|DOING|DONE|NOW|LATER|WAIT|WAITING|IN-PROGRESS|CANCELL?ED)\b( \[#[ABC]\])?|\(\({_UUID}\)\)"
     r"|^\s*\d+\. |</?[ib]>|\[file:|(SCHEDULED|DEADLINE): <|(?<=<\d{4}-\d\d-\d\d) [^>]*>",
     re.MULTILINE,
 )
