@@ -18,6 +18,7 @@ from brain import deferral
 from brain.caller import OWNER
 from brain.errors import BrainError
 from brain.home import Home
+from brain.policy.core.layout import place_of
 from brain.policy.write.owner_edits import check_unchanged
 from brain.store import Transaction, View
 
@@ -104,6 +105,13 @@ class Visit:
         if seen := self.number("seen"):
             self.home.read(OWNER, lambda view: check_unchanged(view, view.require(note_id), seen))
 
+    def titled(self, note_id: str, title: str) -> str:
+        """A note's title on a page, where the two folders called Master are told apart."""
+        if title != "Master":
+            return title
+        place = self.home.read(OWNER, lambda view: place_of(view, note_id))
+        return {"master": "Master (profile)", "users": "Master (facts about me)"}.get(place or "", title)
+
     def call(self, tool: str, **arguments: Any) -> Any:
         return self.toolbox.run(OWNER, tool, arguments)
 
@@ -129,6 +137,7 @@ class Visit:
             headers=HEADERS,
             csrf=self.csrf,
             link=link,
+            titled=self.titled,
             amended=amended,
             here=self.here,
             showing=self.showing,
