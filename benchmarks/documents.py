@@ -6,8 +6,6 @@ Peak memory is that of the process that reads the file, measured in a second rea
 """
 
 import asyncio
-import re
-import resource
 import tempfile
 import textwrap
 import time
@@ -22,7 +20,7 @@ from benchmarks import corpus, report, sample_files, servers
 from brain.caller import OWNER
 from brain.capped import run_capped
 from brain.clock import Clock
-from brain.extraction import limits, reading
+from brain.extraction import limits
 from brain.home import Home
 from brain.policy.documents.pages import backlog
 from brain.policy.write.attachments import put
@@ -47,14 +45,6 @@ def files() -> Iterator[tuple[str, bytes]]:
     for rows in (5_000, 50_000):
         lines = (f"{at};{words.words(2)};{words.words(6)};{at % 997},50" for at in range(rows))
         yield f"{rows} rows.csv", "\r\n".join(["Id;Payee;Purpose;Amount", *lines]).encode()
-
-
-def cost(data: bytes, format: str) -> report.Figures:
-    """Run in the capped process."""
-    reading.read(data, format)
-    usage, status = resource.getrusage(resource.RUSAGE_SELF), Path("/proc/self/status").read_text("ascii")
-    peak = int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) * 1024  # ru_maxrss would include the parent's
-    return {"CPU s": usage.ru_utime + usage.ru_stime, "Peak MB": peak / 10**6}
 
 
 async def latencies(brain: servers.Brain, key: str, goes_on: Callable[[], bool]) -> list[float]:
@@ -96,7 +86,7 @@ async def measure(name: str, data: bytes, folder: Path) -> report.Figures:
     caps = {"seconds": limits.SECONDS, "megabytes": limits.MEGABYTES}
     return {
         "Searchable after s": seconds,
-        **run_capped("benchmarks.documents:cost", data, format_of(name), **caps),
+        **run_capped("benchmarks.reading_cost:cost", data, format_of(name), **caps),
         "Other calls, median": median(during) / median(before),
         "95th percentile": quantiles(during, n=20, method="inclusive")[-1] / quantiles(before, n=20)[-1],
         "`recall` afterwards": beside / alone,

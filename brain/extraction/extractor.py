@@ -32,9 +32,8 @@ class Extractor:
 
     def close(self) -> None:
         if self.is_brief and not self.worker.is_stopped:
-            with suppress(
-                BrainError
-            ):  # the command has done its own work, and `health` shows what still waits
+            # The command has done its own work, and `health` shows what still waits.
+            with suppress(BrainError, OSError):
                 self.catch_up(seconds=_PARTING_SECONDS)
         self.worker.stop()
 

@@ -25,6 +25,7 @@ HINT = needing("attach", "attach(noteId, title, page) reads a file's page.")
 
 # A long document holds some words of any query, so it must show more than a note.
 _LEAST_STRENGTH = 0.5
+_NOTE_LEAD = 0.4  # a note that is no weaker than the best document by more than this comes first
 _WEAKEST = 3.0  # points below its note's best passage in a document
 _BESIDE_NOTE = 2  # places, when a note answers
 
@@ -64,7 +65,7 @@ def find(
             _LEAST_STRENGTH, WEIGHTS.same_subject * max(map(_strength, [*notes, *found]), default=0.0)
         )
         found = [each for each in found if each.matched_by & {"body", "meaning"} and _strength(each) >= least]
-        enough = min(WEIGHTS.note_answers, max(map(_strength, found), default=0.0) - WEIGHTS.note_lead)
+        enough = min(WEIGHTS.note_answers, max(map(_strength, found), default=0.0) - _NOTE_LEAD)
     else:
         return hits
     for match in found:

@@ -12,6 +12,7 @@ from brain.home import Home
 from brain.search import DEFAULT_MODEL, DEFAULT_RERANKER, Models
 from tests.support import needs
 from tests.support.brain import IDENTITY, Brain, titles
+from tests.support.documents import attach, passages
 from tests.support.server import wait_until
 
 PARAPHRASE = "Which antibiotic must I avoid?"
@@ -67,6 +68,18 @@ def caught_up(brain):
 def stored(brain, column, rest=""):
     with closing(sqlite3.connect(brain.data_dir / "embeddings.db")) as connection:
         return {value for (value,) in connection.execute(f"SELECT {column} FROM vectors {rest}")}
+
+
+def test_a_document_is_found_by_meaning_and_its_vectors_are_erased_with_it(allergic):
+    note_id = allergic.note("Flat", "Third floor.")
+    attach(allergic, note_id, "lease.txt", "The tenant may not keep dogs or cats in the apartment.")
+    question = "Are pets allowed?"
+    assert not passages(allergic, question)
+    allergic.home.meaning.start()
+    wait_until(lambda: any(each.startswith("[lease.txt, page 1]") for each in passages(allergic, question)))
+    allergic.home.erase(note_id)
+    with closing(sqlite3.connect(allergic.data_dir / "embeddings.db")) as connection:
+        assert connection.execute("SELECT count(*) FROM document_vectors").fetchone() == (0,)
 
 
 def test_meaning_finds_a_paraphrase_and_no_noise(allergic):
