@@ -8,6 +8,7 @@ from starlette.responses import Response
 from app.links import link
 from app.pages import conversations, rendering
 from app.pages.visit import Page, Visit, redirect
+from app.pages.work import on_note
 from app.templating import PAGE_HEADERS
 from brain.caller import OWNER
 from brain.errors import BrainError
@@ -66,12 +67,15 @@ def _note(visit: Visit) -> Response:
             "editable": owner_edits.is_editable(view, note),
             "fixed": layout.place_of(view, note_id),
             "last": last and (view.clock.stamp(last[0].at), last[0].client),
-        }
+            "can_add": note.is_record or (note.kind == "thread" and not note.has("threadShape")),
+            "offset": offset,
+            "size": _CHILDREN_A_PAGE,
+        } | on_note.context(visit, view, note)
 
     found = visit.home.read(OWNER, gather, tool="page")
     if "note" not in found:
         return redirect(link("notes", note_id, "versions"))
-    return visit.page("note", **found, offset=offset, size=_CHILDREN_A_PAGE)
+    return visit.page("note", **found)
 
 
 def _attachment(visit: Visit) -> Response:

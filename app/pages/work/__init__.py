@@ -1,0 +1,1 @@
+"""Threads, tasks, the inbox and the first run."""
