@@ -1,11 +1,22 @@
 """Time as the owner lives it. Moments are stored as UTC milliseconds, days as local ISO dates."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta, tzinfo
 from time import time
 
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+DAY = 24 * 3600
+_UNITS = {
+    **dict.fromkeys(("s", "sec", "secs", "second", "seconds"), 1),
+    **dict.fromkeys(("m", "min", "mins", "minute", "minutes"), 60),
+    **dict.fromkeys(("h", "hr", "hrs", "hour", "hours"), 3600),
+    **dict.fromkeys(("d", "day", "days"), DAY),
+    **dict.fromkeys(("w", "week", "weeks"), 7 * DAY),
+    **dict.fromkeys(("mo", "month", "months"), 30 * DAY),
+    **dict.fromkeys(("y", "yr", "yrs", "year", "years"), 365 * DAY),
+}
 
 
 @dataclass(frozen=True)
@@ -39,6 +50,12 @@ def is_day(text: str) -> bool:
         return date.fromisoformat(text).isoformat() == text
     except ValueError:
         return False
+
+
+def span_seconds(text: str, *, least_unit: int = 1) -> int | None:
+    """The length of a span such as 90d or "90 days". None if it is not one, or is counted in too small a unit."""
+    span = re.fullmatch(r"(\d{1,10})\s*([a-z]+)", text.strip().lower())
+    return int(span[1]) * _UNITS[span[2]] if span and _UNITS.get(span[2], 0) >= least_unit else None
 
 
 def days_between(earlier: str, later: str) -> int:

@@ -1,5 +1,6 @@
 """`brainllm token`: named bearer tokens, each with its own rights."""
 
+import re
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
@@ -51,7 +52,8 @@ def create(
     ] = None,
     private: Annotated[bool, typer.Option("--private", help="Let it see private notes.")] = False,
     expires: Annotated[
-        str | None, typer.Option(metavar="TIME", help="Such as 12h, 90d or 1y. Default: never.")
+        str | None,
+        typer.Option(metavar="TIME", help='Such as 12h, 90d or "6 months"; 6m is minutes. Default: never.'),
     ] = None,
     mode: Mode = None,
     research: Annotated[
@@ -61,15 +63,23 @@ def create(
 ) -> None:
     """Make a token and print it, once. Only its hash is kept."""
     from app.oauth.choices import chosen_rights, lifetime_seconds
-    from app.oauth.domain_names import domain_titles, read_option
+    from app.oauth.domain_names import absence, domain_titles, read_option
 
     with _opened(context, env_file) as (settings, roster):
         titles = (_from_brain(settings, domain_titles) if domain else None) or {}
         slugs = {slug for each in domain or () for slug in read_option(each, titles)}
         rights = chosen_rights(access, slugs, private=private, mode=mode, research=research)
-        typer.echo(roster.create_token(name, rights, None if expires is None else lifetime_seconds(expires)))
-    if absent := sorted(slugs - titles.keys()):
-        typer.echo(f"No domain has this name yet: {', '.join(absent)}.", err=True)
+        lifetime = None if expires is None else lifetime_seconds(expires)
+        typer.echo(roster.create_token(name, rights, lifetime))
+    if absent := slugs - titles.keys():
+        typer.echo(absence(absent, titles), err=True)
+    if lifetime:
+        typer.echo(
+            f"It expires at {datetime.fromtimestamp(time.time() + lifetime, settings.zone):%Y-%m-%d %H:%M}.",
+            err=True,
+        )
+    if bare := re.fullmatch(r"\s*(\d+)\s*[mM]\s*", expires or ""):
+        typer.echo(f"m means minutes. For months, revoke it and use --expires {bare[1]}mo.", err=True)
     typer.echo("Copy the token now: it cannot be shown again.", err=True)
     if settings.allow_unauthenticated_http and not settings.has_credential:
         typer.echo("A server that is running with no credential lets anyone in until it restarts.", err=True)

@@ -1,6 +1,5 @@
 """Reads the rights and lifetimes that the owner types into a form or a command."""
 
-import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import cast, get_args
@@ -10,8 +9,8 @@ from app.oauth.domain_names import Titles, read_domains, written_domains
 from auth.errors import BadChoice
 from auth.principal import Rights
 from brain.caller import Access
+from brain.clock import DAY, span_seconds
 
-_UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 24 * 3600, "w": 7 * 24 * 3600, "y": 365 * 24 * 3600}
 _LONGEST_YEARS = 100
 
 
@@ -54,11 +53,10 @@ def chosen_rights(
 
 
 def lifetime_seconds(text: str) -> int:
-    parts = re.fullmatch(r"([0-9]{1,10}) ?([smhdwy])", text.strip().lower())
-    seconds = int(parts[1]) * _UNIT_SECONDS[parts[2]] if parts else 0
-    if not 0 < seconds <= _LONGEST_YEARS * _UNIT_SECONDS["y"]:
+    seconds = span_seconds(text) or 0
+    if not 0 < seconds <= _LONGEST_YEARS * 365 * DAY:
         raise BadChoice(
             "That is not a lifetime.",
-            f"Give a number and s, m (minutes), h, d, w or y, such as 90d, up to {_LONGEST_YEARS}y.",
+            f'Write a number and a unit, such as 12h, 90d or "6 months", up to {_LONGEST_YEARS} years.',
         )
     return seconds

@@ -7,6 +7,7 @@ from itertools import groupby
 
 from auth.errors import BadChoice
 from auth.principal import Rights
+from brain.hints import nearest
 from brain.policy.core.domains import current_slugs
 from brain.store import View, Where
 from brain.store.keys import slug, title_key
@@ -57,6 +58,13 @@ def read_option(text: str, titles: Titles) -> set[str]:
             f"For one, write {slug(text)}. For several, repeat --domain for each.",
         )
     return slugs
+
+
+def absence(slugs: Collection[str], titles: Titles) -> str:
+    """What to say of names that no domain has, since each may be a slip."""
+    near = dict.fromkeys(titles[found] for each in sorted(slugs) if (found := nearest(each, titles)))
+    guess = f" Did you mean {' and '.join(near)}?" if near else ""
+    return f"No domain has this name yet: {', '.join(sorted(slugs))}.{guess}"
 
 
 def written_domains(slugs: Collection[str], titles: Titles) -> str:

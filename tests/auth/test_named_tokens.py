@@ -42,6 +42,17 @@ def test_a_token_is_printed_alone_works_with_no_owner_password_and_is_revoked_at
     assert command("list").stdout == ""
 
 
+@pytest.mark.parametrize(
+    ("typed", "seconds"),
+    [("90 days", 90 * 86400), ("6 Months", 180 * 86400), ("6mo", 180 * 86400), ("6 min", 360), ("6m", 360)],
+)
+def test_a_lifetime_is_read_in_words_and_a_bare_m_is_explained(site, command, typed, seconds):
+    made = command("create", "a", "--access", "read", "--expires", typed)
+    (token,) = site.server.roster.connections()
+    assert token.expires_at - token.created_at == pytest.approx(seconds)
+    assert "It expires at" in made.stderr and ("m means minutes" in made.stderr) == (typed == "6m")
+
+
 def test_private_notes_are_granted_by_a_flag(site, command):
     token = command("create", "laptop", "--access", "full", "--private").stdout.strip()
     assert site.caller(token).rights == Rights()

@@ -3,12 +3,10 @@
 import re
 from datetime import UTC, datetime, timedelta
 
-from brain.clock import add_days, milliseconds
+from brain.clock import add_days, milliseconds, span_seconds
 from brain.errors import BrainError
 from brain.store import View
 
-_AGO = re.compile(r"(\d{1,4}) ?([mhd])")
-_SECONDS = {"m": 60, "h": 3600, "d": 86400}
 _LOCAL = re.compile(r"\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d)?)?")
 _LASTING = {len("2026-01-01"): timedelta(days=1), len("2026-01-01 00:00"): timedelta(minutes=1)}
 
@@ -17,8 +15,9 @@ def moment(view: View, text: str, name: str, *, end: bool = False) -> int:
     """UTC milliseconds. With `end`, the last of the day or minute named, and not the first."""
     text = text.strip()
     text = {"today": view.today, "yesterday": add_days(view.today, -1)}.get(text.lower(), text)
-    if ago := _AGO.fullmatch(text):
-        return milliseconds(view.now) - int(ago[1]) * _SECONDS[ago[2]] * 1000
+    # "6M" is as likely to mean months as minutes.
+    if not text.endswith("M") and (ago := span_seconds(text)) is not None:
+        return max(milliseconds(view.now) - ago * 1000, 0)
     try:
         if not _LOCAL.fullmatch(text):
             raise ValueError(text)

@@ -6,7 +6,7 @@ from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
-from brain.clock import add_days, is_day
+from brain.clock import DAY, add_days, is_day, span_seconds
 from brain.document import Format, headings, splice
 from brain.errors import BrainError
 from brain.hints import joined, needing
@@ -17,7 +17,6 @@ from brain.policy.core.values import Day, needed
 from brain.policy.projects import task_lists
 from brain.store import Note, Transaction, View, Where
 
-_SPAN = re.compile(r"(\d{1,5}) ?d")
 _ENDED = re.compile(r">(?:Archived|Closed) \d{4}-\d\d-\d\d")
 _LIFECYCLE_HEADINGS = ("Withdrawn", "Recovered", "Reopened")
 
@@ -59,8 +58,8 @@ class Forgotten(TypedDict):
 
 def expiry_day(expires: str, today: str) -> str:
     """The first day on which a note no longer counts, from a date or a span such as 30d."""
-    if span := _SPAN.fullmatch(expires.strip()):
-        return add_days(today, int(span[1]))
+    if (span := span_seconds(expires, least_unit=DAY)) is not None:
+        return add_days(today, span // DAY)
     if not is_day(expires.strip()):
         raise BrainError(
             "invalid_value", "expires is neither a date nor a span.", "Write YYYY-MM-DD, or days as 30d."
