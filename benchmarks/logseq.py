@@ -1,4 +1,6 @@
-"""What `benchmarks.vaults` compares for a Logseq graph.
+"""As `benchmarks.vaults`, for a Logseq graph.
+
+    python -m benchmarks.logseq FOLDER
 
 A page is rewritten on its way, so its blocks cannot be compared one by one. Instead each word, link, embed and
 property must be in the exported page, each reference must lead to its block, and no item may have turned into code.
@@ -6,6 +8,8 @@ property must be in the exported page, each reference must lead to its block, an
 
 import posixpath
 import re
+import sys
+import tempfile
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from html import unescape
@@ -139,3 +143,20 @@ class _Graph:
             counts["Embeds" if kind == "embed" else "Links"] += number
             if len(re.findall(pattern, now)) < number:
                 yield kind, pattern.replace("\\", "")
+
+
+def main() -> None:
+    graph, counts = Path(sys.argv[1]), Counter[str]()
+    with tempfile.TemporaryDirectory() as scratch:
+        exported, report = vaults.round_trip(graph, Path(scratch))
+        losses = list(compare(graph, exported, counts, report))
+    unreported = [each for each in losses if not vaults.is_reported(each, report)]
+    print("Compared:", dict(counts))
+    reported = {(each.file, each.kind) for each in losses if each not in unreported}
+    print("Files with a reported loss:", dict(Counter(kind for _, kind in reported)))
+    print("Unreported:", *unreported or ["none"], sep="\n")
+    raise SystemExit(bool(unreported))
+
+
+if __name__ == "__main__":
+    main()
