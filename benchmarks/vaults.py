@@ -34,6 +34,7 @@ _FRONTMATTER = re.compile(
     r"---[ \t]*\n((?:(?:[ \t]*(?:#[^\n]*)?\n)*[^\n]*:.*?\n)??)---[ \t]*(?:\n|\Z)", re.DOTALL
 )
 _AFTER_TABLE = re.compile(r"^\|.*\|[ \t]*\n(?=\w[^|\n]*$)", re.MULTILINE)
+_ROW = re.compile(r"^[ \t>]*\|.*", re.MULTILINE)  # in which a link's pipe is meant as its own, escaped or not
 _CODE = re.compile(r"(?<!`)(`+)[^`].*?(?<!`)\1(?!`)", re.DOTALL)
 _WIKILINK = re.compile(r"(?<!\\)(!?)\[\[([^][\n]+)\]\]")
 _FORMULA = re.compile(r"\$\$(?:(?!\n\n).)+?\$\$|(?<!\\)\$[^\s$][^$\n]*(?<=\S)\$(?!\d)", re.DOTALL)
@@ -68,6 +69,9 @@ class Page:
             page.frontmatter, text = found[1], text[found.end() :]
         prose = re.sub(r"^[ \t>]+", "", _CODE.sub("", text), flags=re.MULTILINE)
         page.items["formula"] = ["".join(each.split()) for each in _FORMULA.findall(prose)]
+        text = _ROW.sub(
+            lambda row: _WIKILINK.sub(lambda link: re.sub(r"\\?\|", r"\\|", link[0]), row[0]), text
+        )
         # A line with no pipe is taken to end a table, where GitHub would make a row of it.
         for token in _MARKDOWN.parse(_AFTER_TABLE.sub("\\g<0>\n", text)):
             if token.nesting > 0:
@@ -104,7 +108,11 @@ class Page:
             ):
                 parts.append("<br>" if tag[2] == "br" else f"<{tag[1]}{_SYNONYMS.get(tag[2], tag[2])}>")
             elif each.type == "html_inline":
-                parts.append(each.content.replace("'", '"'))
+                parts.append(
+                    re.sub(r"(?<=<)\w+", lambda tag: _SYNONYMS.get(tag[0], tag[0]), each.content).replace(
+                        "'", '"'
+                    )
+                )
             else:
                 parts.append(
                     f"<{'/' * (each.nesting < 0)}{each.tag}>" * bool(each.tag)

@@ -38,6 +38,7 @@ _VERBATIM = re.compile(
     ),
     re.MULTILINE,
 )
+_BOLD = re.compile(r"\*\*([^\s*][^*\n]{0,500}+)(?<=\S)\*\*")
 # A quote's mark and a table's pipe belong to the block around the text.
 _MASKABLE = re.compile(r"\n[ \t>]*+|\\?\||([^\n|\\]++|\\)")
 _PROSE = re.compile(
@@ -59,7 +60,20 @@ def _masked(markdown: str) -> str:
             + markdown[found.end(name) : found.end()]
         )
 
-    return _VERBATIM.sub(one, markdown)
+    return _BOLD.sub(_unspaced_bold, _VERBATIM.sub(one, markdown))
+
+
+def _unspaced_bold(found: re.Match[str]) -> str:
+    """CommonMark pairs the wrong stars if bold ends in punctuation and no space follows, as in Japanese."""
+    before, after = (
+        found.string[found.start() - 1 : found.start()],
+        found.string[found.end() : found.end() + 1],
+    )
+    edges = ((before, found[1][0]), (after, found[1][-1]))
+    is_misread = any(
+        outer.isalpha() and not outer.isascii() and not inner.isalnum() for outer, inner in edges
+    )
+    return _mask("**") + found[1] + _mask("**") if is_misread else found[0]
 
 
 def _masked_html(html: str) -> str:

@@ -60,6 +60,8 @@ $$
 
 <iframe src="https://example.org/v?a=1&b=2"></iframe>
 
+**窯…**を**熱く**、**[[Oven]]**で。
+
 [Open](obsidian://open?file=Tin)
 """
 FILES = {
@@ -148,7 +150,7 @@ def test_links_lead_where_they_led(brain, imported, titled, source):
     imported(brain, source)
     loaf, tin, oven = (titled(brain, each) for each in ("Loaf", "Loaf tin", "Oven"))
     peel, saw = titled(brain, "Tools"), titled(brain, "Tools (Shed)")
-    assert linked(brain, loaf) == {tin.id, saw.id}
+    assert linked(brain, loaf) == {tin.id, saw.id, oven.id}
     assert linked(brain, saw, "backlinks") == {loaf.id, oven.id, titled(brain, "List (Deep)").id}
     assert linked(brain, peel, "backlinks") == {titled(brain, "List").id}
     assert {each[:2] for each in loaf.relations} == {("type", oven.id), ("cast", oven.id)}
