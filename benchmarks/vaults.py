@@ -45,7 +45,7 @@ _EVERYTHING = (
 )
 _EXCUSES = {
     "path": "will name|No note links to|was not read",
-    "link": "as Markdown links",
+    "link": "as Markdown links|unlinked a ",
     "markup": "Markup was changed",
 }
 

@@ -24,7 +24,7 @@ _LINES = r"(?:(?!<%)[^\n`]|\n(?![ \t>]*+\n)){1,5000}?"
 _VERBATIM = re.compile(
     "|".join(
         (
-            r"^[ \t>]*+(?P<fence>`{3,}+|~{3,}+)[^`\n]*+\n(?s:.*?)(?:^[ \t>]*+(?P=fence)|\Z)",
+            r"^(?:[ \t>]|[-*+] |\d{1,9}[.)] )*+(?P<fence>`{3,}+|~{3,}+)[^`\n]*+\n(?s:.*?)(?:^[ \t>]*+(?P=fence)|\Z)",
             r"(?<!`)(?P<ticks>`{1,9}+)[^\n]{1,2000}?(?<!`)(?P=ticks)(?!`)|\\\$",
             rf"\[\[(?P<wikilink>{INSIDE})\]\]",
             rf"\$\$(?P<formula>{_LINES})\$\$",
@@ -39,6 +39,9 @@ _VERBATIM = re.compile(
     re.MULTILINE,
 )
 _BOLD = re.compile(r"\*\*([^\s*][^*\n]{0,500}+)(?<=\S)\*\*")
+_STARS_BY_A_LINK = re.compile(
+    r"(?:(?<=</a>)|(?<=</code>))\*\*(?=[^\W\0-\x7f])|(?<=[^\W\0-\x7f])\*\*(?=<a |<code>)"
+)
 # A quote's mark and a table's pipe belong to the block around the text.
 _MASKABLE = re.compile(r"\n[ \t>]*+|\\?\||([^\n|\\]++|\\)")
 _PROSE = re.compile(
@@ -81,7 +84,7 @@ def _masked_html(html: str) -> str:
         text = tags.decode((found["text"] or "").replace("\n", " ").replace("<br>", "\n"))
         return found[0] if (new := _masked(text)) == text else tags.encode(new).replace("\n", "<br>")
 
-    return _PROSE.sub(one, html)
+    return _PROSE.sub(one, _STARS_BY_A_LINK.sub(_mask("**"), html))
 
 
 def read(markdown: str, convert: Callable[[str, str], str], html: str = "") -> str:

@@ -60,7 +60,14 @@ $$
 
 <iframe src="https://example.org/v?a=1&b=2"></iframe>
 
-**窯…**を**熱く**、**[[Oven]]**で。
+**窯…**を**熱く**、**[[Oven]]**で、**[店](https://example.org)**へ。
+
+\*\*細字\*\*
+
+- ```
+  $
+  ```
+- $_a_$
 
 [Open](obsidian://open?file=Tin)
 """
