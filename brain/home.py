@@ -3,15 +3,15 @@
 import threading
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Literal, Protocol, TypeVar
 
 from brain import backups
+from brain.backups.keeper import Keeper
 from brain.caller import OWNER, SYSTEM, Caller
 from brain.clock import Clock
 from brain.config import read_ageing
-from brain.errors import BrainError, Unavailable
+from brain.errors import Unavailable
 from brain.extraction.extractor import Extractor
 from brain.glance import DATABASE_NAME as DATABASE_NAME
 from brain.glance import TRILIUM_STATE as TRILIUM_STATE
@@ -26,7 +26,7 @@ from brain.search.conversations.index import MessageIndex
 from brain.search.documents.index import DocumentIndex
 from brain.search.text import names
 from brain.status import BackupStatus, FollowerStatus, HomeStatus, SearchStatus
-from brain.store import Store, Transaction, View, erasure, integrity, snapshots
+from brain.store import Store, Transaction, View, erasure, integrity
 from brain.store.conversations.erasure import tally
 from brain.store.conversations.reader import Among
 from brain.store.keys import new_id
@@ -35,12 +35,8 @@ from brain.store.traits import TraitIndex
 from brain.worker import Worker
 
 CONFIG_NAME = "brainllm.json"
-BACKUP_FAILURE = "backup_failure"
 UNFINISHED_ERASURE = "unfinished_erasure"  # state: erased text may still lie in the files
 _UNFINISHED_EXPIRY = "unfinished_expiry"  # state: so may that of conversations past their retention
-_BACKED_UP_THROUGH = (
-    "backed_up_through"  # state: where the ended days stood at the last backup that they caused
-)
 _RETENTION_SECONDS = 3600
 _NIGHTLY_SECONDS = 600
 _QUICKLY_COMPACTED = 32 * 2**20  # bytes
@@ -93,17 +89,16 @@ class Home:
     ) -> None:
         self.data_dir = data_dir
         self.clock = clock
-        self._backups = ThreadPoolExecutor(1, "brainllm-backup")
-        self._waiting_backup: Future[None] | None = None
         self._eraser = Worker("brainllm-erase", self._finish_erasure)
         self._erasing = threading.Lock()
         self.retention = Worker("brainllm-retention", self._apply_retention, _RETENTION_SECONDS)
-        self.nightly = Worker("brainllm-nightly", self.end_days, _NIGHTLY_SECONDS)
+        self.nightly = Worker("brainllm-nightly", self._end_days_and_back_up, _NIGHTLY_SECONDS)
         self.followers: list[Follower] = []
         self.config_path = config_path or data_dir / CONFIG_NAME
         self.ageing = read_ageing(self.config_path, deletion_catchup_days)
         backups.remove_drafts(data_dir)
         self.store = open_store(data_dir, clock)
+        self.backups = Keeper(self.store, clock, self._write_backup)
         self.meaning = Meaning(self.store.database, models or Models())
         self.documents = Extractor(self.store)
         try:
@@ -172,41 +167,23 @@ class Home:
             status = {**status, **follower.status(caller)}
         return status
 
-    def backup(self, name: str) -> BackupStatus:
+    def _write_backup(self, name: str) -> BackupStatus:
         """Writes a snapshot, and returns what a receipt should add about it."""
-        target = backups.path_of(self.data_dir, name)
-        replaced = target.exists() and name not in backups.ROLLING
-        snapshots.snapshot(self.store.database, target)
+        replaced = backups.path_of(self.data_dir, name).exists() and name not in backups.ROLLING
+        backups.write(self.store.database, name, self.clock)
         return {"replaced": replaced or None}
 
-    def back_up_later(self, name: str) -> None:
-        """Closing the home waits for it. Closes that come while one waits its turn share it."""
-        if self._waiting_backup is None or self._waiting_backup.running() or self._waiting_backup.done():
-            self._waiting_backup = self._backups.submit(self._back_up_and_note, name)
-
-    def _back_up_and_note(self, name: str) -> None:
-        failure = None
-        try:
-            self.backup(name)
-        except BrainError as error:
-            failure = error.detail
-        with self.store.transaction(SYSTEM, "backup") as tx:
-            tx.set_state(BACKUP_FAILURE, failure)
-
     def end_days(self) -> None:
-        """Does for the days that are over what `close` does: the log, the seal and a backup."""
-        if not self.is_whole():
-            return
-        if self.read(SYSTEM, daily_log.days_to_end):
+        """Does for the days that are over what `close` does: the log and the seal."""
+        if self.is_whole() and self.read(SYSTEM, daily_log.days_to_end):
             self.write(SYSTEM, "daily log", daily_log.end_days, purpose="orient")
-        ended = self.read(SYSTEM, lambda view: view.state(daily_log.ENDED_THROUGH))
-        if ended != self.read(SYSTEM, lambda view: view.state(_BACKED_UP_THROUGH)):
-            self._backups.submit(self._back_up_ended_days, ended).result()
 
-    def _back_up_ended_days(self, ended: int) -> None:
-        self.backup(backups.rolling_name(self.clock.now().date().isoformat()))
-        with self.store.transaction(SYSTEM, "backup") as tx:
-            tx.set_state(_BACKED_UP_THROUGH, ended)
+    def _end_days_and_back_up(self) -> None:
+        try:
+            self.end_days()
+        finally:
+            if self.is_whole():
+                self.backups.make_if_due()
 
     def erase(self, note_id: str) -> list[str]:
         """Removes a note from the notes, their versions, the indexes and the files' free space."""
@@ -303,7 +280,7 @@ class Home:
         self.retention.stop()
         self.nightly.stop()
         self._eraser.stop()
-        self._backups.shutdown()
+        self.backups.close()
         while self.followers:
             self.followers.pop().close()
         self._release()

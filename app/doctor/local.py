@@ -120,6 +120,15 @@ def _documents(home: Home, _settings: Settings) -> Findings:
         )
 
 
+def _backups(home: Home, _settings: Settings) -> Findings:
+    status = home.backups.status()
+    for each in status.concerns:
+        yield warning(each.text, each.fix)
+    for standing, what in ((status.local, "backup"), (status.offsite, "copy off the machine")):
+        if standing and standing.last_at and not (standing.is_stale or standing.failure):
+            yield passed(f"The last {what} was made at {home.clock.stamp(int(standing.last_at * 1000))}.")
+
+
 def _data_directory(settings: Settings) -> Findings:
     if not all(os.access(path, os.W_OK) for path in (settings.data_dir, settings.data_dir / DATABASE_NAME)):
         yield failure(
@@ -185,4 +194,5 @@ BRAIN_CHECKS: tuple[Callable[[Home, Settings], Findings], ...] = (
     _vault,
     _search,
     _documents,
+    _backups,
 )

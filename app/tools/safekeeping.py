@@ -9,7 +9,7 @@ from brain import backups
 from brain.caller import Caller
 from brain.errors import BrainError
 from brain.hints import joined
-from brain.home import BACKUP_FAILURE, UNFINISHED_ERASURE, Home
+from brain.home import UNFINISHED_ERASURE, Home
 from brain.policy.documents import pages
 from brain.policy.read.health import Weight, weigh
 from brain.policy.session.close import Closed
@@ -34,7 +34,9 @@ class Backups(TypedDict):
     """When each was written, by its name."""
 
     rollingSlots: dict[str, str]
+    older: NotRequired[dict[str, str] | None]
     named: dict[str, str]
+    offsite: NotRequired[str | None]  # when the last copy left the machine
 
 
 class Health(HomeStatus, Weight):
@@ -48,7 +50,7 @@ def _backup(home: Home, caller: Caller, *, name: str | None = None) -> Backup:
         raise rights.forbidden("This connection may only write the day's rolling backup.")
     today = home.read(caller, lambda view: view.today)
     name = name or backups.rolling_name(today)
-    return {"ok": True, "backup": name, "backupStatus": "completed", "date": today, **home.backup(name)}
+    return {"ok": True, "backup": name, "backupStatus": "completed", "date": today, **home.backups.make(name)}
 
 
 def back_up_after_close(home: Home, caller: Caller, arguments: Arguments, receipt: Closed) -> None:
@@ -56,9 +58,7 @@ def back_up_after_close(home: Home, caller: Caller, arguments: Arguments, receip
         receipt["backupStatus"] = "skipped"
         return
     if home.store.database.path.stat().st_size > _LARGEST_AWAITED:
-        name = backups.rolling_name(home.clock.now().date().isoformat())
-        home.back_up_later(name)
-        receipt |= {"backup": name, "backupStatus": "started"}
+        receipt |= {"backup": home.backups.make_later(), "backupStatus": "started"}
         return
     try:
         receipt |= {"backup": _backup(home, caller)["backup"], "backupStatus": "completed"}
@@ -79,26 +79,36 @@ def _health(view: View, home: Home, caller: Caller) -> Health:
     }
     if caller.grant.limited:
         return report
-    written = {name: home.clock.stamp(int(at * 1000)) for name, at in backups.listed(home.data_dir).items()}
-    named = {name: at for name, at in written.items() if name not in backups.ROLLING}
-    if len(named) >= _MANY_NAMED:
-        report["flags"].append(f"{len(named)} named backups are kept: the owner can delete old ones.")
-    if failure := home.read(caller, lambda view: view.state(BACKUP_FAILURE)):
-        report["flags"].append(f"The last backup after a close failed. {failure}")
+    status = home.backups.status()
+
+    def written(kind: str) -> dict[str, str]:
+        return {
+            each.name: home.clock.stamp(int(each.at * 1000)) for each in status.files if each.kind == kind
+        }
+
+    if (count := len(written("named"))) >= _MANY_NAMED:
+        report["flags"].append(f"{count} named backups are kept: the owner can delete old ones.")
+    report["flags"] += [" ".join(filter(None, each)) for each in status.concerns]
     if view.state(UNFINISHED_ERASURE):
         report["flags"].append(
             "Traces of an erased note or conversation are still on disk, until its last reader ends."
         )
     for worker, unfinished in (
         (home.retention, "Conversations past their retention are not wholly removed yet."),
-        (home.nightly, "A past day is not yet logged, sealed and backed up."),
+        (home.nightly, "A past day is not yet logged and sealed."),
         (home.documents.worker, "Documents are not being read."),
     ):
         if trouble := worker.failure:
             cause = trouble.detail if isinstance(trouble, BrainError) else type(trouble).__name__
             report["flags"].append(f"{unfinished} {cause}")
-    rolling = {name: at for name, at in written.items() if name in backups.ROLLING}
-    return {**report, "backups": {"rollingSlots": rolling, "named": named}}
+    sent = status.offsite and status.offsite.last_at
+    report["backups"] = {
+        "rollingSlots": written("rolling"),
+        "older": written("older") or None,
+        "named": written("named"),
+        "offsite": home.clock.stamp(int(sent * 1000)) if sent else None,
+    }
+    return report
 
 
 TOOLS = (

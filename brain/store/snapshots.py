@@ -1,8 +1,10 @@
-"""Copying the whole database to a file and back."""
+"""Copying the whole database to a file and back, and telling whether a copy is behind."""
 
 import sqlite3
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 from brain.errors import BrainError, Unavailable
 from brain.files import replacing
@@ -11,23 +13,105 @@ from brain.store import migrations
 from brain.store.database import Database
 
 
-def snapshot(database: Database, target: Path) -> None:
-    """Writers carry on meanwhile. An earlier file of that name stays until the new one is whole."""
+class Mark(NamedTuple):
+    """Where a brain stands. It moves with notes, history and conversations, and not with mere use."""
+
+    change: int = 0
+    message: int = 0
+    changed_at: int = 0  # a number alone can come twice, after a restore
+    versions: int = 0
+    conversations: int = 0
+    erased: int = 0
+
+
+_MARK = """SELECT
+    coalesce((SELECT max(id) FROM changes), 0), coalesce((SELECT max(key) FROM messages), 0),
+    coalesce((SELECT at FROM changes ORDER BY id DESC LIMIT 1), 0), (SELECT count(*) FROM versions),
+    (SELECT count(*) FROM conversations), (SELECT count(*) FROM erased)"""
+
+
+def mark_of(file: Path) -> Mark | None:
+    """None for a file that is missing, damaged or of an earlier format, which no present brain matches."""
     try:
-        target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with (
-            replacing(target) as draft,
-            database.reading() as source,
-            closing(sqlite3.connect(draft)) as copy,
-        ):
-            copy.execute("PRAGMA journal_mode = OFF")
-            copy.execute("PRAGMA synchronous = OFF")  # `replacing` syncs it once
-            source.backup(copy)
-            copy.execute("PRAGMA journal_mode = DELETE")  # one file, which opens from read-only media
-    except (OSError, sqlite3.Error, Unavailable) as error:
+        with closing(connect(file, "ro")) as connection:
+            return Mark(*connection.execute(_MARK).fetchone())
+    except sqlite3.Error:
+        return None
+
+
+def unsaved_since(database: Database, saved: Mark | None, saved_at: float) -> float | None:
+    """When the first change was made that a backup lacks, in epoch seconds. None if it lacks none."""
+    with database.reading() as connection:
+        if saved == Mark(*connection.execute(_MARK).fetchone()):
+            return None
+        (first,) = connection.execute(
+            """SELECT min(at) FROM (
+                SELECT (SELECT at FROM changes WHERE id > ? ORDER BY id LIMIT 1) AS at
+                UNION ALL SELECT (SELECT at FROM messages WHERE key > ? ORDER BY key LIMIT 1))""",
+            (saved or Mark())[:2],
+        ).fetchone()
+        (born,) = connection.execute("SELECT (SELECT at FROM changes ORDER BY id LIMIT 1)").fetchone()
+    return max(saved_at, float(first or 0) / 1000, float(born or 0) / 1000)  # imported messages are older
+
+
+def is_blank(file: Path) -> bool:
+    """Whether a brain is missing, or holds only what a server makes unasked. One that cannot be read is not."""
+    query = """SELECT 1 FROM changes WHERE tool NOT IN ('bootstrap', 'start', 'daily log')
+        UNION ALL SELECT 1 FROM conversations LIMIT 1"""
+    try:
+        with closing(connect(file, "ro")) as connection:
+            return connection.execute(query).fetchone() is None
+    except sqlite3.Error:
+        return not file.exists()
+
+
+def size(database: Database) -> int:
+    """Of a snapshot, in bytes."""
+    with database.reading() as connection:
+        query = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+        return int(connection.execute(query).fetchone()[0])
+
+
+def snapshot(database: Database, target: Path) -> None:
+    with explained(target.parent), drafted(database, target):
+        pass
+
+
+@contextmanager
+def drafted(database: Database, target: Path) -> Iterator[Path]:
+    """A verified snapshot, which takes the target's place when the block ends."""
+    target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with replacing(target) as draft:
+        copy(database.path, draft)
+        yield draft
+
+
+def copy(file: Path, target: Path) -> None:
+    """Any of our databases, page for page, while its writers carry on. The copy is verified, but not synced."""
+    with closing(sqlite3.connect(target)) as made:
+        made.execute("PRAGMA journal_mode = OFF")
+        made.execute("PRAGMA synchronous = OFF")
+        with closing(connect(file, "ro", timeout=30)) as source:
+            source.execute("BEGIN")
+            source.execute("SELECT count(*) FROM sqlite_master")  # `backup` would wait for a lock without end
+            source.backup(made)
+        made.execute("PRAGMA journal_mode = DELETE")  # one file, which opens from read-only media
+        if made.execute("PRAGMA integrity_check(1)").fetchone()[0] != "ok":
+            raise Unavailable(
+                "backup_failed",
+                f"The copy of {file.name} is damaged, so it was not kept.",
+                "Run `brainllm doctor`. Earlier backups are untouched.",
+            )
+
+
+@contextmanager
+def explained(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, sqlite3.Error) as error:
         raise Unavailable(
             "backup_failed",
-            f"The backup could not be written to {target.parent} ({error.__cause__ or error}).",
+            f"The backup could not be written to {folder} ({error}).",
             "Check that folder's permissions and free space. The brain and earlier backups are untouched.",
         ) from error
 

@@ -170,8 +170,8 @@ class TriliumHome(Home):
             },
         }
 
-    def backup(self, name: str) -> BackupStatus:
-        receipt = super().backup(name)
+    def _write_backup(self, name: str) -> BackupStatus:
+        receipt = super()._write_backup(name)
         try:
             self.etapi.do("PUT", path("backup", name), long=True)
         except (Unreachable, Refused) as error:

@@ -95,11 +95,9 @@ def test_servers_end_a_day_once_with_what_came_after_its_close(brain, phone):
         other.advance(days=1)
         other.home.end_days()
     assert "Tea" in brain.insights(date="2026-03-02")["content"]
-    backup = backups.path_of(brain.data_dir, backups.rolling_name(brain.today))
-    backup.unlink()
     before = brain.last_change()
     brain.home.end_days()
-    assert (brain.last_change(), sealed(brain), backup.exists()) == (before, (1, []), False)
+    assert (brain.last_change(), sealed(brain)) == (before, (1, []))
 
 
 def test_a_server_ends_past_days_unasked(brain, phone):

@@ -1,0 +1,104 @@
+"""One brain's backups: making them when asked or due, and telling how they stand."""
+
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from brain.backups import local
+from brain.backups.standing import Concern, Standing, Status
+from brain.caller import SYSTEM
+from brain.clock import Clock
+from brain.errors import BrainError, Unavailable
+from brain.status import BackupStatus
+from brain.store import Store, snapshots
+
+_FAILURE = "backup_failure"  # state: why the last one failed
+_STALE_SECONDS = 2 * 24 * 3600
+
+
+def is_due(database: Path, clock: Clock) -> bool:
+    """Whether the brain has changed since its last automatic backup, and that is not from today."""
+    last = next(iter(local.automatic(database.parent)), None)
+    if last and clock.day(int(last.at * 1000)) == clock.now().date().isoformat():
+        return False
+    return database.exists() and (last is None or snapshots.mark_of(last.path) != snapshots.mark_of(database))
+
+
+class Keeper:
+    def __init__(self, store: Store, clock: Clock, write: Callable[[str], BackupStatus]) -> None:
+        self._store = store
+        self._clock = clock
+        self._write = write
+        self._data_dir = store.database.path.parent
+        self._background = ThreadPoolExecutor(1, "brainllm-backup")
+        self._waiting: Future[BackupStatus] | None = None
+        self._unrecorded: str | None = None  # a full disk cannot take even the reason
+
+    def make(self, name: str | None = None) -> BackupStatus:
+        """A named backup, or else the day's. Returns what a receipt should add about it."""
+        name = local.checked_name(name or self._slot())
+        try:
+            receipt = self._write(name)
+        except BrainError as error:
+            if name in local.ROLLING:
+                self._record(f"{error.detail} {error.hint}")
+            raise
+        if name in local.ROLLING:
+            self._record(None)
+        return receipt
+
+    def make_later(self) -> str:
+        """Returns its name. Closing waits for it, and calls that come while one waits its turn share it."""
+        if self._waiting is None or self._waiting.running() or self._waiting.done():
+            self._waiting = self._background.submit(self.make)
+        return self._slot()
+
+    def make_if_due(self) -> None:
+        """Or if the last one failed, which `status` tells. Of several processes, one does it."""
+        with suppress(Timeout), FileLock(self._data_dir / "backups.lock", mode=0o600, blocking=False):
+            if self._failure() or is_due(self._store.database.path, self._clock):
+                with suppress(BrainError):
+                    self._background.submit(self.make).result()
+            else:
+                local.make_room(self._data_dir, snapshots.size(self._store.database))
+
+    def status(self) -> Status:
+        files = local.listed(self._data_dir)
+        last = next((each for each in files if snapshots.mark_of(each.path)), None)
+        saved = snapshots.mark_of(last.path) if last else None
+        since = snapshots.unsaved_since(self._store.database, saved, last.at if last else 0)
+        is_stale = since is not None and self._clock.seconds() - since > _STALE_SECONDS
+        here = Standing(last.at if last else None, since, is_stale, self._failure())
+        return Status(files, here, None, self._concerns(here, "backup"))
+
+    def close(self) -> None:
+        self._background.shutdown()
+
+    def _concerns(self, standing: Standing, what: str) -> list[Concern]:
+        found = []
+        if standing.is_stale and standing.unsaved_since:
+            since = self._clock.stamp(int(standing.unsaved_since * 1000))
+            fix = "" if standing.failure else "A running server makes one; so does `brainllm backup`."
+            found.append(Concern(f"No {what} holds the changes made since {since}.", fix))
+        if standing.failure:
+            found.append(Concern(f"The last {what} failed.", standing.failure))
+        return found
+
+    def _slot(self) -> str:
+        return local.rolling_name(self._clock.now().date().isoformat())
+
+    def _failure(self) -> str | None:
+        with self._store.view(SYSTEM) as view:
+            return self._unrecorded or view.state(_FAILURE) or None
+
+    def _record(self, failure: str | None) -> None:
+        self._unrecorded = None
+        try:
+            if failure != self._failure():
+                with self._store.transaction(SYSTEM, "backup") as tx:
+                    tx.set_state(_FAILURE, failure)
+        except Unavailable:
+            self._unrecorded = failure
