@@ -1,11 +1,12 @@
 """Reads the rights and lifetimes that the owner types into a form or a command."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import cast, get_args
 
+from app.forms.reading import Fields
 from app.modes import chosen_mode
-from app.oauth.domain_names import Titles, read_domains, written_domains
+from app.oauth.domain_names import Titles, absence, read_domains
 from auth.errors import BadChoice
 from auth.principal import Rights
 from brain.caller import Access
@@ -20,25 +21,48 @@ class RightsForm:
 
     access: str = "full"
     domains: str = ""
+    picked: tuple[str, ...] = ()  # slugs, from the list
     hide_private: bool = False
     mode: str = ""
     research: bool = False
+    warns: bool = False  # a person sent it, who can answer a warning
+    anyway: str = ""  # the slugs that they were warned of, and meant
 
     @classmethod
-    def read(cls, form: Mapping[str, str]) -> "RightsForm":
-        access, domains = form.get("access", "full"), form.get("domains", "").strip()
-        return cls(access, domains, "hide_private" in form, form.get("mode", ""), "research" in form)
+    def read(cls, form: Fields) -> "RightsForm":
+        return cls(
+            access=form.get("access", "full"),
+            domains=form.get("domains", "").strip(),
+            picked=tuple(form.getlist("domain")),
+            hide_private="hide_private" in form,
+            mode=form.get("mode", ""),
+            research="research" in form,
+            warns="warn" in form,
+            anyway=form.get("anyway", ""),
+        )
 
     @classmethod
-    def of(cls, rights: Rights, titles: Titles) -> "RightsForm":
-        domains = written_domains(rights.domains, titles) if rights.domains else ""
-        return cls(rights.access, domains, not rights.private, rights.mode or "", rights.research)
+    def of(cls, rights: Rights) -> "RightsForm":
+        picked = tuple(sorted(rights.domains or ()))
+        return cls(rights.access, "", picked, not rights.private, rights.mode or "", rights.research)
 
-    def rights(self, titles: Callable[[], Titles] = dict) -> Rights:
-        slugs = read_domains(self.domains, titles()) if self.domains else ()
-        return chosen_rights(
+    def rights(self, titles: Titles, held: Collection[str] = ()) -> Rights:
+        """`held` are the domains that the client has already."""
+        slugs = read_domains(self.domains, titles) if self.domains else set()
+        for each in self.picked:
+            slugs |= {each} if each in titles or each in held else read_domains(each, {})
+        rights = chosen_rights(
             self.access, slugs, private=not self.hide_private, mode=self.mode, research=self.research
         )
+        if self.warns and (absent := slugs.difference(titles, held, self.anyway.split())):
+            raise AbsentDomains(absence(absent, titles), slugs.difference(titles))
+        return rights
+
+
+class AbsentDomains(BadChoice):
+    def __init__(self, detail: str, slugs: Collection[str]) -> None:
+        super().__init__(detail, "Correct it, or tick “Use it anyway”.")
+        self.anyway = " ".join(sorted(slugs))
 
 
 def chosen_rights(

@@ -1,6 +1,7 @@
 """The page where the owner approves a client."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
 from urllib.parse import urlsplit
 
@@ -11,6 +12,7 @@ from starlette.responses import Response
 from app.forms import reading
 from app.forms.bodies import UnreadableBody
 from app.forms.once import browser_secret, once
+from app.forms.reading import Fields
 from app.oauth.choices import RightsForm
 from app.oauth.domain_names import Titles
 from app.templating import PAGE_HEADERS, render_page
@@ -30,6 +32,9 @@ from brain.errors import BrainError
 
 # The query travels on inside the form, whose size is bounded too.
 MAX_QUERY_LENGTH = 8 * 1024
+CONSENT_PATH = "/authorize"
+# The session's own cookie stays under the owner's pages. This one only has the domains listed here.
+WITNESS_COOKIE = "brainllm_signed_in"
 _COOKIE = "brainllm_consent"
 
 
@@ -65,8 +70,8 @@ class ConsentPage:
         consent = await self._server.begin_consent(query, self._public_origin(request))
         if isinstance(consent, Reply):
             return _redirect(consent)
-        page = self._form(consent, RightsForm(mode="lean"))
-        page.set_cookie(_COOKIE, browser_secret(request, _COOKIE), path="/authorize", httponly=True)
+        page = await run_in_threadpool(self._form, request, consent, RightsForm(mode="lean"))
+        page.set_cookie(_COOKIE, browser_secret(request, _COOKIE), path=CONSENT_PATH, httponly=True)
         return page
 
     async def _submit(self, request: Request) -> Response:
@@ -81,42 +86,66 @@ class ConsentPage:
             return _redirect(consent)
         if form.get("decision") == "deny":
             return _redirect(await run_in_threadpool(self._server.decide, consent, None))
-        first = partial(self._approve, request, consent, form)
+        first = partial(run_in_threadpool, self._approve, request, consent, form)
         again = partial(first, is_repeat=True)
         return await once(self._server, request.cookies.get(_COOKIE), consent.query, sent, first, again)
 
-    async def _approve(
-        self, request: Request, consent: Consent, form: Mapping[str, str], *, is_repeat: bool = False
+    def _approve(
+        self, request: Request, consent: Consent, form: Fields, *, is_repeat: bool = False
     ) -> Response:
         """A repeat gets a code of its own: were the app to exchange one code twice, it would be cut off."""
-        if is_repeat and await run_in_threadpool(self._server.is_connected, consent):
+        cookie, voucher = request.cookies.get(_COOKIE, ""), form.get("voucher", "")
+        is_vouched = bool(voucher) and self._server.is_vouched(consent, cookie, voucher)
+        if (is_repeat or is_vouched) and self._server.is_connected(consent):
             return render_page("connected.html", client=consent.client)
-        attempt = form.get("password", ""), form.get("code", ""), self._client_address(request)
         chosen = RightsForm.read(form)
+        again = partial(self._form, request, consent, chosen)
+        if voucher and not is_vouched:
+            return again(AuthError("Your sign-in has run out.", "Enter the password again."), 401)
         try:
-            chosen.rights()  # First, so that a slip here does not use up the one-time code.
-            if not is_repeat:
-                await run_in_threadpool(self._server.sign_in.verify, *attempt)
-            # Only now against the brain: a stranger must not learn which domains exist.
-            rights = await run_in_threadpool(chosen.rights, self._titles)
-        except BrainError as error:
-            return self._form(consent, chosen, AuthError(error.detail, error.hint), 503)
+            # First, so that a slip here does not use up the one-time code.
+            replace(chosen, warns=False).rights({})
+            if not (is_repeat or is_vouched):
+                attempt = form.get("password", ""), form.get("code", ""), self._client_address(request)
+                self._server.sign_in.verify(*attempt)
         except BadChoice as error:
-            return self._form(consent, chosen, error, 400)
+            return again(error, 400, voucher=voucher or None)
         except WrongCredentials as error:
-            return self._form(consent, chosen, error, 401)
+            return again(error, 401)
         except TooManyAttempts as error:
-            return self._form(consent, chosen, error, 429, {"Retry-After": str(error.retry_after)})
-        return _redirect(await run_in_threadpool(self._server.decide, consent, rights))
+            return again(error, 429, {"Retry-After": str(error.retry_after)})
+        again = partial(again, voucher=voucher or (cookie and self._server.voucher(consent, cookie)))
+        if form.get("decision") == "pick":
+            return again()
+        try:
+            # Only now against the brain: a stranger must not learn which domains exist.
+            rights = chosen.rights(self._titles())
+        except BrainError as error:
+            return again(AuthError(error.detail, error.hint), 503)
+        except BadChoice as error:
+            # Not a refusal for a person, or their double tap would find the one-time code spent.
+            return again(error, 200 if chosen.warns else 400)
+        return _redirect(self._server.decide(consent, rights))
 
     def _form(
         self,
+        request: Request,
         consent: Consent,
         chosen: RightsForm,
         error: AuthError | None = None,
         status: int = 200,
         headers: Mapping[str, str] | None = None,
+        *,
+        voucher: str | None = None,
     ) -> Response:
+        """`voucher` is None unless the password has been verified. A browser without cookies gets an empty one."""
+        is_owner = voucher is not None or self._server.sessions.is_witnessed(
+            request.cookies.get(WITNESS_COOKIE, "")
+        )
+        try:
+            titles = self._titles() if is_owner else {}
+        except BrainError as unread:
+            titles, error = {}, error or AuthError("Your domains cannot be listed just now.", unread.detail)
         target = urlsplit(consent.redirect_uri)
         on_the_web = target.scheme in ("http", "https")
         return render_page(
@@ -131,6 +160,10 @@ class ConsentPage:
             app_scheme=not on_the_web,
             needs_code=self._server.sign_in.needs_code,
             chosen=chosen,
+            is_owner=is_owner,
+            is_picking=voucher is not None,
+            titles=titles,
+            voucher=voucher,
             error=error,
         )
 

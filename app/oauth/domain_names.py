@@ -1,4 +1,4 @@
-"""A grant's domains as the owner types and reads them: names with commas between, though a name may hold commas too."""
+"""A grant's domains as the owner types them: names with commas between, though a name may hold commas too."""
 
 import re
 from collections.abc import Collection, Iterator, Mapping
@@ -65,19 +65,6 @@ def absence(slugs: Collection[str], titles: Titles) -> str:
     near = dict.fromkeys(titles[found] for each in sorted(slugs) if (found := nearest(each, titles)))
     guess = f" Did you mean {' and '.join(near)}?" if near else ""
     return f"No domain has this name yet: {', '.join(sorted(slugs))}.{guess}"
-
-
-def written_domains(slugs: Collection[str], titles: Titles) -> str:
-    """The plainest text that is read back as these slugs."""
-    names = [titles.get(each, each) for each in sorted(slugs)]
-    plain = ", ".join(f'"{name}"' if re.search(f"[{_COMMAS}]", name) else name for name in names)
-    for text in (plain, ", ".join(f'"{name}"' for name in names)):
-        try:
-            if read_domains(text, titles) == set(slugs):
-                return text
-        except BadChoice:
-            continue  # ambiguous, so the next way of writing it is tried
-    return ", ".join(f'"{each}"' for each in sorted(slugs))
 
 
 def _unquoted(names: list[str], titles: Titles) -> Iterator[str]:

@@ -2,12 +2,12 @@
 
 import time
 from dataclasses import replace
-from typing import Any
 
 from starlette.responses import Response
 
 from app.connect import claude_code_command
-from app.oauth.choices import RightsForm, lifetime_seconds
+from app.forms.wording import Refusal
+from app.oauth.choices import AbsentDomains, RightsForm, lifetime_seconds
 from app.oauth.domain_names import Titles, as_named_now, domain_titles
 from app.pages.visit import Page, Visit
 from auth.errors import BadChoice
@@ -27,61 +27,76 @@ def _connections(visit: Visit) -> list[Connection]:
     )
 
 
-def _list(visit: Visit, status: int = 200, **more: Any) -> Response:
+class _Refused(Refusal):
+    """Carries what a warning adds to the form that drew it."""
+
+    def __init__(self, error: BadChoice, connection_id: str = "") -> None:
+        super().__init__(error.detail, error.hint)
+        self.anyway = {connection_id: error.anyway} if isinstance(error, AbsentDomains) else {}
+
+
+def _list(visit: Visit, token: str | None = None) -> Response:
     def stamp(seconds: float | None) -> str | None:
         return None if seconds is None else visit.home.clock.stamp(int(seconds * 1000))
 
-    titles = _titles(visit)
     rows = [
         {
             "connection": each,
-            "form": RightsForm.of(each.rights, titles),
+            "form": RightsForm.of(each.rights),
             "used": stamp(each.last_used_at),
             "expires": stamp(each.expires_at) if each.kind == "token" else None,
             "expired": each.has_expired(time.time()),
         }
         for each in _connections(visit)
     ]
-    usual: dict[str, Any] = {
-        "token": None,
-        "refused": {},
-        "typed": {},
-        "chosen": RightsForm("read", "", hide_private=True, mode="lean"),
-    }
     return visit.page(
         "connections",
-        status,
         rows=rows,
+        titles=_titles(visit),
         static_token=visit.has_static_token,
         origin=visit.origin,
-        **usual | more,
+        token=token,
+        command=token and claude_code_command(visit.origin, token),
+        usual=RightsForm("read", hide_private=True, mode="lean"),
+        anyway=visit.refusal.anyway if isinstance(visit.refusal, _Refused) else {},
     )
 
 
 def _create(visit: Visit) -> Response:
-    chosen, expires = RightsForm.read(visit.fields), visit.text("expires").strip()
+    expires = visit.text("expires").strip()
     try:
         lifetime = lifetime_seconds(expires) if expires else None
-        token = visit.roster.create_token(visit.text("name"), chosen.rights(lambda: _titles(visit)), lifetime)
+        rights = RightsForm.read(visit.fields).rights(_titles(visit))
+        token = visit.roster.create_token(visit.text("name"), rights, lifetime)
     except BadChoice as error:
-        return _list(visit, 400, error=error, typed=visit.fields, chosen=chosen)
-    return _list(visit, token=token, command=claude_code_command(visit.origin, token))
+        raise _Refused(error) from error
+    return _list(visit, token)
+
+
+def _named(visit: Visit) -> Connection | None:
+    return next((each for each in _connections(visit) if each.id == visit.path["connection"]), None)
 
 
 def _change(visit: Visit) -> Response:
-    connection_id, chosen = visit.path["connection"], RightsForm.read(visit.fields)
+    if (now := _named(visit)) is None:
+        return _finished(visit, False, "changed")
     try:
-        rights = chosen.rights(lambda: _titles(visit))
+        rights = RightsForm.read(visit.fields).rights(_titles(visit), now.rights.domains or ())
     except BadChoice as error:
-        return _list(visit, 400, error=error, refused={connection_id: chosen})
-    now = next((each.rights for each in _connections(visit) if each.id == connection_id), rights)
-    if now != rights and visit.text("seen") not in ("", now.to_json()):
-        stale = BadChoice(
+        raise _Refused(error, now.id) from error
+    if now.rights != rights and visit.text("seen") not in ("", now.rights.to_json()):
+        raise Refusal(
             "Not saved: its rights were changed, or a domain was renamed, after you opened this page.",
             "The badges show them as they are now. Save again to replace them.",
+            "version_conflict",
         )
-        return _list(visit, 409, error=stale, refused={connection_id: chosen})
-    return _finished(visit, visit.roster.set_rights(connection_id, rights), "changed")
+    return _finished(visit, visit.roster.set_rights(now.id, rights), "changed")
+
+
+def _ask_to_revoke(visit: Visit) -> Response:
+    if found := _named(visit):
+        return visit.page("revoke", connection=found)
+    return visit.done({}, "revoked", "connections")  # as after Back
 
 
 def _revoke(visit: Visit) -> Response:
@@ -105,5 +120,6 @@ PAGES: tuple[Page, ...] = (
     ("GET", "/connections", _list),
     ("POST", "/connections", _create),
     ("POST", "/connections/{connection}/rights", _change),
+    ("GET", "/connections/{connection}/revoke", _ask_to_revoke),
     ("POST", "/connections/{connection}/revoke", _revoke),
 )

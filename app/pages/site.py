@@ -20,7 +20,7 @@ from app.forms.refill import refilled
 from app.forms.wording import Refusal
 from app.http.addresses import Addresses
 from app.links import ROOT, link
-from app.oauth.consent import error_page, is_cross_site
+from app.oauth.consent import CONSENT_PATH, WITNESS_COOKIE, error_page, is_cross_site
 from app.pages import showings
 from app.pages.visit import HEADERS, Frame, Handler, Visit, redirect
 from app.statuses import status_of
@@ -218,7 +218,9 @@ class Site:
             ]
             visit = replace(self._visit(request, oauth, session), fields=Fields(held), here=wanted)
             response = self._hand_back(visit, action, _NOT_SENT, 200)
-        return self._with_cookie(request, response, SESSION_COOKIE, session)
+        self._with_cookie(request, response, SESSION_COOKIE, session)
+        witness = oauth.sessions.witness(session)
+        return self._with_cookie(request, response, WITNESS_COOKIE, witness, CONSENT_PATH)
 
     async def _sign_out(self, request: Request, oauth: OAuthServer) -> Response:
         session = request.cookies.get(SESSION_COOKIE, "")
@@ -229,6 +231,7 @@ class Site:
         response = redirect(link("sign-in"))
         for cookie in (SESSION_COOKIE, SIGN_IN_COOKIE):  # or the next sign-in would pass for a repeat
             response.delete_cookie(cookie, path=ROOT)
+        response.delete_cookie(WITNESS_COOKIE, path=CONSENT_PATH)
         return response
 
     def _sign_in_form(
@@ -252,12 +255,14 @@ class Site:
         )
         return self._with_cookie(request, page, SIGN_IN_COOKIE, nonce)
 
-    def _with_cookie(self, request: Request, response: Response, name: str, value: str) -> Response:
+    def _with_cookie(
+        self, request: Request, response: Response, name: str, value: str, path: str = ROOT
+    ) -> Response:
         # An owner who comes by loopback, as through an SSH tunnel, has no TLS whatever the public URL says.
         origin = request.headers.get("origin") or self._addresses.public_origin(request)
-        secure = name == SESSION_COOKIE and origin.startswith("https://")
+        secure = name != SIGN_IN_COOKIE and origin.startswith("https://")
         response.set_cookie(
-            name, value, SESSION_SECONDS, path=ROOT, secure=secure, httponly=True, samesite="lax"
+            name, value, SESSION_SECONDS, path=path, secure=secure, httponly=True, samesite="lax"
         )
         return response
 

@@ -155,13 +155,26 @@ class OAuthServer:
         return await self.begin_consent(query, origin)
 
     def decide(self, consent: Consent, granted: Rights | None) -> Reply:
-        """The redirect that ends consent. Grant rights only after `sign_in.verify`; None declines."""
+        """The redirect that ends consent. Grant rights only after `sign_in.verify` or `is_vouched`; None declines."""
         with self._database.write() as db:
             protocol = self._protocol(db, consent.origin, consent.client)
             request = Request("GET", consent.origin, consent.query)
             return protocol.create_authorization_response(
                 request, granted, protocol.get_consent_grant(request)
             )
+
+    def voucher(self, consent: Consent, cookie: str) -> str:
+        """Give it only after `sign_in.verify`. It holds for this request, browser and password alone."""
+        with self._database.read() as db:
+            return self._protocol(db, consent.origin).signer.voucher(self._bound(consent, cookie))
+
+    def is_vouched(self, consent: Consent, cookie: str, voucher: str) -> bool:
+        with self._database.read() as db:
+            holder = self._protocol(db, consent.origin).signer.voucher_holder(voucher)
+        return holder == self._bound(consent, cookie)
+
+    def _bound(self, consent: Consent, cookie: str) -> str:
+        return self.sign_in.bound_hash(f"consent:{cookie}:{consent.query}")
 
     def is_connected(self, consent: Consent) -> bool:
         """Whether a code that answered this very request has been exchanged."""

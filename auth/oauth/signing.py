@@ -1,4 +1,4 @@
-"""What this server signs: access and refresh tokens, and the ticket in a consent form."""
+"""What this server signs: access and refresh tokens, and the ticket and voucher in a consent form."""
 
 import hmac
 import secrets
@@ -52,6 +52,13 @@ class Signer:
 
     def ticket_query(self, ticket: str) -> str | None:
         return self._claim(ticket, f"{self._origin}/authorize", "query")
+
+    def voucher(self, holder: str) -> str:
+        """Stands for the owner's password in a consent form, once that has been verified."""
+        return self._sign({"holder": holder}, f"{self._origin}/authorize#owner", TICKET_SECONDS, "JWT")
+
+    def voucher_holder(self, voucher: str) -> str | None:
+        return self._claim(voucher, f"{self._origin}/authorize#owner", "holder")
 
     def _sealed(self, body: str) -> str:
         key = self._secret.encode("utf-8", "surrogatepass")

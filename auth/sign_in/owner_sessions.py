@@ -33,8 +33,24 @@ class OwnerSessions:
         return token
 
     def is_open(self, token: str) -> bool:
+        return self._has(self._sign_in.bound_hash(token))
+
+    def witness(self, token: str) -> str:
+        """Shows that a session is open, and cannot be used as its token."""
+        stored = self._sign_in.bound_hash(token)
+        return f"{stored}.{self._sign_in.bound_hash(f'witness:{stored}')}"
+
+    def is_witnessed(self, witness: str) -> bool:
+        stored, _, mark = witness.partition(".")
+        return (
+            witness.isascii()
+            and self._has(stored)
+            and hmac.compare_digest(mark, self._sign_in.bound_hash(f"witness:{stored}"))
+        )
+
+    def _has(self, stored: str) -> bool:
         with self._database.read() as db:
-            return sessions.is_open(db, self._sign_in.bound_hash(token), self._clock())
+            return sessions.is_open(db, stored, self._clock())
 
     def close(self, token: str) -> None:
         with self._database.write() as db:

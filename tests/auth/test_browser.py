@@ -93,6 +93,8 @@ def test_the_owner_limits_and_approves_a_client_on_a_phone_without_script(tmp_pa
         assert "did not match" in page.get_by_role("alert").inner_text()
         check_every_look(page, "consent-wrong")
         sign_in(page, PASSWORD)
+        page.get_by_label("Use it anyway").check()
+        page.get_by_role("button", name="Approve").click()
         assert finish(http, page, client_id, callback)["iss"] == origin
 
         page.goto(start_consent(http, callback, "W" * 60)[1])

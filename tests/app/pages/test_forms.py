@@ -77,6 +77,8 @@ def test_one_token_is_made_shown_and_revoked(shared_owner, open_page):
     assert [each.name for each in roster.connections()] == ["Laptop"] and roster.identify(token)
     assert not any(token.encode() in file.read_bytes() for file in shared_owner.home.data_dir.glob("*.db*"))
     shared_owner.open(page, "/connections")
+    page.get_by_role("link", name="Revoke…").click()
+    assert roster.identify(token)
     press_every_way(button(page, "Revoke"), gone=True)
     assert not roster.identify(token)
 

@@ -1,13 +1,19 @@
 """A domain's name is one domain wherever a grant is typed or shown."""
 
+import re
+
+import httpx
+import pyotp
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
-from app.oauth.domain_names import read_domains, read_option, written_domains
+from app.oauth.domain_names import read_domains, read_option
 from auth.errors import BadChoice
 from auth.principal import Rights
 from brain.policy.core.domains import subject_slug
-from tests.auth.harness import CALLBACK, answer_of, authorization_query, exchange_form, ticket_of
+from tests.app.pages.conftest import owning
+from tests.auth.harness import CALLBACK, SEED, answer_of, authorization_query, exchange_form, ticket_of
+from tests.support.browser import PHONE, button, check_every_look, double_tap
 from tests.support.server import run_command
 
 
@@ -30,10 +36,9 @@ def titles(*names):
         (["A; B", "C/D", "🏠"], "A; B, C/D, 🏠", ["A; B", "C/D", "🏠"]),
     ],
 )
-def test_names_are_read_as_meant_and_written_to_be_read_again(existing, typed, meant):
+def test_names_are_read_as_meant(existing, typed, meant):
     known, slugs = titles(*existing), set(titles(*meant))
     assert read_domains(typed, known) == slugs
-    assert read_domains(written_domains(slugs, known), known) == slugs
 
 
 @pytest.mark.parametrize("existing", [["A", "B", "A, B"], ["A, B", "B, C"], ["A, B", "A, B, C"]])
@@ -71,7 +76,7 @@ def saved_again(owner):
         for each in form.css("[type=hidden], [type=text], [checked]")
     }
     assert owner.http.post(form.attributes["action"], data=fields).status_code == 303
-    return fields["domains"]
+    return form.css_first("[name=domain][checked]").parent.text()
 
 
 def test_the_command_grants_one_domain_and_connections_keeps_it(owner):
@@ -81,7 +86,7 @@ def test_the_command_grants_one_domain_and_connections_keeps_it(owner):
     )
     assert found_with(owner, made.stdout.strip()) == ["Health, Safety"]
     add_domains(owner, "Safety")
-    assert saved_again(owner) == '"Health, Safety"'
+    assert saved_again(owner) == "Health, Safety"
     assert found_with(owner, made.stdout.strip()) == ["Health, Safety"]
 
 
@@ -111,7 +116,7 @@ def test_a_grant_is_shown_and_saved_under_its_domains_present_name(owner):
     assert "job-old" in run_command(owner.home.data_dir, "token", "list").stdout
     for _ in range(2):
         assert found_with(owner, token) == ["Work"]
-        assert saved_again(owner) == '"Job, old"'
+        assert saved_again(owner) == "Job, old"
 
     later = roster.create_token("later", Rights("read", frozenset({"work"})))
     owner.post(f"connections/{roster.named('first').id}/rights", access="read", domains="Work")
@@ -166,3 +171,97 @@ def test_consent_starts_with_lean_and_connections_changes_it(owner, open_page):
     page.get_by_role("button", name="Save rights").click()
     page.get_by_text("Core mode").wait_for()
     assert {"outline", "search"} <= tools()
+
+
+def asking(owner):
+    """A client's id, and the address of its consent page."""
+    callback = f"{owner.server.origin}/callback"
+    client = owner.http.post("/register", json={"redirect_uris": [callback]}).json()["client_id"]
+    query = authorization_query(client, redirect_uri=callback)
+    return client, str(owner.http.get("/authorize", params=query).url)
+
+
+def test_consent_lists_domains_only_while_the_owner_is_signed_in(owner):
+    add_domains(owner, "Divorce")
+    _, url = asking(owner)
+    page = owner.http.get(url)
+    for decision in ("pick", "approve"):
+        form = {"ticket": ticket_of(page), "decision": decision, "warn": "1", "domains": "divorc"}
+        for proof in ({"password": "wrong"}, {"voucher": form["ticket"]}):
+            refused = owner.http.post("/authorize", data=form | proof)
+            assert refused.status_code == 401 and "divorce" not in (page.text + refused.text).lower()
+
+    listed = owner.sign_in().http.get(url)
+    assert "Divorce" in listed.text and 'name="password"' in listed.text
+    witness = owner.http.cookies["brainllm_signed_in"]
+    for part in (witness, *witness.split(".")):
+        assert owner.http.get("/brain", headers={"Cookie": f"brainllm_session={part}"}).status_code == 303
+    owner.post("sign-out")
+    assert "Divorce" not in owner.http.get(url, headers={"Cookie": f"brainllm_signed_in={witness}"}).text
+
+
+def test_a_password_given_for_the_list_holds_for_that_request_and_browser_alone(owner):
+    (_, url), (_, other) = asking(owner), asking(owner)
+    ticket = ticket_of(owner.http.get(url))
+    page = owner.http.post(
+        "/authorize", data={"ticket": ticket, "password": owner.password, "decision": "pick"}
+    )
+    form = {"ticket": ticket, "voucher": re.search(r'name="voucher" value="([^"]+)"', page.text)[1]}
+    assert (
+        owner.http.post("/authorize", data=form | {"ticket": ticket_of(owner.http.get(other))}).status_code
+        == 401
+    )
+    assert httpx.post(f"{owner.server.origin}/authorize", data=form, trust_env=False).status_code == 401
+    assert owner.http.get("/brain").status_code == 303
+    assert "code=" in owner.http.post("/authorize", data=form).headers["location"]
+
+
+def test_one_code_is_enough_to_pick_domains_and_mend_a_slip_on_the_consent_page(tmp_path, open_page):
+    with owning(tmp_path, BRAINLLM_OWNER_TOTP_SECRET=SEED) as owner:
+        add_domains(owner, "Work", "Health, Safety", "Cooking")
+        client, url = asking(owner)
+        page = open_page(PHONE)
+        page.goto(url)
+        page.get_by_label("Read only").check()
+        page.get_by_text("Limit what it sees").click()
+        page.get_by_label("Owner password").fill(owner.password)
+        page.get_by_label("Authenticator code").fill(pyotp.TOTP(SEED).now())
+        double_tap(button(page, "Pick from a list"))
+        page.reload()
+        page.get_by_label("Health, Safety").check()
+        page.get_by_label("And these, by name").fill("Cookign")
+        page.keyboard.press("Enter")
+        assert "Did you mean Cooking?" in page.get_by_role("alert").inner_text()
+        check_every_look(page, "consent-warning")
+        page.get_by_label("And these, by name").fill("Cooking")
+        button(page, "Approve").click()
+        page.wait_for_url("**/callback?*")
+        callback, code = page.url.partition("?")[0], httpx.URL(page.url).params["code"]
+        owner.http.post("/token", data=exchange_form(client, code, redirect_uri=callback))
+        (connection,) = owner.server.application.oauth.roster.connections()
+        assert connection.rights == Rights("read", {"health-safety", "cooking"}, mode="lean")
+
+
+def test_a_token_is_made_from_choices_that_outlast_a_warning_and_a_rename(owner, open_page):
+    work, _ = add_domains(owner, "Work", "Cooking")
+    roster = owner.server.application.oauth.roster
+    page = owner.open(open_page(), "/connections")
+    page.get_by_label("Name", exact=True).fill("Laptop")
+    page.get_by_label("Work", exact=True).check()
+    page.get_by_label("Expires").select_option("90 days")
+    page.get_by_label("And these, by name").fill("Cookign")
+    owner.agent("revise", noteId=work, title="Job")
+    button(page, "Make the token").click()
+    assert "cookign, work. Did you mean Cooking?" in page.get_by_role("alert").inner_text()
+    assert not roster.connections()
+    check_every_look(page, "connections-warning")
+    page.get_by_label("work", exact=True).uncheck()
+    page.get_by_label("Job").check()
+    page.get_by_label("Use it anyway").check()
+    button(page, "Make the token").click()
+    page.get_by_text("cookign: no such domain yet").wait_for()
+    (made,) = roster.connections()
+    assert made.rights.domains == {"job", "cookign"}
+    assert made.expires_at - made.created_at == pytest.approx(90 * 86400)
+    page.get_by_role("link", name="Revoke…").click()
+    check_every_look(page, "revoke")

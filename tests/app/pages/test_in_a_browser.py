@@ -95,7 +95,8 @@ def test_make_change_and_revoke_a_token(owner, open_page):
     button(card, "Save rights").click()
     expect(page.get_by_role("status")).to_contain_text("new rights")
     assert "created" in remember().text
-    button(card, "Revoke").click()
+    link(card, "Revoke…").click()
+    button(page, "Revoke").click()
     expect(page.get_by_role("status")).to_contain_text("Revoked")
     assert remember().status_code == 401
 

@@ -106,14 +106,15 @@ def test_unseen_text_is_not_made_public_or_called_fine(owner, open_page, path, a
 def test_an_old_page_does_not_bring_back_old_rights(owner, open_page):
     roster = owner.server.application.oauth.roster
     roster.create_token("Laptop", Rights("full"))
+    owner.agent("remember", kind="information", domain="Work", title="Desk", body="Oak.")
     page = owner.open(open_page(), "/connections")
     card = page.get_by_role("region", name="Laptop")
     card.get_by_text("Change its rights").click()
-    card.get_by_label("Only these domains").fill("Work")
+    card.get_by_label("Work", exact=True).check()
     roster.set_rights(roster.named("Laptop").id, Rights("read"))
     button(card, "Save rights").click()
     expect(page.get_by_role("alert")).to_contain_text("its rights were changed")
-    expect(card.get_by_label("Only these domains")).to_have_value("Work")
+    expect(card.get_by_label("Work", exact=True)).to_be_checked()
     assert roster.named("Laptop").rights == Rights("read")
     button(card, "Save rights").click()
     assert roster.named("Laptop").rights == Rights("full", frozenset({"work"}))
