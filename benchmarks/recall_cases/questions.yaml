@@ -49,6 +49,16 @@ English:
       evidence: {Reading/Middlemarch: Finished in March, Reading/Piranesi: two evenings, Reading/Stoner: Finished on the train, Reading/Small Things Like These: one sitting, Reading/Orbital: Finished in the tent}
     - query: walk me through buying the house, in order
       evidence: {House/Viewing: 17 May, House/Offer: 2 June, House/Survey: July 2025, House/Mortgage: 8 August, House/Completion: 19 September}
+    - query: What recipes have I saved?
+      evidence: {Cooking/Dal: Red lentils, Cooking/Sourdough: 500 g flour, Cooking/Tortilla de patatas: Seis huevos, Cooking/Flapjacks: golden syrup, Cooking/Chutney: Green tomatoes}
+    - query: give me a rundown of my health problems
+      evidence: {Health/Knee: wall sits, Health/Hay fever: Fexofenadine, Health/Shoulder: Slipped on ice, Asthma: Fostair}
+    - query: Name everyone I have notes on
+      evidence: {People/Next door: retired couple, People/Godson: octopuses, People/Old tutor: Lindqvist, People/Colleague: QGIS, People/Best friend: Vegan}
+    - query: what have I grown on the allotment so far
+      evidence: {Allotment/Potatoes: Charlotte, Allotment/Beans: Runner beans}
+    - query: What are my monthly outgoings?
+      evidence: {Money/Charity: £15, Money/Energy: £118, Mobile plan: £8, Money/Council tax: Band B}
   same title:
     - query: how are my photos backed up?
       evidence: {Photos/Backup: Synology}
@@ -129,6 +139,16 @@ German:
       evidence: {Konzerte/Elbphilharmonie: Mahlers Zweite, Konzerte/Stadtpark: Element of Crime, Konzerte/Johanniskirche: Orgelabend, Konzerte/Laeiszhalle: Igor Levit, Konzerte/Hurricane: Festival}
     - query: Wie lief das mit dem Segelschein, der Reihe nach?
       evidence: {Segeln/Anmeldung: 3. Mai, Segeln/Erste Stunde: 24. Mai, Segeln/Theorie: 5. Juli, Segeln/Durchgefallen: 16. August, Segeln/Bestanden: 27. September}
+    - query: Welche Versicherungen besitze ich?
+      evidence: {Policen/Beruf: Hiscox, Policen/Hausrat: HUK, Policen/Zähne: Zusatzversicherung, Policen/Ausland: Reiseschutz, Krankenkasse: Techniker}
+    - query: Was für Gerichte kann ich kochen?
+      evidence: {Küche/Grünkohl: Hafergrütze, Küche/Brot: Roggen, Küche/Rote Grütze: Johannisbeeren, Küche/Banana bread: bananas, Küche/Spargel: Dampf}
+    - query: Zähl meine Beschwerden auf
+      evidence: {Gesundheit/Rücken: Stehtisch, Gesundheit/Migräne: Rotwein, Gesundheit/Zahn: Füllung, Gesundheit/Blutwerte: Eisen}
+    - query: Nenne mir die Tiere in meinem Garten
+      evidence: {Garten/Maulwurf: Schutz, Garten/Igel: Reisighaufen}
+    - query: Was ist im Haus schon alles kaputtgegangen?
+      evidence: {Haus/Heizung: Umwälzpumpe, Haus/Fenster: Dichtungsband}
   same title:
     - query: Sicherung meiner Fotos
       evidence: {Fotos/Sicherung: USB-Platten}
@@ -209,6 +229,16 @@ French:
       evidence: {Travaux/Devis: 8 septembre, Travaux/Démolition: 29 septembre, Travaux/Plomberie: 20 octobre, Travaux/Carrelage: 17 novembre, Travaux/Réception: 12 janvier}
     - query: quelles sont toutes mes recettes ?
       evidence: {Cuisine/Gratin: Pommes de terre, Cuisine/Crêpes: farine, Cuisine/Vinaigrette: moutarde, Cuisine/Pumpkin soup: Roast, Cuisine/Confiture: Coings}
+    - query: Qu'est-ce que je cultive au potager ?
+      evidence: {Potager/Courgettes: Deux pieds, Potager/Cerisier: filet, Potager/Ail: Planté}
+    - query: Fais-moi la liste de mes proches
+      evidence: {Proches/Voisin: perceuse, Proches/Marraine: libraire, Proches/Belle-mère: porc, Proches/Cousine: Sage-femme, Proches/Témoin: meilleur ami}
+    - query: Quels soucis de santé ai-je eus ?
+      evidence: {Santé/Dos: gainage, Santé/Cheville: Entorse, Santé/Vue: Lentilles, Tension: ramipril}
+    - query: Fais le point sur mes finances
+      evidence: {Argent/Impôts: Prélèvement, Argent/Livret: livret A, Argent/Retraite: trimestres, Argent/Dons: Restos, Argent/Crédit: Mensualité}
+    - query: Cite les activités des enfants
+      evidence: {Enfants/Piscine: Bonnet, Enfants/Solfège: conservatoire}
   same title:
     - query: mes horaires au bloc
       evidence: {Bloc/Horaires: Prise de poste}
@@ -288,6 +318,16 @@ Spanish:
       evidence: {Cursos/Bollería: cruasanes, Cursos/Contabilidad: veinte horas, Cursos/Sin gluten: celíacos, Cursos/Chocolate: bombones, Cursos/Redes: Instagram, Cursos/Panettone: Milán}
     - query: Cronología del local de la segunda tienda
       evidence: {Local/Visita: 6 de octubre, Local/Contrato: 24 de noviembre, Local/Licencia: 2 de febrero, Local/Obra: 10 de abril, Local/Inauguración: 9 de mayo}
+    - query: ¿Qué postres sé hacer?
+      evidence: {Recetas/Roscón: azahar, Recetas/Magdalenas: copete, Recetas/Torrijas: canela, Recetas/Carrot cake: carrots}
+    - query: Hazme una lista de mis seguros
+      evidence: {Obrador/Seguro: Mapfre, Casa/Seguro: Línea Directa, Monte/Seguro: helicóptero}
+    - query: ¿Qué problemas de salud he tenido?
+      evidence: {Salud/Muñeca: férula, Salud/Piel: eccema, Salud/Análisis: glucosa, Diabetes: sitagliptina}
+    - query: ¿Quiénes son mis conocidos?
+      evidence: {Gente/Vecina: llaves, Gente/Ahijado: vinilos, Gente/Maestro: Jaca, Gente/Socia: tres mil, Gente/Contable: Se casa, Gente/Prima: Dublín, Gente/Repartidor: sacos}
+    - query: Repasa cómo van mis finanzas
+      evidence: {Dinero/Autónomos: cuota, Dinero/Ahorro: diez por ciento, Dinero/Préstamo: 9.000 euros, Dinero/Donativos: protectora}
   same title:
     - query: ¿Qué cubre el seguro de casa?
       evidence: {Casa/Seguro: cerrajero}
@@ -368,6 +408,16 @@ Russian:
       evidence: {Права/Автошкола: 2 июня, Права/Теория: 19 августа, Права/Провал: 23 сентября, Права/Пересдача: 28 октября, Права/Получение: 6 ноября}
     - query: какие рецепты у меня записаны?
       evidence: {Кухня/Плов: девзира, Кухня/Сырники: Творог, Кухня/Борщ: Свёклу, Кухня/Блины: На кефире, Кухня/Apple pie: sour apples, Кухня/Засолка: капусты}
+    - query: Назови мои проблемы со здоровьем
+      evidence: {Здоровье/Зрение: Минус четыре, Здоровье/Спина: поясницу, Желудок: рабепразол}
+    - query: Что я умею готовить?
+      evidence: {Кухня/Плов: девзира, Кухня/Сырники: Творог, Кухня/Борщ: Свёклу, Кухня/Блины: На кефире, Кухня/Apple pie: sour apples}
+    - query: Составь список дел к отпуску
+      evidence: {Отпуск/Hotel: Breakfast, Отпуск/Аптечка: Пластырь, Отпуск/Билеты: Ереван, Отпуск/Валюта: Менять}
+    - query: Какие у нас правила в биллинге?
+      evidence: {Billing/Деплой: ArgoCD, Billing/Ревью: одобрения, Billing/Округление: копейках, Billing/Логи: маскируем, Billing/Тесты: перед слиянием}
+    - query: Расскажи всё про мою машину
+      evidence: {Машина/Полис: Автостраховка, Машина/Шины: Летний, Машина/Ремонт: аккумулятор, Машина/Парковка: Место 117, Машина/Масло: 5W-30, Машина/Штрафы: за скорость}
   same title:
     - query: Где бэкап блога?
       evidence: {Blog/Бэкап: двух репозиториях}

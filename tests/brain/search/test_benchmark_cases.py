@@ -46,8 +46,9 @@ def test_the_labels_agree_with_the_notes(language):
     days = cases.writes(language)
     tuning, unseen = cases.questions(language), cases.questions(language, unseen=True)
     assert len(texts(days)) >= 100
-    assert Counter(bool(each.evidence) for each in tuning + unseen) == {True: 30, False: 30}
-    assert Counter(each.case for each in tuning) == Counter(each.case for each in unseen * 2)
+    assert Counter(bool(each.evidence) for each in tuning + unseen) == {True: 35, False: 30}
+    more = Counter({"many answers": 5})
+    assert Counter(each.case for each in tuning) == Counter(each.case for each in unseen * 2) + more
     # Cases only, so that a failure shows no held-out question.
     assert [each.case for each in tuning + unseen if not is_true(each, days)] == []
 
