@@ -1,7 +1,7 @@
 """`recall`: which notes, conversations and documents may be found, and what a result shows."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -21,7 +21,7 @@ from brain.policy.read.results import Recalled as Recalled
 from brain.search import breadth, excerpts, finder, pattern_scan
 from brain.search.corpus import Corpus
 from brain.search.patterns import compile_pattern
-from brain.search.query import MAX_TERMS, Query, parse
+from brain.search.query import MAX_TERMS, Query, parse, unquoted
 from brain.search.ranking import noise
 from brain.search.results import Found, Match
 from brain.search.semantic.meaning import Meaning
@@ -40,6 +40,7 @@ _WEAK = 0.5  # of the best score
 _SHORT_NOTE, _SHORT_REPLY = 800, 1000
 _MOST_UNKNOWN = 4  # words
 _FURTHER = "More passages: raise maxChars."  # shorter than the note on notes left out
+_UNQUOTED = "Nothing holds the quoted words, so these match the question without its quotes."
 _USUAL_STATUSES = (None, "", "active")
 _ORDERS: dict[tuple[OrderBy, Direction], Order] = {
     ("dateModified", "asc"): "updated",
@@ -80,13 +81,15 @@ class Search:
         return _ORDERS[self.order_by, self.direction or ("asc" if self.order_by == "title" else "desc")]
 
 
-def recall(view: View, search: Search, meaning: Meaning | None = None) -> Recalled:
+def recall(
+    view: View, search: Search, meaning: Meaning | None = None, remarks: Sequence[str] = ()
+) -> Recalled:
     text = search.query[:_LONGEST_QUERY].encode("utf-8", "replace").decode("utf-8").replace("\0", " ").strip()
     today = view.now.date()
     query = breadth.noted(parse(resuming.by_date(text, today), today, titles_only=search.titles_only))
     time = Timeframe(view, search, query)
     where = time.narrowed(_where(view, search))
-    notes = _unused(search)
+    notes = [*remarks, *_unused(search)]
     found, said, filed = Found([]), hits.Hits(), documents.Hits()
     seeks_notes, seeks_said = set(search.kinds or ()) != {hits.KIND}, hits.are_sought(view, search)
     ranked = not search.regex and bool(query.terms or query.days)
@@ -143,6 +146,12 @@ def recall(view: View, search: Search, meaning: Meaning | None = None) -> Recall
     if hits.KIND in (search.kinds or ()) and not view.caller.grant.private:
         notes.append("Conversations are private, and this connection has no private rights.")
     if not (found.matches or said.said or filed.matches):
+        # A question may misquote a title. Keywords in quotes ask whether those very words are there.
+        is_loose = ranked and query.is_question and search.fuzzy is not False and not remarks
+        if is_loose and (loose := unquoted(text)) != text:
+            retried = recall(view, replace(search, query=loose), meaning, [_UNQUOTED])
+            if retried["results"]:
+                return retried
         unknown = search.domain and unknown_subject(view, search.domain)
         if notes == [filed.caveat]:
             notes.insert(0, _nothing(view, search, query))

@@ -21,27 +21,29 @@ _IN_ORDER = _pattern(
     r"по порядку|в каком порядке|хронолог\w+",
 )
 _SUMMARY = _pattern(
-    r"summari[sz]e|(?:summary|overview)(?= of)|recap|sum up|everything(?= (?:about|on|i|we|you)\b)",
+    r"summari[sz]e|(?:summary|overview|rundown)(?= of)|recap|sum up|everything(?= (?:about|on|i|we|you)\b)",
     r"zusammenfassen|fasse?(?= .+ zusammen)"
     r"|(?:zusammenfassung|überblick)(?= (?:über|von|zu|de[rs]|mein))|alles(?= (?:über|zu))",
-    r"résume[rz]?(?=[- ](?:moi|l[ea]s?|m(?:on|a|es)|de|du|des)\b)|récapitul\w+|tout(?= (?:sur|ce qu))",
-    r"resum(?:e|en|ir)(?= (?:el|la|los|las|mis?|del?)\b)|resúmeme|todo(?= (?:sobre|lo que))",
+    r"résume[rz]?(?=[- ](?:moi|l[ea]s?|m(?:on|a|es)|de|du|des)\b)|récapitul\w+|le point(?= sur)|tout(?= (?:sur|ce qu))",
+    r"resum(?:e|en|ir)(?= (?:el|la|los|las|mis?|del?)\b)|resúmeme|^repasa|todo(?= (?:sobre|lo que))",
     r"подытож\w+|резюмируй\w*|подведи\w* итог\w*|кратко|вс[её](?= (?:о|об|про) )",
 )
 _LIST = _pattern(
     r"(?:^|(?<=you )|(?<=please ))list|(?<=a )list(?= of)|enumerate"
-    r"|all(?= (?:of|my|our|the|his|her|their)\b)|^(?:all|every)",
-    r"^liste|auflisten|aufzählen|(?:alle|sämtliche)(?! (?:\d|zwei|drei|paar))",
-    r"lister|listez|énumère|énumérez|tou(?:te)?s(?= (?:les|mes|nos|ses)\b)",
-    r"^lista|enumera|tod[oa]s(?= (?:los|las|mis|sus|nuestr[oa]s)\b)",
-    r"перечисл(?:и|ите|ить)|^список|вс(?:е|ех)(?= (?:мои|наши))|^все",
+    r"|all(?= (?:of|my|our|the|his|her|their)\b)|^(?:all|every)|(?:^name )?everyone",
+    r"^liste|auflisten|aufzählen|^zähle?(?= .+ auf)|(?:alle|sämtliche)(?! (?:\d|zwei|drei|paar))",
+    r"liste(?= des?\b)|lister|listez|énumère|énumérez|tou(?:te)?s(?= (?:les|mes|nos|ses)\b)",
+    r"^lista|(?<=una )lista|enumera|tod[oa]s(?= (?:los|las|mis|sus|nuestr[oa]s)\b)",
+    r"перечисл(?:и|ите|ить)|(?:^|(?<=составь ))список|вс(?:е|ех)(?= (?:мои|наши))|^все",
 )
 # A count, or a plural after "which". These words stay, since one of them may be the subject.
 _SEVERAL = _pattern(
-    r"how many|(?:which|what)(?: \w+)? \w{2,}[a-hj-rtv-z]s(?= (?:have|has|had|do|does|did|are|were)\b)",
-    r"wie ?viele|welche[n]? \w+(?= (?:habe|haben|hatte|hatten|war|waren|sind|gibt)\b)",
+    r"how many|(?:which|what)(?: \w+)? \w{2,}[a-hj-rtv-z]s(?= (?:have|has|had|do|does|did|are|were)\b)"
+    r"|(?:what|which|who) (?:are|were)|so far",
+    r"wie ?viele|welche[n]? \w+(?= (?:habe|haben|hatte|hatten|war|waren|sind|gibt)\b)"
+    r"|(?:welche|was für) \w+e[nr]?|alles",
     r"combien de|quel(?:le)?s",
-    r"cuánt[oa]s|cuáles|^qué \w+[aeo]s",
+    r"cuánt[oa]s|cuáles|quiénes|^qué \w+[aeo]s",
     r"сколько раз|каки[ех]",
 )
 _KINDS: tuple[tuple[Breadth, re.Pattern[str]], ...] = (

@@ -10,7 +10,7 @@ from itertools import islice
 from typing import NamedTuple, Self
 
 from brain.deferral import deferrable
-from brain.search.text import dates
+from brain.search.text import boilerplate, dates
 from brain.search.text.english import STOP_WORDS, stems
 from brain.search.text.passages import Block, Passage, html_blocks, plain_blocks
 from brain.search.text.roots import root_tokens
@@ -34,6 +34,7 @@ class Names(NamedTuple):
     titles: str  # its own, then its aliases, a line each
     subjects: str
     thread: str
+    domain: str = ""  # which is also among the subjects
 
 
 class Chunk(NamedTuple):
@@ -48,14 +49,13 @@ class Chunk(NamedTuple):
     stems: list[str]  # of each passage, with a space at both ends
     frames: list[str]  # stems of each passage's section and lead, likewise
     days: list[tuple[int, str, str]]  # passage (-1 for the whole note), first day, last day
+    domain: str = ""  # "Lisbon: four nights" is a trip only to a model that is told of "travel"
 
     @classmethod
     def from_row(cls, row: ChunkRow) -> Self:
         chunk_id, key, digest, body = row
-        title, head, passages, stemmed, frames, days = json.loads(zlib.decompress(body))
-        return cls(
-            chunk_id, key, digest, title, head, list(map(Passage._make, passages)), stemmed, frames, days
-        )
+        title, head, passages, *rest = json.loads(zlib.decompress(body))
+        return cls(chunk_id, key, digest, title, head, list(map(Passage._make, passages)), *rest)
 
     @property
     def body(self) -> bytes:
@@ -131,16 +131,17 @@ def build(key: int, digest: int, names: Names, passages: list[Passage], earlier:
         key,
         digest,
         f"{names.thread} {title}".lstrip(),
-        "\n".join(known[name] for name in names),
+        "\n".join(known[name] for name in names[:3]),
         passages,
         [known[text] for text in texts],
         [known[frame] for frame in frames],
         _days(title, passages),
+        names.domain,
     )
 
 
 def _frame(passage: Passage) -> str:
-    return f"{passage.section} {passage.lead}"
+    return f"{boilerplate.unstamped(passage.section)} {passage.lead}"
 
 
 def _days(title: str, passages: list[Passage]) -> list[tuple[int, str, str]]:

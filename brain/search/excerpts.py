@@ -14,7 +14,7 @@ _WEAKEST = 9.0  # points below its note's best passage
 _SHORTEST = 260  # characters of a passage that is cut to make room for others
 _CUT = "… [cut: raise maxChars]"
 # A passage that takes back its own words would mislead if it were cut.
-_TAKES_BACK = re.compile(
+TAKES_BACK = re.compile(
     r"\b(?:(?:correction|update|edit|korrektur|nachtrag|mise à jour|corrección|actualización|поправка)\W{0,3}[:(]"
     r"|actually|no longer|any ?more|nicht mehr|ya no|больше не)(?!(?<=\w)\w)",
     re.I,
@@ -89,7 +89,7 @@ def _levelled(matches: Sequence[Match], share: int, sought: Sequence[str]) -> Se
     bests = (match.hits[0] for match in matches)
     cuts = (
         hit
-        if cost(hit, False) <= room or _TAKES_BACK.search(hit.passage.text)
+        if cost(hit, False) <= room or TAKES_BACK.search(hit.passage.text)
         else cut(hit, room - 1, sought, room // 2) or hit
         for hit in bests
     )

@@ -47,6 +47,8 @@ class Finder:
 
     def best(self, where: Where, limit: int) -> Found:
         ids = self._by_words(where, max(SHORTLIST, 2 * limit + 2, self._per_note))
+        named = self._named(where)
+        ids += named[-self._per_note :]
         caveat = None
         likeness: Likeness = {}
         asked = None
@@ -60,7 +62,7 @@ class Finder:
             assert self._meaning
             self._meaning.failed(error)
             caveat = KEYWORDS_ONLY
-        loaded = self._corpus.load(ids)
+        loaded = self._corpus.load(dict.fromkeys(ids))
         likeness = self._corpus.aligned(likeness)
         if asked:  # a note in a language that the model does not read is ranked by its words alone
             foreign = {chunk.digest for chunk in loaded if not asked.reads(sample_of(chunk))}
@@ -72,6 +74,7 @@ class Finder:
             matches = self._rank(loaded, likeness, "lenient")
             unjudged = partial(self._rank, loaded, likeness)
             matches = rerank.reconsidered(matches, {chunk.id: chunk for chunk in loaded}, judge, unjudged)
+        currency.lead_with(set(named), matches)
         currency.weigh(self._query, matches)
         matches = currency.with_replacements(self._corpus, matches, partial(self.of_note, where))
         keeps_archived = where.archived is None or self._corpus.keeps_superseded
@@ -105,6 +108,15 @@ class Finder:
         if where.archived is False and not self._query.is_exact:
             ids += self._among_first(replace(where, archived=True, statuses=["superseded"]), _SUPERSEDED)
         return list(dict.fromkeys(ids))
+
+    def _named(self, where: Where) -> list[int]:
+        """Chunks of the notes whose title or alias is all that the query asks: "Ines Prado", "who is Ines Prado?"."""
+        query = self._query
+        if self._corpus.is_of_documents:
+            return []
+        name = " ".join(term.word for term in query.terms) if query.is_question else query.text.strip('"')
+        notes = (replace(where, title=name), replace(where, alias=name))
+        return [each for by in notes for each in self._corpus.chosen(by)]
 
     def _by_meaning(self, asked: Asked, where: Where) -> list[int]:
         nearest = asked.nearest()

@@ -15,7 +15,7 @@ from brain.store import Note, rows
 from brain.store.database import Connection
 from brain.store.search import tables
 
-FORMAT = 6  # raise it whenever passages, words, stems or tokens change
+FORMAT = 7  # raise it whenever passages, words, stems or tokens change
 CHUNK_SIZE = 7000  # characters
 
 _FEW = 2  # chunks: an edit of no more uses their stems again
@@ -119,6 +119,7 @@ def _names(connection: Connection, note: Note) -> Names:
         "\n".join([note.title, *note.values("alias")]),
         slugs if spelled == slugs else f"{slugs} {spelled}",
         thread,
+        (note.label("domain") or "").replace("-", " "),
     )
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from functools import cached_property
 from typing import Literal
 
 from brain.search.text import dates, languages
@@ -31,6 +32,12 @@ _PIECE = re.compile(r"[^\s,;?!()]+(?:,\d{3})*")
 _JOINED = re.compile(r"\w[-_./\\:@]+\w")
 _HIRAGANA = re.compile("[\u3041-\u3096]+")
 _ASKS_WHEN = re.compile(r"\s*(?:when|how long|(?:in |on )?(?:what|which) (?:date|day|month|year))\b", re.I)
+_MY = (  # folded, in English, German, French, Spanish and Russian
+    r"my|our|(?:mein|unser)(?:e[mnrs]?)?|mon|ma|mes|notre|nos|mis?|nuestr[oa]s?"
+    r"|мо(?:[иеюя]|и[мх]|е[им]|ему|его)|наш\w{0,3}"
+)
+_POSSESSIVE = re.compile(_MY)
+_FIRST_PERSON = re.compile(rf"{_MY}|i|we|ich|wir|je?|nous|hemos|tengo|я|мы|меня|нас")
 
 Breadth = Literal["list", "summary", "order"]
 
@@ -44,6 +51,7 @@ class Term:
     named: bool = False  # a name or an identifier, which is worth finding even alone
     variants: dict[str, float] = field(default_factory=dict)  # other stems that count, and for how much
     corrected: bool = False  # no note holds it, and its variants are guesses at what was meant
+    is_subject: bool = False  # it follows "my" or "the", as the thing that is asked about does
 
     @property
     def is_phrase(self) -> bool:
@@ -70,6 +78,11 @@ class Query:
     is_foreign: bool = False  # it has the grammar of a language other than English
     languages: Sequence[str] = ()  # those whose grammar it has
     breadth: Breadth | None = None  # if it has many answers
+
+    @cached_property
+    def is_personal(self) -> bool:
+        """Whether it is about the one who asks, and so no question of general knowledge."""
+        return any(map(_FIRST_PERSON.fullmatch, words(self.text)))
 
     @property
     def is_exact(self) -> bool:
@@ -110,6 +123,10 @@ def parse(text: str, today: date, *, titles_only: bool = False) -> Query:
         is_foreign=not grammar.words.isdisjoint(everything),
         languages=grammar.languages,
     )
+
+
+def unquoted(text: str) -> str:
+    return _QUOTED.sub(r"\1", text)
 
 
 class _Reader:
@@ -156,6 +173,9 @@ class _Reader:
                 self._words(piece[0], found, opens=position == 0)
                 if before and found and before[-1] in DETERMINERS and found[0] in NOUN_STOP_WORDS:
                     nouns.append(found[0])
+                if before and (before[-1] == "the" or _POSSESSIVE.fullmatch(before[-1])):
+                    for term in self.terms.values():
+                        term.is_subject |= term.word == " ".join(found)
             before = found
         self._nouns(nouns)
 
@@ -231,7 +251,11 @@ class _Reader:
 
 def _weight(word: str, usual: float) -> float:
     # Hiragana mostly spells Japanese grammar.
-    return FRAMING_WEIGHT if word in FRAMING_WORDS or _HIRAGANA.fullmatch(word) else usual
+    return (
+        FRAMING_WEIGHT
+        if word in FRAMING_WORDS or word in languages.FRAMING_WORDS or _HIRAGANA.fullmatch(word)
+        else usual
+    )
 
 
 def _is_name(piece: str, *, opens: bool) -> bool:

@@ -93,7 +93,7 @@ class DatedCorpus(Corpus):
             built = chunks.build(
                 chunk.key, chunk.digest, chunks.Names(entry.title, "", ""), passages, [chunk]
             )
-            chunk = built._replace(id=chunk.id, title=chunk.title, head=chunk.head)
+            chunk = built._replace(id=chunk.id, title=chunk.title, head=chunk.head, domain=chunk.domain)
         return chunk._replace(passages=[self._shown(entry, passage) for passage in passages])
 
     def _days_of(self, entry: Entry) -> dict[Passage, list[str]] | None:

@@ -196,7 +196,7 @@ class Timeframe:
             heir = stored[place] if place else None
             score = scores.get(passage)
             if self._cue and heir and best and heir.passage == best.passage and best.score >= least:
-                score = best.score  # the note was found by what it says now
+                score = max(best.score, score or best.score)  # the note was found by what it says now
             if score is None or (self._is_unasked and not corpus.is_sought(row)):
                 continue
             hits.append(Hit(score, 0, nth, timeline.marked(row)))

@@ -7,6 +7,7 @@ from dataclasses import replace
 from brain.search.finder import Finder
 from brain.search.ranking.weights import WEIGHTS
 from brain.search.results import Match
+from brain.search.text import dates
 from brain.store import View, Where
 
 _SMALL = 10  # notes in a domain
@@ -44,7 +45,10 @@ def in_time_order(matches: list[Match], limit: int) -> list[Match]:
     related = (each for each in matches if not (is_judged and each.likeness is None))
     best |= {each.entry.id for each in related if domain and each.entry.domain == domain}
     events = [each for each in matches if each.entry.id in best][:limit]
-    events.sort(key=lambda each: (each.entry.created, each.entry.created_at))
+    named = {each.entry.id: day for each in events if (day := _day_named(each))}
+    if len(named) > max(1, len(events) // 3):  # where events are dated, the other notes are no events
+        events = [each for each in events if each.entry.id in named]
+    events.sort(key=lambda each: (named.get(each.entry.id, each.entry.created), each.entry.created_at))
     return [*events, *(each for each in matches if each not in events)]
 
 
@@ -54,6 +58,12 @@ def advice(matches: Sequence[Match], room: int) -> str:
     domains = Counter(each.entry.domain for each in matches if each.entry.domain).most_common(1)
     listing = "".join(f', or query="*" with domain="{domain}"' for domain, _ in domains)
     return f"There may be more, in other words: try those{listing}."
+
+
+def _day_named(match: Match) -> str | None:
+    """In its title or its best passage."""
+    text = " ".join([match.entry.title, *(hit.passage.text for hit in match.hits[:1])])
+    return next((each.spans[0].first for each in dates.mentions(text, None)), None)
 
 
 def _domain_of(best: list[Match]) -> str | None:

@@ -5,8 +5,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from brain.search.conversations.english import RETRACTION
 from brain.search.conversations.tokens import spans
 from brain.search.conversations.weights import WEIGHTS
+from brain.search.excerpts import TAKES_BACK
 from brain.store.conversations.reader import Conversation
 from brain.store.conversations.search import Chunk
 
@@ -46,11 +48,22 @@ class Said:
         return max(self.close_coverage, min(self.likeness * WEIGHTS.likeness_as_coverage, 1.0))
 
     def passage(self, size: int = USUAL) -> str:
-        """With an ellipsis wherever the message has more."""
+        """With an ellipsis wherever the message has more, and with the user's last correction after it."""
         _, start, end = self._best(size)
-        before = "…" if self.chunk.start or self.text[:start].strip() else ""
-        after = "…" if self.goes_on or self.text[end:].strip() else ""
-        return before + self.text[start:end].strip() + after
+        text = "…" * bool(self.chunk.start or self.text[:start].strip()) + self.text[start:end].strip()
+        if self.chunk.speaker == "user" and (correction := self._correction(end)):
+            gap = " … " if self.text[end : correction[0]].strip() else " "
+            text, end = text + gap + self.text[slice(*correction)].strip(), correction[1]
+        return text + "…" * bool(self.goes_on or self.text[end:].strip())
+
+    def _correction(self, after: int) -> tuple[int, int] | None:
+        """The extent of the last clause that takes something back, with what follows it in a short passage."""
+        later = [(start, end) for start, end, _, _ in self._parts if start >= after]
+        for start, end in reversed(later):
+            clause = self.text[start:end].lstrip(" *(")
+            if RETRACTION.match(clause) or TAKES_BACK.match(clause):
+                return start, max(stop for _, stop in later if stop - start <= SHORT or stop == end)
+        return None
 
     @cached_property
     def _parts(self) -> list[tuple[int, int, bool, Sequence[float]]]:

@@ -10,6 +10,7 @@ from brain.search.query import GRAMMAR_WEIGHT, Query, Term
 from brain.search.ranking.weights import WEIGHTS
 from brain.search.text.words import fold
 
+_LONG = 8  # letters, at which a near spelling is seldom another word
 _PLACES = ("title", "topic", "body", "fuzzy")
 _IN_HEAD = (WEIGHTS.in_title, WEIGHTS.in_subjects, WEIGHTS.in_thread)  # by line of a chunk's head
 _SPILL = (
@@ -31,7 +32,8 @@ class Evidence:
     coverage: float = 0.0  # the share of the query's words that it holds, the rare ones counting more
     named: int = 0  # if it holds a name from the query, how many chunks do
     essential: int = 0  # how many of the essential terms it holds
-    is_only: bool = False  # whether it alone holds one of those, and not as a guess at a typo
+    is_only: bool = False  # whether it alone holds one of those, and not as a guess at a short word's typo
+    has_subject: bool = False  # whether it holds the thing that is asked about, as it was spelt
     telling: bool = False  # whether it holds more of the query than its grammar
     places: set[str] = field(default_factory=set)
 
@@ -72,7 +74,10 @@ def weigh(corpus: Corpus, query: Query, chunks: list[Chunk]) -> list[Evidence]:
             )
             each.named = max(each.named, held * (term.stems in names))
             each.essential += term.is_essential
-            each.is_only |= term.is_essential and held == 1 and corpus.holds(term.stems)
+            each.is_only |= (
+                term.is_essential and held == 1 and (corpus.holds(term.stems) or len(term.stems) >= _LONG)
+            )
+            each.has_subject |= term.is_essential and term.is_subject and not term.corrected
             each.telling |= term.weight > GRAMMAR_WEIGHT
             base = sum(_IN_HEAD[line] * min(count, 1) for line, count in head.items())
             weights = [base] * len(sizes)

@@ -1,11 +1,13 @@
 """What is true now outranks what was once said: notes come before records, and replacements before the old."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Collection
 
 from brain.search.corpus import Corpus
 from brain.search.query import Query
 from brain.search.ranking.weights import WEIGHTS
 from brain.search.results import Match
+from brain.search.text.boilerplate import is_scaffold
 
 
 def weigh(query: Query, matches: list[Match]) -> None:
@@ -17,8 +19,25 @@ def weigh(query: Query, matches: list[Match]) -> None:
         if match.entry.is_record and not (query.days or query.asks_when):
             loss += WEIGHTS.outdone_record if 0 < match.coverage <= rival else WEIGHTS.record
         if loss:
-            match.score -= loss
-            match.hits = [hit._replace(score=hit.score - loss) for hit in match.hits]
+            _add(match, -loss)
+
+
+def lead_with(named: Collection[int], matches: list[Match]) -> None:
+    """Puts the notes of these chunks above those that only mention them, unless the server alone wrote them."""
+    own = [
+        each
+        for each in matches
+        if any(hit.chunk in named and (hit.passage.text or not is_scaffold(each.entry)) for hit in each.hits)
+    ]
+    rival = max((each.score for each in matches if each not in own), default=-math.inf)
+    if own and (lead := rival + WEIGHTS.replaced - own[-1].score) > 0:
+        for match in own:
+            _add(match, lead)
+
+
+def _add(match: Match, points: float) -> None:
+    match.score += points
+    match.hits = [hit._replace(score=hit.score + points) for hit in match.hits]
 
 
 def with_replacements(

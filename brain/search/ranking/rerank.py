@@ -58,4 +58,4 @@ def _text(chunk: Chunk, hit: Hit) -> str:
     section, text, lead = hit.passage
     before = chunk.passages[hit.position - 1]
     context = lead or (before.text[-_CONTEXT:] if hit.position and before.section == section else "")
-    return ": ".join(filter(None, (chunk.title, section, f"{context} {text}".strip())))
+    return ": ".join(filter(None, (chunk.domain, chunk.title, section, f"{context} {text}".strip())))

@@ -33,8 +33,11 @@ def rank(corpus: Corpus, query: Query, chunks: list[Chunk], likeness: Likeness, 
     trust = WEIGHTS.words_beside_meaning * covered if likeness else 1.0
     # A note that waits to be embedded must not lose its place for that.
     alike_enough = max((max(each) for each in likeness.values()), default=0.0)
+    is_own = noise.is_own(corpus, query)
     least = WEIGHTS.faintly_alike if sieve == "lenient" or alike_enough >= WEIGHTS.alike else WEIGHTS.alike
-    is_chance = noise.is_chance(corpus, query, evidence, [chunk.digest in likeness for chunk in chunks])
+    is_chance = noise.is_chance(
+        corpus, query, evidence, [chunk.digest in likeness for chunk in chunks], is_own
+    )
     matches: dict[int, Match] = {}
     for chunk, words in zip(chunks, evidence, strict=True):
         entry = entries[chunk.key]
@@ -44,7 +47,9 @@ def rank(corpus: Corpus, query: Query, chunks: list[Chunk], likeness: Likeness, 
             near, alike = _unless_bare(chunk, near), _unless_bare(chunk, alike)
         is_sure = not is_chance and noise.is_sure(query, words, max(near))
         nearest = max(alike, default=None)
-        may_answer = (nearest or 0) >= least if is_chance else noise.may_answer(query, words, nearest, least)
+        may_answer = (
+            (nearest or 0) >= least if is_chance else noise.may_answer(query, words, nearest, least, is_own)
+        )
         if not (sieve == "none" or is_sure or may_answer):
             continue
         match = matches.setdefault(chunk.key, Match(entry))

@@ -39,7 +39,7 @@ class Weights:
 
     # scoring.py: points for the best possible value of each sign
     passage_words: float = 4.9  # BM25, as a share of the best passage's
-    note_words: float = 2.2  # BM25, as a share of the best chunk's
+    note_words: float = 3.2  # BM25, as a share of the best chunk's
     nearby_coverage: float = 1.4  # of the passage, with what surrounds it
     days: float = 4.2
     own_meaning: float = 7.5
@@ -55,6 +55,7 @@ class Weights:
     faintly_alike: float = 0.2  # in its place, when the reranker will judge or another note reaches that
     covered: float = 0.32  # nearby coverage, where meaning is not known
     covered_if_long: float = 0.15  # in its place, for a query of more than four terms
+    covered_if_own: float = 0.2  # in its place, and in that of `covered_by_one`, for the asker's own affairs
     covered_if_unalike: float = 0.5  # the chunk's coverage, where meaning is known
     covered_and_alike: float = 0.35  # likeness, plus coverage times the next
     coverage_as_likeness: float = 0.25
@@ -62,16 +63,15 @@ class Weights:
     well_covered: float = 0.6
     well_known: int = 3  # chunks that hold a name of the query
     close_in_time: float = 0.5
-    # Beside a word that no note holds, one word is not enough, unless it is in a title or subject and covers this.
-    # Where meaning is not known, a word that one chunk alone holds counts too.
+    # Beside a word that no note holds, one word is not enough, unless it covers this, and is in a title or topic
+    # or follows "my" or "the". Where meaning is not known, a word that one chunk alone holds counts too.
     covered_by_one: float = 0.35
     covered_by_title: float = 0.2  # in its place for a title or subject, where meaning is not known
     some_notes: int = 30  # chunks; with fewer, most words are in no note
 
     # cues.py: points for the form of a passage
-    timed: float = 2.0  # it tells a time, and the query asks when
     substance: float = 0.7  # times the log of its length, as a share of an ample one
-    together: float = 0.35  # for each of up to two pairs of the query's words that stand close
+    opening: float = 1.0  # it begins with a word of the query, which is then likely its subject
 
     # finder.py: a short query whose best note covers more than this is not reranked
     fully_covered: float = 0.99
@@ -92,7 +92,7 @@ class Weights:
     archived: float = 1.5
     record: float = 1.2
     outdone_record: float = 5.0  # in its place, when a maintained note covers as much
-    replaced: float = 0.01  # the least by which a note stands below its replacement
+    replaced: float = 0.01  # the least by which a note stands below its replacement, or below a named one
 
 
 WEIGHTS = Weights()

@@ -30,7 +30,7 @@ class Source(NamedTuple):
 def texts_of(chunk: Chunk) -> list[str]:
     """Each passage as the model reads it."""
     return [
-        ": ".join(filter(None, (chunk.title, passage.section, passage.lead, passage.text)))
+        ": ".join(filter(None, (chunk.domain, chunk.title, passage.section, passage.lead, passage.text)))
         for passage in chunk.passages
     ]
 

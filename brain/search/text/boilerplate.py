@@ -20,6 +20,12 @@ _HEADING = re.compile(
     "Overview|Background|Present|Near-term|Long-term|Communication|Working style|Tools and stack|Core"
     r"|Current priorities|Operating|Corrections|Verifications|Last updated - [-\d]{10}"
 )
+_STAMP = re.compile(r"\bAddendum [—–-] [-:\d]+|\b(Withdrawn|Recovered|Reopened|Last updated) [—-] [-\d]{10}")
+
+
+def unstamped(section: str) -> str:
+    """The day in one of the server's headings says when text was written, and is no word of it."""
+    return _STAMP.sub(r"\1", section)
 
 
 def is_remark(markdown: str) -> bool:

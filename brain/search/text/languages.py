@@ -206,6 +206,13 @@ _TABLE = (
     ),
 )
 LANGUAGES = {language.name: language for language in _TABLE}
+# As in english.py: words that frame a request, in German, French, Spanish and Russian.
+FRAMING_WORDS = _set("""
+    bitte erzähl erzähle gib jetzt konnte nenn nenne sag wollte zeig zeige
+    actuellement dis dit donne fais maintenant montre raconte
+    ahora actualmente cuéntame dame dime hazme hecho muéstrame tenido
+    дай ещё назови напомни пожалуйста покажи расскажи сейчас скажи составь
+""")
 # Also common in English, and so no sign of another language by themselves.
 _LOOKALIKES = STOP_WORDS | _set("""
     ada ai al als aux ben bin c care chi ci co com come comment como con dal dan dell den die dir dos dove e ella

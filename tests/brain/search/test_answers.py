@@ -172,3 +172,62 @@ def test_one_word_beside_an_unknown_one_is_chance(brain):
         assert titles(brain, query) == ["Tax"]
     assert titles(brain, "send form quickly")[0] == "Tax"
     assert sorted(titles(brain, "form")) == ["Shed", "Tax"]
+
+
+def test_one_word_is_enough_if_it_is_the_thing_asked_about(brain):
+    for number in range(25):
+        brain.note(f"Filler {number}")
+    brain.note("Desk", "The laptop is a ThinkPad. I mean to ring the dentist.")
+    brain.note("Bag", "It holds a laptop. I mean to show the dentist.")
+    inform(brain, "Allotment", "Beans", "They go out after the frost.")
+    for query in ("what brand is my laptop?", "when is the dentist appointment?"):
+        assert sorted(titles(brain, query)) == ["Bag", "Desk"]
+    assert titles(brain, "list the crops and vegetables grown on the allotment") == ["Beans"]
+    assert titles(brain, "What does my tattoo mean?") == titles(brain, "laptop brand") == []
+
+
+@pytest.mark.parametrize("query", ["Ines Prado", "ines prado", '"Ines Prado"', "Who is Ines Prado?", "Nes"])
+def test_a_note_that_the_query_names_comes_before_mentions(brain, query):
+    brain.note("Ines Prado", "Tall.", aliases=["Nes"])
+    for number in range(30):
+        brain.note(
+            f"Call {number} with Ines Prado, or Nes",
+            "Ines Prado rang. Nes, as Ines Prado is called, is well.",
+        )
+    assert titles(brain, query)[0] == "Ines Prado"
+
+
+def test_the_date_of_an_addendum_is_no_word_of_it(brain):
+    brain.note("Boiler", "It was fitted.")
+    brain.note("Boiler", "The valve was changed.")
+    year = brain.recall(query="valve")["results"][0]["updated"][:4]
+    brain.note("Budget", f"For {year} it is tight.")
+    assert titles(brain, f"budget {year}") == ["Budget"] and titles(brain, "addendum") == []
+    assert titles(brain, f"valve in {year}")[0] == "Boiler"
+
+
+def test_a_question_with_a_wrong_quotation_is_asked_without_it(brain):
+    brain.note("Reading", "I finished Seven Summers, the novel, in May.")
+    question = 'When did I finish the novel "Seven Long Summers"?'
+    reply = brain.recall(query=question)
+    assert [each["title"] for each in reply["results"]] == ["Reading"] and "without its quotes" in reply[
+        "note"
+    ]
+    assert titles(brain, question, fuzzy=False) == titles(brain, 'novel "Seven Long Summers"') == []
+    assert brain.recall(query='Who sang "Blue Moon"?')["note"].startswith("Nothing matches.")
+
+
+def test_events_go_by_the_days_that_they_name(brain):
+    inform(brain, "House", "Keys", "The purchase was done on 19 September 2025.")
+    inform(brain, "House", "Bins", "They go out on Thursdays.")
+    inform(brain, "House", "Offer", "The purchase was agreed on 2 June 2025.")
+    assert titles(brain, "walk me through the purchase") == ["Offer", "Keys", "Bins"]
+
+
+@pytest.mark.parametrize("correction", ["Actually, make it Tuesday.", "Correction: it is on Tuesday."])
+@pytest.mark.parametrize("query", ["when is the regatta?", "list every regatta"])
+def test_a_message_is_shown_with_its_own_correction(brain, query, correction):
+    filler = "There is much to pack, and the van is small. " * 25
+    capture(brain.home, chat("Plans", f"The regatta is on Monday. {filler}{correction}"))
+    (passage,) = brain.recall(query=query)["results"][0]["passages"]
+    assert "regatta is on Monday" in passage and passage.endswith(f" … {correction}")
