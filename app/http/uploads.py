@@ -1,7 +1,7 @@
 """The page behind an upload link. Its secret is the only credential, and it acts as the client that asked for it."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Sequence
+from collections.abc import AsyncGenerator, Iterable, Sequence
 from functools import partial
 
 from starlette.concurrency import run_in_threadpool
@@ -28,7 +28,7 @@ from brain.store import Note
 MAX_FILES = 20
 MAX_TOTAL = 100 * 2**20
 _MAX_SECONDS = 15 * 60
-_LIMITS = f"Up to {MAX_FILES} files of {MAX_BYTES >> 20} MB each, and {MAX_TOTAL >> 20} MB in all."
+LIMITS = f"Up to {MAX_FILES} files of {MAX_BYTES >> 20} MB each, and {MAX_TOTAL >> 20} MB in all."
 _HEADERS = PAGE_HEADERS | {
     "Content-Security-Policy": f"{PAGE_HEADERS['Content-Security-Policy']}; form-action 'self'",
     # The path is the secret. With no-referrer, the form would be sent with "Origin: null".
@@ -59,7 +59,9 @@ class Uploads:
                 )
             form = await _read_form(request)
             try:
-                await run_in_threadpool(self._store, secret, link, _files(form, title))
+                await run_in_threadpool(
+                    self._store, secret, link, chosen_files((part for _, part in form.multi_items()), title)
+                )
             finally:
                 await form.close()
         except BrainError as error:
@@ -105,7 +107,7 @@ class Uploads:
 
 async def _read_form(request: Request) -> FormData:
     """Starlette keeps each file past its first megabyte on disk."""
-    too_large = BrainError("too_large", "That is too much at once. Nothing was stored.", _LIMITS)
+    too_large = BrainError("too_large", "That is too much at once. Nothing was stored.", LIMITS)
     most = MAX_TOTAL + 2**16  # with the parts' headers
 
     async def chunks() -> AsyncGenerator[bytes, None]:
@@ -128,21 +130,21 @@ async def _read_form(request: Request) -> FormData:
         raise BrainError("incomplete", "The files did not arrive whole.", "Send them again.") from error
 
 
-def _files(form: FormData, title: str) -> list[uploads.File]:
+def chosen_files(parts: Iterable[UploadFile | str], title: str = "") -> list[uploads.File]:
     def whole(part: UploadFile) -> bytes:
         part.file.seek(0)
         return part.file.read()
 
     files = []
-    for _, part in form.multi_items():
+    for part in parts:
         if isinstance(part, UploadFile) and part.filename:  # an input that was left empty has no name
             name = part.filename.replace("\\", "/").rpartition("/")[2]
-            refuse_large(name[:80], part.size or 0, _LIMITS)
+            refuse_large(name[:80], part.size or 0, LIMITS)
             files.append(uploads.File(uploads.renamed(name, title), partial(whole, part), part.content_type))
     if not files:
         raise BrainError("missing_param", "No file was chosen.", "Choose a file or take a photo first.")
     if len(files) > MAX_FILES:
-        raise BrainError("too_large", "Those are too many files. Nothing was stored.", _LIMITS)
+        raise BrainError("too_large", "Those are too many files. Nothing was stored.", LIMITS)
     return files
 
 
@@ -154,5 +156,5 @@ def _page(error: BrainError | None, link: uploads.Link | None = None, note: Note
         error=error,
         link=link,
         note=note,
-        limits=_LIMITS,
+        limits=LIMITS,
     )

@@ -9,15 +9,13 @@ from app.pages import (
     browse,
     connections,
     conversations,
-    editing,
     forgetting,
     graph,
     home,
-    notes,
     search,
     upkeep,
-    versions,
 )
+from app.pages.note import creating, editing, files, organising, reading, relating, versions
 from app.pages.site import ROOT, Site
 
 __all__ = ["ROOT", "Site", "page_routes"]
@@ -28,7 +26,11 @@ _MODULES = (
     browse,
     search,
     upkeep,
-    notes,
+    reading,
+    creating,
+    organising,
+    relating,
+    files,
     editing,
     forgetting,
     versions,

@@ -30,7 +30,7 @@ def _attribute(tag: str, name: str, value: str) -> str | None:
     if name not in ("src", "href"):
         return value
     if attachment := attachment_of(value):
-        return link("attachments", attachment)
+        return link("attachments", attachment, *(["view"] if name == "href" else []))
     if name == "src":
         return value if is_embedded_image(value) else None
     if note_id := links.note_of(value):
@@ -60,9 +60,14 @@ _CLEANER = nh3.Cleaner(
 def body(view: View, note: Note) -> Markup:
     if not note.is_html:
         return Markup("<pre>{}</pre>").format(note.content) if note.content else Markup()
-    html = split_header(note.content)[1].replace(numbering.OPENING, '<ul type="none">')
+    return markup(view, split_header(note.content)[1], note.id)
+
+
+def markup(view: View, html: str, note_id: str = "") -> Markup:
+    """Its wikilinks are looked up as from that note."""
+    html = html.replace(numbering.OPENING, '<ul type="none">')
     html = _ALIGNED.sub(r'<\1 align="\2"', html)
-    reader, source = view.links, view.entry(note.id)
+    reader, source = view.links, view.entry(note_id)
 
     def anchor(wikilink: Wikilink) -> str | None:
         target = reader.target(wikilink.place, source)

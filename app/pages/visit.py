@@ -147,9 +147,11 @@ class Visit:
             **usual | context,
         )
 
-    def done(self, receipt: Mapping[str, Any], message: str, *parts: object, **query: object) -> Response:
+    def done(
+        self, receipt: Mapping[str, Any], message: str, *parts: object, anchor: str = "", **query: object
+    ) -> Response:
         """Goes on to another page, which shows the message."""
-        return redirect(link(*parts, **query, done=self._key(receipt, message)))
+        return redirect(link(*parts, **query, done=self._key(receipt, message)) + (anchor and f"#{anchor}"))
 
     def back(self, receipt: Mapping[str, Any], message: str, anchor: str = "") -> Response:
         """Returns to the page that the form was on: at the element with this id, or that of its `anchor` field."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from brain.document.diffs import Change, changes
 from brain.document.html import tags
@@ -12,10 +12,12 @@ from brain.document.structure import closed
 
 _COMPARED_LENGTH = 2000
 
+Kept = Literal["both", "ours", "theirs"]
+
 
 @dataclass(frozen=True)
 class Merged:
-    """`conflicted` means that both sides changed the same text; `html` then holds ours followed by theirs."""
+    """`conflicted` means that both sides changed the same text; `html` then holds what `merge` was to keep."""
 
     html: str
     conflicted: bool = False
@@ -79,7 +81,8 @@ def _members(node: Node) -> list[Node]:
 
 
 class _Merger:
-    def __init__(self) -> None:
+    def __init__(self, keep: Kept, one_author: bool) -> None:
+        self._keep, self._one_author = keep, one_author
         self.conflicted = False
 
     def merged(self, base: list[_Unit], ours: list[_Unit], theirs: list[_Unit]) -> list[str]:
@@ -115,8 +118,11 @@ class _Merger:
             inner := self._inside(base[0], ours[0], theirs[0])
         ):
             return [inner]
-        # Two additions at one place both stand, and are no conflict.
-        self.conflicted |= bool(base)
+        # Two additions at one place both stand, and are no conflict, unless one may be a draft of the other.
+        if base or (self._one_author and not set(other) <= set(mine)):
+            self.conflicted = True
+            if self._keep != "both":
+                return [unit.html for unit in (ours if self._keep == "ours" else theirs)]
         written, position = [], 0
         for _, end, new_start, new_end in changes(mine, other):
             written += [unit.html for unit in (*ours[position:end], *theirs[new_start:new_end])]
@@ -143,11 +149,11 @@ def _blocks(html: str) -> list[_Unit]:
     return _units(html, grouped(parse(html).root.children))
 
 
-def merge(base: str, ours: str, theirs: str) -> Merged:
-    """Combine two bodies that were edited apart from `base`. No text that either side wrote is lost."""
+def merge(base: str, ours: str, theirs: str, keep: Kept = "both", *, one_author: bool = False) -> Merged:
+    """Combine two bodies that were edited apart from `base`. With "both", a conflict gives ours, then theirs."""
     if theirs in (base, ours):
         return Merged(ours)
     if ours == base:
         return Merged(theirs)
-    merger = _Merger()
+    merger = _Merger(keep, one_author)
     return Merged("\n".join(merger.merged(_blocks(base), _blocks(ours), _blocks(theirs))), merger.conflicted)

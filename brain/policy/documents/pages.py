@@ -37,16 +37,17 @@ class Page(paging.Part):
     remark: NotRequired[str | None]
 
 
-def listed(view: View, note: Note) -> Documents:
-    def about(attachment: Attachment) -> About:
-        found = _document(view, attachment)
-        if found is None or found.pages is None:
-            return {"title": attachment.title, "remark": _WAITING}
-        remark = found.remark if found.pages else f"It cannot be searched. {found.remark}"
-        return {"title": attachment.title, "pages": found.pages or None, "remark": remark}
+def about(view: View, attachment: Attachment) -> About:
+    found = _document(view, attachment)
+    if found is None or found.pages is None:
+        return {"title": attachment.title, "remark": _WAITING}
+    remark = found.remark if found.pages else f"It cannot be searched. {found.remark}"
+    return {"title": attachment.title, "pages": found.pages or None, "remark": remark}
 
+
+def listed(view: View, note: Note) -> Documents:
     every = documents_of(note)
-    shown = paging.fitting((about(each) for each, _ in every), _LIST_ROOM)
+    shown = paging.fitting((about(view, each) for each, _ in every), _LIST_ROOM)
     return {"documents": shown, "moreDocuments": len(every) - len(shown) or None} if every else {}
 
 

@@ -1,6 +1,7 @@
 """`label`: a note's labels, held to the values that the server can act on."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal, NotRequired
 
@@ -12,6 +13,7 @@ from brain.kinds import IMPORT_LABELS, KINDS, SEAL_LABELS, SEAL_WITHHELD, SINGLE
 from brain.policy.core import domains, layout, namesakes
 from brain.policy.core.bodies import Intake, refuse_unreadable
 from brain.policy.core.icons import icon_class
+from brain.policy.core.titles import clean_title
 from brain.policy.core.values import needed
 from brain.policy.projects.task_lists import TASKS_LABEL
 from brain.policy.write import lifecycle, rename
@@ -74,7 +76,7 @@ def label(
         kept = [
             each
             for each in note.values(name)
-            if (name == "topic" and value and each != domains.subject_slug(value))
+            if (name == "topic" and value and each not in (value, domains.subject_slug(value)))
             or (name == "alias" and value and title_key(each) != title_key(value))
         ]
         changed = note.with_labels(**{name: None}).with_values(name, kept)
@@ -91,6 +93,15 @@ def label(
         receipt["alsoPrivate"] = _hide_members(tx, note) or None
     _save(tx, changed, name)
     return receipt | {"value": stored or None}
+
+
+def add_topics(tx: Transaction, note_id: str, names: Sequence[str]) -> None:
+    """Beside those that it has, which `label` would replace."""
+    note = tx.require(note_id)
+    layout.refuse_container(tx, note, "labelled")
+    refuse_unreadable(note)
+    slugs = [domains.slug_of(tx, clean_title(Intake().text(each), "tag")) for each in names]
+    tx.save(note.with_values("topic", slugs))
 
 
 def _save(tx: Transaction, note: Note, name: str) -> None:

@@ -98,6 +98,10 @@ def target(view: View, note_id: str) -> Note:
     return note
 
 
+def add_all(tx: Transaction, note_id: str, files: Sequence[File]) -> list[Attached]:
+    return [_add(tx, target(tx, note_id), each) for each in files]
+
+
 def receive(tx: Transaction, secret: str, files: Sequence[File]) -> None:
     """Stores all the files and spends the link, or does neither. The same files again are no mistake."""
     link = find_link(tx, secret)
@@ -107,7 +111,7 @@ def receive(tx: Transaction, secret: str, files: Sequence[File]) -> None:
                 "blocked", "This link was used already, so these files were not stored.", ASK_AGAIN
             )
         return
-    ids = [_add(tx, target(tx, link.note_id), each)["id"] for each in files]
+    ids = [each["id"] for each in add_all(tx, link.note_id, files)]
     digests = {each.id: each.digest[:_DIGEST_LETTERS] for each in tx.require(link.note_id).attachments}
     spent = replace(link, stored=[digests[each] for each in ids])
     tx.set_state(_LINKS, tx.state(_LINKS) | {_hashed(secret): asdict(spent)})

@@ -24,7 +24,7 @@ def test_back_then_save_keeps_the_clients_text_and_the_owners(owner, open_page, 
     if by_link:
         link(page, "Edit").click()
     page.get_by_label("Text").fill("Oolong, and assam.")
-    owner.agent("revise", noteId=note, body="Never after six.")
+    owner.agent("revise", noteId=note, find="Oolong.", body="Never after six.")
     away_and_back(page)
     expect(page.get_by_role("status")).to_contain_text("Claude changed this note")
     button(page, "Save").click()

@@ -1,17 +1,15 @@
-"""One note, and its attachments."""
+"""One note, as it is read."""
 
 from typing import Any
-from urllib.parse import quote
 
 from starlette.responses import Response
 
 from app.links import link
 from app.pages import conversations, rendering
+from app.pages.note import files, organising, relating
 from app.pages.visit import Page, Visit, redirect
 from app.pages.work import on_note
-from app.templating import PAGE_HEADERS
 from brain.caller import OWNER
-from brain.errors import BrainError
 from brain.kinds import IMPORT_LABELS, SEAL_LABELS, SEAL_WITHHELD
 from brain.policy.core import layout
 from brain.policy.read import graph
@@ -27,11 +25,13 @@ _SHOWN_OTHERWISE = (
     "private",
     "reviewed",
     "gate",
+    "domain",
+    "topic",
+    "expires",
     *SEAL_LABELS,
     *IMPORT_LABELS,
     SEAL_WITHHELD,
 )
-_PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/avif")
 
 
 def _note(visit: Visit) -> Response:
@@ -54,10 +54,14 @@ def _note(visit: Visit) -> Response:
             "entry": view.entry(note_id),
             "holder": lifecycle.archived_holder(view, note),
             "trail": layout.folders_above(view, note),
-            "body": rendering.body(view, note),
+            "body": rendering.body(view, files.without_links(note)),
             "labels": [label for label in note.labels if label.name not in _SHOWN_OTHERWISE],
-            "relations": [(edge.name, view.entry(edge.target)) for edge in outward[:_MOST_LINKS]],
-            "backlinks": [(edge.name, view.entry(edge.source)) for edge in inward[:_MOST_LINKS]],
+            "relations": [
+                (relating.in_words(edge.name), view.entry(edge.target)) for edge in outward[:_MOST_LINKS]
+            ],
+            "backlinks": [
+                (relating.in_words(edge.name), view.entry(edge.source)) for edge in inward[:_MOST_LINKS]
+            ],
             "more_links": max(len(outward), len(inward)) > _MOST_LINKS,
             "children": view.find(
                 inside, "created desc" if dated else "title", limit=_CHILDREN_A_PAGE, offset=offset
@@ -68,6 +72,8 @@ def _note(visit: Visit) -> Response:
             "fixed": layout.place_of(view, note_id),
             "last": last and (view.clock.stamp(last[0].at), last[0].client),
             "can_add": note.is_record or (note.kind == "thread" and not note.has("threadShape")),
+            **organising.context(view, note),
+            **files.context(view, note),
             "offset": offset,
             "size": _CHILDREN_A_PAGE,
         } | on_note.context(visit, view, note)
@@ -78,28 +84,4 @@ def _note(visit: Visit) -> Response:
     return visit.page("note", **found)
 
 
-def _attachment(visit: Visit) -> Response:
-    def gather(view: View) -> Response:
-        owner = view.attachment_owner(visit.path["attachment"])
-        found = owner and next(each for each in owner.attachments if each.id == visit.path["attachment"])
-        if not found:
-            raise BrainError(
-                "not_found", "There is no such attachment.", "It may have been removed from its note."
-            )
-        name = quote(
-            "".join(char if char.isprintable() and char not in "/\\" else "_" for char in found.title),
-            safe="",
-        )
-        headers = {
-            **PAGE_HEADERS,
-            "Content-Disposition": f"attachment; filename*=UTF-8''{name}",
-            "Content-Security-Policy": "default-src 'none'; sandbox",
-        }
-        # Only a type that cannot hold a script keeps its name, so that a note can show its pictures.
-        mime = found.mime if found.mime in _PICTURES else "application/octet-stream"
-        return Response(view.blob(found.digest), headers=headers, media_type=mime)
-
-    return visit.home.read(OWNER, gather)
-
-
-PAGES: tuple[Page, ...] = (("GET", "/notes/{note}", _note), ("GET", "/attachments/{attachment}", _attachment))
+PAGES: tuple[Page, ...] = (("GET", "/notes/{note}", _note),)

@@ -1,62 +1,29 @@
-"""Creating, editing, archiving and erasing notes."""
+"""Editing, archiving and erasing notes."""
 
+from dataclasses import asdict
 from typing import Any
 
 from starlette.responses import Response
 
 from app.links import link
-from app.pages import conversations
-from app.pages.versions import changes_since
+from app.pages import conversations, rendering
+from app.pages.note.creating import IDENTITY
+from app.pages.note.pasting import with_note_links
+from app.pages.note.versions import changes_since, editors_since
 from app.pages.visit import Page, Visit, redirect
 from app.statuses import status_of
 from brain.caller import OWNER
+from brain.document import diff_lines
 from brain.errors import BrainError
+from brain.policy.core.bodies import Intake
 from brain.policy.history.erase import held_by
 from brain.policy.read import reader
 from brain.policy.revise import check_editable
 from brain.policy.write import owner_edits
-from brain.store import During, View, Where
+from brain.policy.write.owner_edits import Edit
+from brain.store import During, Note, View, Where
 from brain.store.keys import id_from
 from brain.store.view import not_found
-
-_IDENTITY = "Owner · pages · interactive"
-_KINDS = {
-    "": "A note, in its domain if it has one",
-    "user": "A fact about me or my life",
-    "information": "Knowledge in a domain",
-    "thread": "A thread of ongoing work",
-    "thought": "A thought for the inbox",
-}
-
-
-def _new(visit: Visit, error: BrainError | None = None) -> Response:
-    def gather(view: View) -> dict[str, Any]:
-        return {"domains": view.find(Where(kinds=["domain"]), "title", limit=500)}
-
-    return visit.show(
-        "new", gather, status_of(error) if error else 200, kinds=_KINDS, typed=visit.fields, error=error
-    )
-
-
-def _create(visit: Visit) -> Response:
-    kind = visit.text("kind") or ("information" if visit.text("domain").strip() else "user")
-    try:
-        receipt = visit.call(
-            "remember",
-            kind=kind,
-            title=visit.text("title"),
-            domain=visit.text("domain"),
-            identity=_IDENTITY,
-            private="private" in visit.fields,
-            allowSecrets="allow_secrets" in visit.fields,
-            **{"goal" if kind == "thread" else "body": visit.text("body")},
-        )
-    except BrainError as error:
-        return _new(visit, error)
-    note_id = receipt["noteId"]
-    saved = "private" if _is_private(visit, note_id) else "saved"
-    message = {"created": saved, "already_written": "had"}.get(receipt["action"], "added")
-    return visit.done(receipt, message, "notes", note_id)
 
 
 def _edit(visit: Visit) -> Response:
@@ -84,31 +51,58 @@ def _edit(visit: Visit) -> Response:
     return visit.page("edit", **found, note_id=note_id)
 
 
-def _not_saved(visit: Visit, error: BrainError) -> Response:
-    note_id, version = visit.path["note"], visit.number("version")
+def _again(visit: Visit, typed: Edit, error: BrainError | None = None) -> Response:
+    """The editor with what was typed: after a refusal, or else with a preview."""
+    note_id = visit.path["note"]
 
     def gather(view: View) -> dict[str, Any]:
-        if error.code == "version_conflict" and (note := view.get(note_id)):
-            return {"version": note.version, "theirs": changes_since(view, note, version)}
-        return {"version": version, "theirs": None}
+        if error is None:
+            note = view.require(note_id)
+            Intake(allow_secrets=True).text(typed.text)
+            new = owner_edits.outcome(view, note, typed)
+            return {"preview": rendering.body(view, note.with_content(new.content))}
+        if error.code == "version_conflict" and (current := view.get(note_id)):
+            return _conflict(view, current, typed)
+        return {}
 
-    typed: dict[str, Any] = {"title": visit.text("title"), "text": visit.text("body")}
-    return visit.show("edit", gather, status_of(error), note_id=note_id, error=error, **typed)
+    shown = asdict(typed) | visit.home.read(OWNER, gather, tool="page")
+    return visit.page(
+        "edit", status_of(error) if error else 200, **shown, note_id=note_id, error=error, theirs=None
+    )
+
+
+def _conflict(view: View, note: Note, typed: Edit) -> dict[str, Any]:
+    """Two edits of the note as it is now. Both hold all that could be merged, so they differ only in the rest."""
+    ours, theirs = (
+        Edit(each.title, reader.body_of(note.with_content(each.content)), note.version)
+        for each in (owner_edits.outcome(view, note, typed), owner_edits.outcome(view, note, typed, "theirs"))
+    )
+    lines = ([f"Title: {each.title}", *filter(None, each.text.splitlines())] for each in (theirs, ours))
+    by = editors_since(view, note, typed.version)
+    return asdict(ours) | {
+        "conflict": {"by": by, "diff": diff_lines(next(lines), next(lines), 0), "theirs": theirs}
+    }
 
 
 def _save(visit: Visit) -> Response:
-    note_id, allowed = visit.path["note"], "allow_secrets" in visit.fields
-    typed = visit.text("title"), visit.text("body"), visit.number("version")
+    note_id, version, allowed = visit.path["note"], visit.number("version"), "allow_secrets" in visit.fields
+    opened = visit.home.read(OWNER, lambda view: view.log.note_at(note_id, version))
+    text = with_note_links(visit, visit.text("body"), opened)
+    typed = Edit(visit.text("title"), text, version)
+    if "preview" in visit.fields:
+        return _again(visit, typed)
     try:
-        receipt = visit.write("edit", lambda tx: owner_edits.edit(tx, note_id, *typed, allow_secrets=allowed))
+        receipt = visit.write("edit", lambda tx: owner_edits.edit(tx, note_id, typed, allow_secrets=allowed))
     except BrainError as error:
-        return _not_saved(visit, error)
-    return visit.done(receipt, "saved", "notes", note_id)
+        return _again(visit, typed, error)
+    return visit.done(receipt, "merged" if receipt.get("merged") else "saved", "notes", note_id)
 
 
 def _add(visit: Visit) -> Response:
     note_id = visit.path["note"]
-    receipt = visit.call("revise", noteId=note_id, body=visit.text("body"), identity=_IDENTITY)
+    receipt = visit.call(
+        "revise", noteId=note_id, body=with_note_links(visit, visit.text("body")), identity=IDENTITY
+    )
     return visit.done(receipt, "saved", "notes", note_id)
 
 
@@ -122,20 +116,6 @@ def _recover(visit: Visit) -> Response:
     return visit.done(
         visit.call("recover", noteId=visit.path["note"]), "recovered", "notes", visit.path["note"]
     )
-
-
-def _privacy(visit: Visit) -> Response:
-    note_id, remove = visit.path["note"], "private" not in visit.fields
-    visit.check_seen(note_id)
-    receipt = visit.call("label", noteId=note_id, name="private", remove=remove)
-    return visit.done(
-        receipt, "inherited" if remove and _is_private(visit, note_id) else "saved", "notes", note_id
-    )
-
-
-def _is_private(visit: Visit, note_id: str) -> bool:
-    entry = visit.home.read(OWNER, lambda view: view.entry(note_id))
-    return entry is not None and entry.private
 
 
 def _doomed(view: View, note_id: str) -> dict[str, Any]:
@@ -184,23 +164,17 @@ def _erase(visit: Visit) -> Response:
 
 
 DONE = {
-    "added": "A note had this title already, so your text was added to it.",
-    "had": "A note had this title and this text already.",
-    "private": "Saved as a private note.",
-    "inherited": "It is still private, because what holds it is private.",
+    "merged": "Saved, together with what was changed while you were editing.",
     "archived": "Archived. It no longer turns up in searches.",
     "recovered": "Recovered.",
     "erased": "Erased for good.",
 }
 PAGES: tuple[Page, ...] = (
-    ("GET", "/new", _new),
-    ("POST", "/new", _create),
     ("GET", "/notes/{note}/edit", _edit),
     ("POST", "/notes/{note}/edit", _save),
     ("POST", "/notes/{note}/add", _add),
     ("POST", "/notes/{note}/archive", _archive),
     ("POST", "/notes/{note}/recover", _recover),
-    ("POST", "/notes/{note}/privacy", _privacy),
     ("GET", "/notes/{note}/erase", _confirm_erasure),
     ("POST", "/notes/{note}/erase", _erase),
 )

@@ -24,9 +24,12 @@ def changes_since(view: View, note: Note, seen: int) -> dict[str, Any] | None:
         return None
     opened = view.log.note_at(note.id, seen)
     was, now = (f"# {n.title}\n{reader.body_of(n)}".splitlines() if n else [] for n in (opened, note))
+    return {"by": editors_since(view, note, seen), "diff": diff_lines(was, now)}
+
+
+def editors_since(view: View, note: Note, seen: int) -> str:
     later = view.log.revisions(During(note_id=note.id), limit=max(note.version - seen, 1))
-    by = " and ".join(dict.fromkeys(each.client for each in later))
-    return {"by": by, "diff": diff_lines(was, now), "text": reader.body_of(note)}
+    return " and ".join(dict.fromkeys(each.client for each in later))
 
 
 def _versions(visit: Visit, status: int = 200) -> Response:

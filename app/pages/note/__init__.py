@@ -1,0 +1,1 @@
+"""A note's own pages: reading, writing, organising, its files and its versions."""
