@@ -7,9 +7,10 @@ from starlette.responses import Response
 from app.forms.wording import Refusal
 from app.pages.visit import Page, Visit
 from brain.caller import OWNER
-from brain.policy.core import layout
+from brain.policy.core import domains, layout
+from brain.policy.core.bodies import Intake
 from brain.policy.write import labels
-from brain.store import Entry, Note, View, Where
+from brain.store import Entry, Note, Transaction, View, Where
 
 _MOVABLE = ("information", "user", "thread", "thought")
 _MOST_TAGS = 50  # at a time
@@ -67,7 +68,13 @@ def _move(visit: Visit) -> Response:
     name, before = chosen_domain(visit), _entry(visit)
     if not name and before.kind == "information":
         raise Refusal("Knowledge belongs in a domain.", "Choose one, or name a new one.")
-    receipt, after = _label(visit, "domain", name), _entry(visit)
+
+    def move(tx: Transaction) -> labels.Labelled:
+        if name:  # so that a new one is offered from now on, whatever the note's kind
+            domains.ensure_domain(tx, Intake().text(name), tx.today)
+        return labels.label(tx, note_id=before.id, name="domain", value=name, remove=not name)
+
+    receipt, after = visit.write("label", move), _entry(visit)
     if after.domain == before.domain:
         return _done(visit, receipt, "unmoved")
     return _done(visit, receipt, "moved_private" if after.private else "moved")

@@ -8,7 +8,9 @@ from playwright.sync_api import expect
 from selectolax.lexbor import LexborHTMLParser
 
 from brain.caller import OWNER
+from brain.policy.documents.pages import backlog
 from tests.support.browser import button, check_every_look, link, press_every_way
+from tests.support.server import wait_until
 
 
 @pytest.fixture
@@ -100,8 +102,8 @@ def test_files_are_attached_seen_and_removed(any_owner, open_page, request):
         )
         button(page, "Attach").click()
         expect(page.get_by_role("status")).to_have_text(message)
-        owner.home.documents.catch_up()
         page.reload()
+    wait_until(lambda: not owner.home.read(OWNER, backlog)["pending"], "the documents to be read")
     assert [each.title for each in stored(owner, note).attachments] == list(files)
     expect(page.locator("article")).to_have_text("Signed in May.")
     expect(page.locator(".thumbnails img")).to_have_js_property("naturalWidth", 360)
@@ -174,3 +176,24 @@ def test_tags_join_a_clients_and_a_blank_one_removes_none(owner):
     owner.post(f"notes/{note}/tag", names="mine, theirs,")
     assert owner.post(f"notes/{note}/untag", tag=" ").status_code == 400
     assert list(stored(owner, note).values("topic")) == ["theirs", "mine"]
+
+
+def test_each_action_is_one_change_that_can_be_undone(owner):
+    note, other = fact(owner, "Attic", "Trunk")["noteId"], owner.note("Key")
+    owner.post(f"notes/{note}/tag", names="old")
+    owner.post(f"notes/{note}/relate", other=other, relation="supports")
+    for action, fields in (
+        ("move", {"domain": "Cellar"}),
+        ("tag", {"names": "a, b"}),
+        ("untag", {"tag": "old"}),
+        ("expiry", {"expires": "2090-01-01"}),
+        ("relate", {"other": other, "relation": "worksWith"}),
+        ("unrelate", {"source": note, "relation": "supports", "target": other}),
+    ):
+        before = stored(owner, note)
+        assert owner.post(f"notes/{note}/{action}", **fields).status_code == 303
+        assert stored(owner, note).version == before.version + 1
+        owner.agent("undo", changeId=owner.home.read(OWNER, lambda view: view.log.last_change()))
+        after = stored(owner, note)
+        assert (after.parents, after.content) == (before.parents, before.content)
+        assert {*after.labels, *after.relations} == {*before.labels, *before.relations}

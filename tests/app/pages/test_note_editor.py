@@ -6,6 +6,8 @@ import pytest
 from playwright.sync_api import expect
 from selectolax.lexbor import LexborHTMLParser
 
+from brain.caller import OWNER
+from brain.policy.core import layout
 from tests.support.browser import button, check_every_look, link, press_every_way
 
 _numbers = count()
@@ -139,3 +141,17 @@ def test_new_note_says_whether_its_text_was_added(owner, kind):
     assert "was added" in send("Two.")
     assert "this text already" in send("Two.")
     assert "this text already" in send("Two.", private="on")
+
+
+def test_plain_text_is_merged_with_a_rename_but_not_by_line(owner):
+    def create(tx):
+        return tx.create(
+            layout.ensure_place(tx, "users"), "Script", "a\r\nb", [], type="code", mime="text/plain"
+        )
+
+    note = owner.home.write(OWNER, "create_note", create).id
+    owner.agent("revise", noteId=note, title="Program")
+    assert owner.post(f"notes/{note}/edit", title="Script", body="a\r\nc", version=1).status_code == 303
+    assert owner.post(f"notes/{note}/edit", title="Script", body="d\r\nb", version=1).status_code == 409
+    saved = owner.agent("read", ids=[note])["notes"][0]
+    assert (saved["title"], saved["content"]) == ("Program", "a\nc")
