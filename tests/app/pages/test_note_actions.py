@@ -8,9 +8,7 @@ from playwright.sync_api import expect
 from selectolax.lexbor import LexborHTMLParser
 
 from brain.caller import OWNER
-from brain.policy.documents.pages import backlog
 from tests.support.browser import button, check_every_look, link, press_every_way
-from tests.support.server import wait_until
 
 
 @pytest.fixture
@@ -103,7 +101,7 @@ def test_files_are_attached_seen_and_removed(any_owner, open_page, request):
         button(page, "Attach").click()
         expect(page.get_by_role("status")).to_have_text(message)
         page.reload()
-    wait_until(lambda: not owner.home.read(OWNER, backlog)["pending"], "the documents to be read")
+    owner.home.documents.catch_up()
     assert [each.title for each in stored(owner, note).attachments] == list(files)
     expect(page.locator("article")).to_have_text("Signed in May.")
     expect(page.locator(".thumbnails img")).to_have_js_property("naturalWidth", 360)

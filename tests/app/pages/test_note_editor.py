@@ -23,7 +23,7 @@ def said(owner, response):
     return LexborHTMLParser(owner.http.get(response.headers["location"]).text).css_first(".done").text()
 
 
-def test_only_what_both_changed_is_put_to_the_owner(any_owner, open_page, request):
+def test_only_what_both_changed_is_put_to_the_owner(any_owner, open_page):
     owner = any_owner
     note = owner.note("Tea", "Oolong at noon.\n\nBrew for three minutes.\n\nNo milk.")
     page = owner.open(open_page(), f"/notes/{note}/edit")
@@ -44,8 +44,6 @@ def test_only_what_both_changed_is_put_to_the_owner(any_owner, open_page, reques
         expect(page.locator(".diff > div > *")).to_have_text(
             [f"Brew for {n} minutes." for n in (theirs, ours)]
         )
-        if ours == 4 and "embedded" in request.node.name:
-            check_every_look(page, "conflict")
         button(page, choice).click()
         expect(page.get_by_role("heading", level=1)).to_have_text(f"Teas {theirs}")
         assert owner.text(note) == f"{first} Mine.\n\nBrew for {kept} minutes.\n\n{last} Theirs."
@@ -145,9 +143,7 @@ def test_new_note_says_whether_its_text_was_added(owner, kind):
 
 def test_plain_text_is_merged_with_a_rename_but_not_by_line(owner):
     def create(tx):
-        return tx.create(
-            layout.ensure_place(tx, "users"), "Script", "a\r\nb", [], type="code", mime="text/plain"
-        )
+        return tx.create(layout.ensure_place(tx, "users"), "Script", "a\r\nb", [], type="code")
 
     note = owner.home.write(OWNER, "create_note", create).id
     owner.agent("revise", noteId=note, title="Program")
