@@ -86,6 +86,10 @@ class ConsentPage:
             return _redirect(consent)
         if form.get("decision") == "deny":
             return _redirect(await run_in_threadpool(self._server.decide, consent, None))
+        if form.get("decision") == "list":  # It proves nothing, so `once` must not keep it as an outcome.
+            return await run_in_threadpool(
+                self._form, request, consent, RightsForm.read(form), wants_list=True
+            )
         first = partial(run_in_threadpool, self._approve, request, consent, form)
         again = partial(first, is_repeat=True)
         return await once(self._server, request.cookies.get(_COOKIE), consent.query, sent, first, again)
@@ -99,7 +103,8 @@ class ConsentPage:
         if (is_repeat or is_vouched) and self._server.is_connected(consent):
             return render_page("connected.html", client=consent.client)
         chosen = RightsForm.read(form)
-        again = partial(self._form, request, consent, chosen)
+        wants_list = form.get("decision") == "pick"
+        again = partial(self._form, request, consent, chosen, wants_list=wants_list)
         if voucher and not is_vouched:
             return again(AuthError("Your sign-in has run out.", "Enter the password again."), 401)
         try:
@@ -115,7 +120,7 @@ class ConsentPage:
         except TooManyAttempts as error:
             return again(error, 429, {"Retry-After": str(error.retry_after)})
         again = partial(again, voucher=voucher or (cookie and self._server.voucher(consent, cookie)))
-        if form.get("decision") == "pick":
+        if wants_list:
             return again()
         try:
             # Only now against the brain: a stranger must not learn which domains exist.
@@ -137,6 +142,7 @@ class ConsentPage:
         headers: Mapping[str, str] | None = None,
         *,
         voucher: str | None = None,
+        wants_list: bool = False,
     ) -> Response:
         """`voucher` is None unless the password has been verified. A browser without cookies gets an empty one."""
         is_owner = voucher is not None or self._server.sessions.is_witnessed(
@@ -161,7 +167,7 @@ class ConsentPage:
             needs_code=self._server.sign_in.needs_code,
             chosen=chosen,
             is_owner=is_owner,
-            is_picking=voucher is not None,
+            wants_list=wants_list,
             titles=titles,
             voucher=voucher,
             error=error,

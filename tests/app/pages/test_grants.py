@@ -191,6 +191,11 @@ def test_consent_lists_domains_only_while_the_owner_is_signed_in(owner):
             refused = owner.http.post("/authorize", data=form | proof)
             assert refused.status_code == 401 and "divorce" not in (page.text + refused.text).lower()
 
+    for _ in range(2):  # a repeat must not pass for one that was verified
+        form = {"ticket": ticket_of(page), "decision": "list", "once": "consent"}
+        asked = owner.http.post("/authorize", data=form)
+        assert asked.status_code == 200 and "Divorce" not in asked.text and "voucher" not in asked.text
+
     listed = owner.sign_in().http.get(url)
     assert "Divorce" in listed.text and 'name="password"' in listed.text
     witness = owner.http.cookies["brainllm_signed_in"]
@@ -224,9 +229,12 @@ def test_one_code_is_enough_to_pick_domains_and_mend_a_slip_on_the_consent_page(
         page.goto(url)
         page.get_by_label("Read only").check()
         page.get_by_text("Limit what it sees").click()
+        button(page, "Pick domains from a list").click()
+        button(page, "Show my domains").wait_for()
+        assert page.locator("button").first.get_attribute("value") == "pick", "Enter would approve"
         page.get_by_label("Owner password").fill(owner.password)
         page.get_by_label("Authenticator code").fill(pyotp.TOTP(SEED).now())
-        double_tap(button(page, "Pick from a list"))
+        double_tap(button(page, "Show my domains"))
         page.reload()
         page.get_by_label("Health, Safety").check()
         page.get_by_label("And these, by name").fill("Cookign")
