@@ -6,15 +6,13 @@ from starlette.routing import Route
 
 from app.pages import (
     activity,
-    browse,
     connections,
     conversations,
     forgetting,
-    graph,
     home,
-    search,
     upkeep,
 )
+from app.pages.finding import archive, browse, graph, search
 from app.pages.note import creating, editing, files, organising, reading, relating, versions
 from app.pages.site import ROOT, Site
 
@@ -25,6 +23,7 @@ _MODULES = (
     home,
     browse,
     search,
+    archive,
     upkeep,
     reading,
     creating,

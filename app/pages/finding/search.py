@@ -1,47 +1,132 @@
 """Search results, with the words marked."""
 
+import re
+from collections.abc import Collection, Mapping
+from typing import Any, NamedTuple
+
 from markupsafe import Markup
 from starlette.responses import Response
 
+from app.forms.wording import Refusal
+from app.links import link
+from app.oauth.domain_names import domain_titles
 from app.pages import rendering
 from app.pages.visit import Page, Visit
 from brain.caller import OWNER
+from brain.clock import is_day
+from brain.kinds import KINDS
+from brain.policy.core.paging import MOST_CHARS
 from brain.policy.past.timeline import is_marked
+from brain.search.results import KEYWORDS_ONLY
+from brain.store import View
+
+_A_PAGE = 20
+# The order depends on the limit, so every page is cut from the same search.
+_MOST = 200
+_AMONG_BEST = 5  # an archived note is pointed out if it would stand this high
+_FILTERS = ("domain", "kind", "since", "until", "archived")
+_KINDS = (*KINDS, "conversation")
+_CAVEATS = re.compile(rf"Documents still being read[^.]*\.|{re.escape(KEYWORDS_ONLY)}")
+_FOR_A_MODEL = re.compile(
+    r" \[cut: raise maxChars]|(?<=\d more replaced|\+ more replaced): narrow the query, or pass asOf"
+)
 
 
-def _first_few(passages: list[Markup]) -> list[Markup]:
-    """A note's later additions come first, so the passage that matches may stand after them. Former text is last."""
-    match = next((at for at, passage in enumerate(passages) if "<mark>" in passage), 0)
-    count = max(3, match + 1)
-    return [*passages[:count], *(each for each in passages[count:] if is_marked(each.removeprefix("[")))]
+class _Passage(NamedTuple):
+    text: Markup
+    place: str = ""  # a document's name and page
+    attachment: str = ""
 
 
 def _search(visit: Visit) -> Response:
-    query, archived = visit.text("q").strip()[:500], "archived" in visit.fields
-    found = (
-        visit.call("recall", query=query, includeArchived=archived, limit=30, maxChars=24_000)
-        if query
-        else {}
-    )
-    wanted = visit.home.read(OWNER, lambda view: rendering.query_stems(view, query))
-    results = [
-        (
-            each,
-            rendering.highlighted(each["title"], wanted),
-            _first_few([rendering.highlighted(text, wanted) for text in each["passages"]]),
+    query = visit.text("q").strip()[:500]
+    filters = {name: visit.text(name).strip() for name in _FILTERS if visit.text(name).strip()}
+    if "archived" in visit.fields:
+        filters["archived"] = "1"
+    error = _fault(filters)
+
+    def recall(limit: int, room: int, *, archived: bool) -> Any:
+        return visit.call(
+            "recall",
+            query=query or "*",
+            kinds=[filters["kind"]] if "kind" in filters else None,
+            **{name: filters.get(name) for name in ("domain", "since", "until")},
+            includeArchived=archived,
+            limit=limit,
+            maxChars=room,
         )
-        for each in found.get("results", ())
-    ]
-    note = found.get("note", "")
+
+    is_asked = bool(query or filters) and not error
+    found = recall(_MOST, MOST_CHARS, archived="archived" in filters) if is_asked else {}
+    results, note = found.get("results", []), found.get("note", "")
+    offset = max(min(visit.number("offset"), len(results) - 1), 0) // _A_PAGE * _A_PAGE
+    wider = []
+    if is_asked and query and not offset and "archived" not in filters:
+        wider = recall(_AMONG_BEST, 4000, archived=True)["results"]
+
+    def gather(view: View) -> dict[str, Any]:
+        wanted, shown = rendering.query_stems(view, query), {each["id"] for each in results}
+        others = filter(None, (view.entry(each["id"]) for each in wider if each["id"] not in shown))
+        return {
+            "hits": [_hit(view, each, wanted) for each in results[offset : offset + _A_PAGE]],
+            "left_out": [each for each in others if each.archived or (each.expires or "9999") <= view.today],
+            "titles": domain_titles(view),
+        }
+
     return visit.page(
         "search",
+        400 if error else 200,
+        **visit.home.read(OWNER, gather),
+        error=error,
         query=query,
-        archived=archived,
-        results=results,
+        filters=filters,
+        kinds=_KINDS,
+        offset=offset,
+        size=_A_PAGE,
+        total=len(results),
         more="+ more:" in note,
+        has_closed="A closed thread matches" in note,
         has_former="Replaced text matches" in note,
+        caveats=_CAVEATS.findall(note),
         stale=found.get("stale"),
     )
+
+
+def _fault(filters: Mapping[str, str]) -> Refusal | None:
+    days = [filters[name] for name in ("since", "until") if name in filters]
+    if not all(map(is_day, days)):
+        return Refusal("That is not a date.", "Write it as YYYY-MM-DD.")
+    if days != sorted(days):
+        return Refusal("The first date is after the last.", "Swap them, or clear one.")
+    if filters.get("kind", KINDS[0]) not in _KINDS:
+        return Refusal("There is no such kind of note.", "Choose one from the list.")
+    return None
+
+
+def _hit(view: View, result: Mapping[str, Any], wanted: Collection[str]) -> dict[str, Any]:
+    entry = None if result.get("kind") == "conversation" else view.entry(result["id"])
+    files = {each.title: each.id for each in view.require(entry.id).attachments} if entry else {}
+    passages = [_passage(_FOR_A_MODEL.sub("", text), files, wanted) for text in result["passages"]]
+    own = [each for each in passages if not each.place]
+    # A note's later additions come first, so the passage that matches may stand after them. Former text is last.
+    count = max(3, 1 + next((at for at, each in enumerate(own) if "<mark>" in each.text), 0))
+    former = [each for each in own[count:] if is_marked(each.text.removeprefix("["))]
+    at = str(result.get("offset", 0))
+    return {
+        "result": result,
+        "entry": entry,
+        "href": link("notes", entry.id) if entry else f"{link('conversations', result['id'], at=at)}#m{at}",
+        "passages": [*own[:count], *former, *[each for each in passages if each.place][:3]],
+        "marked": lambda title: rendering.highlighted(title, wanted),
+    }
+
+
+def _passage(text: str, files: Mapping[str, str], wanted: Collection[str]) -> _Passage:
+    for title, attachment in files.items():
+        if head := re.match(rf"\[({re.escape(title)}, page \d+)(?:] ?| > )", text):
+            rest = "[" * head[0].endswith("> ") + text[head.end() :]
+            return _Passage(rendering.highlighted(rest, wanted), head[1], attachment)
+    return _Passage(rendering.highlighted(text, wanted))
 
 
 PAGES: tuple[Page, ...] = (("GET", "/search", _search),)

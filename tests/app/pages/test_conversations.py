@@ -70,7 +70,8 @@ def test_the_search_leads_to_the_message_that_matched(owner):
     turns = [f"Turn {number}." for number in range(52)]
     capture(owner.home, chat("Sheds", *turns, "The <b>zeppelin</b> is in Cardington.", project=SHOP))
     found = owner.sign_in().http.get("/brain/search?q=zeppelin").text
-    assert "in <bdi>shop</bdi> · 2026-02-10" in found and "<b>" not in found
+    assert "<bdi>shop</bdi></a> · 2026-02-10" in found and "<b>" not in found
+    assert "#m52" in owner.http.get("/brain/search?q=zeppelin&domain=shop&kind=conversation").text
     page = owner.http.get(re.search(r'href="([^"]+)#m52"', found)[1]).text
     assert re.search(r'id="m52" class="user" aria-current="true">.*Cardington', page, re.DOTALL)
 

@@ -1,0 +1,1 @@
+"""The ways to find a note: Browse, search, the archive and the graph."""
