@@ -15,12 +15,17 @@ from app.pages import (
 from app.pages.finding import archive, browse, graph, search
 from app.pages.note import creating, editing, files, organising, reading, relating, versions
 from app.pages.site import ROOT, Site
+from app.pages.work import first_run, inbox, tasks, threads
 
 __all__ = ["ROOT", "Site", "page_routes"]
 
 # Each has PAGES, and may have DONE and MENU: see `Page` and `Frame`.
 _MODULES = (
     home,
+    first_run,
+    tasks,
+    threads,
+    inbox,
     browse,
     search,
     archive,

@@ -6,10 +6,9 @@ from starlette.responses import Response
 
 from app.pages.activity import changes
 from app.pages.visit import Page, Visit
+from app.pages.work import first_run, inbox, tasks, threads
 from brain.caller import SYSTEM
 from brain.kinds import SINGLETONS
-from brain.policy.projects import tasks
-from brain.policy.projects.task_lists import task_lists
 from brain.policy.upkeep.maintain import report
 from brain.store import During, View, Where
 
@@ -17,8 +16,10 @@ _SHOWN = 6
 
 
 def _home(visit: Visit) -> Response:
+    has_connection = any(each.kind == "oauth" or each.last_used_at for each in visit.roster.connections())
+
     def gather(view: View) -> dict[str, Any]:
-        live = Where(kinds=["thread"], statuses=["active", "eternal"], unexpired_on=view.today)
+        live = threads.open_threads(view)
         return {
             "counts": {
                 "notes": view.count(
@@ -26,12 +27,12 @@ def _home(visit: Visit) -> Response:
                 ),
                 "threads": view.count(live),
                 "domains": view.count(Where(kinds=["domain"])),
-                "inbox": view.count(Where(kinds=["thought"])),
+                "inbox": view.count(inbox.unfiled(view)),
             },
             "places": view.places(),
             "threads": view.find(live, "updated desc", limit=_SHOWN),
-            "tasks": [each.row(view.today) for each in tasks.by_urgency(view)[:5]],
-            "task_lists": task_lists(view),
+            "tasks": tasks.on_home(visit, view),
+            "steps": first_run.steps(view, has_connection=has_connection),
             "changes": changes(view, During(without_client_id=SYSTEM.id), 0, 40)[0][:_SHOWN],
             "upkeep": report(view, visit.home.ageing, deep=True, limit=_SHOWN - 2),
         }

@@ -2,7 +2,7 @@
 
 import re
 from datetime import date, timedelta
-from typing import Literal, NotRequired
+from typing import Literal, NamedTuple, NotRequired
 
 from typing_extensions import TypedDict
 
@@ -66,6 +66,20 @@ class TaskReceipt(Effects):
     version: NotRequired[int]
 
 
+class Change(NamedTuple):
+    """What is None stays as it is, and "none" clears it."""
+
+    action: Action
+    section: str | None = None
+    create_section: bool = False
+    day: str | None = None
+    time: str | None = None
+    repeat: str | None = None
+    priority: Priority | None = None
+    new_text: str | None = None
+    first_line: bool = False  # the new text replaces no more than that
+
+
 def task(
     tx: Transaction,
     *,
@@ -81,13 +95,20 @@ def task(
 ) -> TaskReceipt:
     domains.check_unconfined(tx, "the task list")
     text = _one_line(needed(text, "text", "task"))
-    day, time = _day_and_time(due, tx.now.date())
+    day, time = day_and_time(due, tx.now.date())
     if action == "move" and day and not section:  # to another day
         action = "change"
     if action == "move":
         needed(section, "section", "move")
     note = _list_for(tx, text, action, section, day) or new_list(tx)
     check_version(note, expected_version)
+    change = Change(action, section, create_section, day, time, repeat, priority, new_text)
+    return carry_out(tx, note, text, change)
+
+
+def carry_out(tx: Transaction, note: Note, which: str | int, change: Change) -> TaskReceipt:
+    """`which` is a task's words, or its position among those of the list."""
+    action, section, create_section, day, time, repeat, priority, new_text, first_line = change
     before = body_of(tx, note)
     present = every_task(before)
     section = named.text if section and (named := match_section(before, section)) else section
@@ -103,14 +124,17 @@ def task(
         }
 
     if action == "add":
-        new = _changed(_given(text, "text"), day, time, repeat, priority, new_text, tx.today)
+        assert isinstance(which, str)
+        new = _changed(_given(which, "text"), day, time, repeat, priority, new_text, tx.today)
         if twin := _open_twin(present, new, section, any_day=bool(new.repeat and not day)):
             return {"action": "already_written", "noteId": note.id, "task": twin.row(tx.today)}
         may_rewrite = tx.caller.grant.access == "full"
         html, section = placed(before if may_rewrite else note.content, new.item(), section, create_section)
         return receipt("added", new._replace(section=section), html, _beside(present, new))
 
-    item, was = matching(tx, present, text, action, section, day)
+    item, was = (
+        present[which] if isinstance(which, int) else matching(tx, present, which, action, section, day)
+    )
     if action == "remove":
         inside = [each.markdown for each in list_items(before, item.start + 1, item.end)]
         return receipt("removed", was, remove_item(before, item), {"subtasks": inside or None})
@@ -118,7 +142,7 @@ def task(
         hint = "It was completed today. To complete the next one too, give its due."
         return receipt("unchanged", done, note.content, {"nextTask": was.row(tx.today), "hint": hint})
 
-    now = _changed(was, day, time, repeat, priority, new_text, tx.today)
+    now = _changed(was, day, time, repeat, priority, new_text, tx.today, first_line)
     html, effects = before, Effects()
     if section and title_key(section) != title_key(was.section or ""):
         html, item, section = _moved(html, item, section, create_section)
@@ -209,7 +233,7 @@ def _reopened(html: str, item: Item, was: Task, now: Task) -> tuple[str, Task, E
     )
 
 
-def _day_and_time(due: str | None, today: date) -> tuple[str | None, str | None]:
+def day_and_time(due: str | None, today: date) -> tuple[str | None, str | None]:
     if due in (None, "none"):
         return due, None
     # Today's own weekday is left out, since it may mean next week's.
@@ -246,11 +270,12 @@ def _changed(
     priority: Priority | None,
     new_text: str | None,
     today: str,
+    first_line: bool = False,
 ) -> Task:
     if new_text is not None:
         new = _given(_one_line(needed(new_text, "newText", "change")), "newText")
         was = was._replace(
-            text=new.text,
+            text=new.text + ("".join(was.text.partition("\n")[1:]) if first_line else ""),
             due=new.due or was.due,
             time=new.time or was.time,
             repeat=new.repeat or was.repeat,

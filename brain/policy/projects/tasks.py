@@ -1,4 +1,4 @@
-"""Listing tasks: for `tasks`, and the most urgent for `start`, the briefing and the pages."""
+"""Listing tasks: for `tasks`, and the most urgent for `start` and the briefing."""
 
 from typing import Literal, NotRequired
 
@@ -66,7 +66,7 @@ def tasks(
     }
 
 
-def by_urgency(view: View) -> list[Task]:
+def _by_urgency(view: View) -> list[Task]:
     """The open tasks, by day, then priority, then time."""
     every = (task for note in task_lists(view) for _, task in every_task(body_of(view, note)))
     return sorted((task for task in every if task.status == "open"), key=Task.urgency)
@@ -75,7 +75,7 @@ def by_urgency(view: View) -> list[Task]:
 def due(view: View) -> DueTasks | None:
     """The open tasks that are overdue or due in the coming week."""
     last_day = add_days(view.today, _DAYS_AHEAD)
-    found = [task for task in by_urgency(view) if task.due and task.due <= last_day]
+    found = [task for task in _by_urgency(view) if task.due and task.due <= last_day]
     rows = [task.row(view.today) for task in found[:_SHOWN_AT_START]]
     return {"total": len(found), "tasks": rows} if found else None
 

@@ -1,0 +1,236 @@
+"""Tasks: on their own page, on Home and on the note that holds them."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import date
+from itertools import pairwise
+from typing import Any, get_args
+
+from starlette.responses import Response
+
+from app.forms.wording import Refusal
+from app.pages import rendering
+from app.pages.visit import Page, Visit, amended
+from app.toolkit.limits import LONGEST
+from brain.clock import is_day
+from brain.document import headings, to_inline, to_text
+from brain.policy.projects.task_edits import Change, TaskReceipt, carry_out, day_and_time
+from brain.policy.projects.task_lines import Priority, Task
+from brain.policy.projects.task_lists import task_lists
+from brain.policy.projects.task_picks import Pick, picked, picks, reorder
+from brain.policy.projects.task_search import Action
+from brain.store import Note, Transaction, View
+
+_A_PAGE = 100
+_ON_HOME = 10
+_PRIORITIES: dict[str, Priority] = {each: each for each in get_args(Priority)}
+_BUTTONS: dict[str, Action] = {each: each for each in ("complete", "reopen", "cancel", "remove")}
+
+
+def _day_name(day: str | None, today: str) -> str | None:
+    if not day or not is_day(day):
+        return day
+    when, now = date.fromisoformat(day), date.fromisoformat(today)
+    near = {-1: "Yesterday", 0: "Today", 1: "Tomorrow"}.get((when - now).days)
+    return near or f"{when:%a} {when.day} {when:%b}" + f" {when.year}" * (when.year != now.year)
+
+
+def _listing(visit: Visit, view: View, every: list[Pick], shown: list[Pick]) -> dict[str, Any]:
+    groups, around = defaultdict(list), defaultdict[str, dict[str, str]](dict)
+    for each in every:
+        if _is_current(each.task, view.today):
+            groups[each.group].append(each.key)
+    for keys in groups.values():
+        for upper, lower in pairwise(keys):
+            around[lower] |= {"up": f"before {upper}", "first": f"before {keys[0]}"}
+            around[upper] |= {"down": f"after {lower}", "last": f"after {keys[-1]}"}
+
+    def row(pick: Pick) -> dict[str, Any]:
+        html = to_inline(pick.task.text).html
+        return {
+            "key": pick.key,
+            "task": pick.task,
+            "depth": pick.item.depth,
+            "has_subtasks": bool(pick.item.node.named({"ul", "ol"})),
+            "html": rendering.body(view, replace(pick.note, content=html)),
+            "name": " ".join(to_text(html).split())[:80],
+            "due": _day_name(pick.task.due, view.today),
+            "closed": _day_name(pick.task.closed_on, view.today),
+            "overdue": _is_overdue(pick.task, view.today),
+            "places": around[pick.key],
+        }
+
+    return {
+        "rows": [row(each) for each in shown],
+        "open": sum(each.task.status == "open" for each in every),
+        "overdue": sum(_is_overdue(each.task, view.today) for each in every),
+        "sections": [each.text for note in task_lists(view)[:1] for each in headings(note.content)],
+        "editing": visit.text("edit"),
+    }
+
+
+def _is_current(task: Task, today: str) -> bool:
+    """One that was closed today stays in its place, to be unticked, and so that no row moves under a finger."""
+    return task.status == "open" or task.closed_on == today
+
+
+def _is_overdue(task: Task, today: str) -> bool:
+    return bool(task.row(today).get("overdue"))
+
+
+def _by_urgency(some: list[Pick]) -> list[Pick]:
+    return sorted(some, key=lambda each: (each.task.urgency(), each.note.id, each.position))
+
+
+def on_home(visit: Visit, view: View) -> dict[str, Any]:
+    every = picks(view)
+    current = _by_urgency([each for each in every if _is_current(each.task, view.today)])
+    urgent = [each for each in current if each.task.status == "open"][:_ON_HOME]
+    done = [each for each in current if each.task.status == "done"][:_ON_HOME]
+    return _listing(visit, view, every, _by_urgency(urgent + done))
+
+
+def _paged(visit: Visit, view: View, every: list[Pick], shown: list[Pick]) -> dict[str, Any]:
+    offset = min(visit.number("offset"), max(len(shown) - 1, 0) // _A_PAGE * _A_PAGE)
+    paging = {"offset": offset, "size": _A_PAGE, "total": len(shown)}
+    return _listing(visit, view, every, shown[offset : offset + _A_PAGE]) | paging
+
+
+def on_note(visit: Visit, view: View, note: Note) -> dict[str, Any]:
+    own = [each for each in picks(view) if each.note.id == note.id]
+    return {
+        "below": "pages/work/task_note.html",
+        "body": None,
+        "as_written": rendering.body(view, note),
+        "tasks": _paged(visit, view, own, own),
+    }
+
+
+def _list(visit: Visit) -> Response:
+    show = visit.text("show") if visit.text("show") in ("due", "closed", "order") else ""
+
+    def gather(view: View) -> dict[str, Any]:
+        every = picks(view)
+        shown = [each for each in every if _is_current(each.task, view.today)]
+        if show == "closed":
+            shown = [each for each in every if each.task.status != "open"]
+            shown.sort(key=lambda each: each.task.closed_on or "", reverse=True)
+        tasks = _paged(visit, view, every, _by_urgency(shown) if show == "due" else shown)
+        return {"tasks": tasks, "lists": task_lists(view)}
+
+    return visit.show("work/tasks", gather, show=show)
+
+
+def typed_text(visit: Visit) -> str:
+    if len(text := visit.text("text")) > LONGEST["text"]:
+        raise Refusal(f"A task can have at most {LONGEST['text']:,} characters.", "Shorten it.")
+    return text
+
+
+def _due(visit: Visit) -> str:
+    if visit.text("time") and not visit.text("due"):
+        raise Refusal("A time needs a day.", "Choose the day too, or clear the time.")
+    return f"{visit.text('due')} {visit.text('time') or 'none'}" if visit.text("due") else "none"
+
+
+def _write(visit: Visit, operation: Callable[[Transaction], dict[str, str]]) -> Response:
+    receipt, closed = visit.write("task", operation), replace(visit, here=amended(visit.here, edit=None))
+    return closed.back(receipt, receipt["message"], receipt["anchor"])
+
+
+def _add(visit: Visit) -> Response:
+    given = {name: visit.text(name).strip() or None for name in ("section", "repeat", "priority")}
+    due = None if (due := _due(visit)) == "none" else due
+    receipt = visit.call("task", text=typed_text(visit), due=due, createSection=True, **given)
+    return visit.back(receipt, "task_had" if receipt["action"] == "already_written" else "task_added")
+
+
+def _message(receipt: TaskReceipt) -> str:
+    if "nextTask" in receipt:
+        return "task_not_twice" if receipt["action"] == "unchanged" else "task_repeats"
+    return {
+        "completed": "task_ended" if "hint" in receipt else "task_done",
+        "reopened": "task_reopened",
+        "cancelled": "task_cancelled",
+        "removed": "task_removed",
+    }.get(receipt["action"], "task_so_already")
+
+
+def _carry_out(tx: Transaction, pick: Pick, change: Change) -> dict[str, str]:
+    """What to say, and the task's row, whose key may be new."""
+    receipt = carry_out(tx, pick.note, pick.position, change)
+    same = [each for each in picks(tx) if each.task.row(tx.today) == receipt["task"]]
+    nearest = min(same, key=lambda each: abs(each.position - pick.position), default=None)
+    return {
+        "message": "saved" if change.action == "change" else _message(receipt),
+        "anchor": f"task-{nearest.key}" if nearest else "tasks",
+    }
+
+
+def _press(visit: Visit) -> Response:
+    if not (action := _BUTTONS.get(visit.text("action"))):
+        raise Refusal("That cannot be done to a task.", "Use a button on the page.")
+
+    def press(tx: Transaction) -> dict[str, str]:
+        pick = picked(tx, visit.text("task"))
+        # Without its day, the next of a series that was completed today is left alone.
+        day = pick.task.due if "ahead" in visit.fields else None
+        return _carry_out(tx, pick, Change(action, day=day))
+
+    return _write(visit, press)
+
+
+def _placed(visit: Visit, tx: Transaction) -> Pick:
+    side, _, other = visit.text("place").partition(" ")
+    key = visit.text("task")
+    return reorder(tx, key, other, after=side == "after") if other else picked(tx, key)
+
+
+def _move(visit: Visit) -> Response:
+    return _write(visit, lambda tx: {"message": "task_moved", "anchor": f"task-{_placed(visit, tx).key}"})
+
+
+def _change(visit: Visit) -> Response:
+    def change(tx: Transaction) -> dict[str, str]:
+        pick = _placed(visit, tx)
+        was, text, repeat = pick.task, typed_text(visit), visit.text("repeat").strip()
+        same_time = (visit.text("due"), visit.text("time")) == (was.due or "", was.time or "")
+        day, time = day_and_time(None if same_time else _due(visit), tx.now.date())
+        wanted = Change(
+            "change",
+            section=visit.text("section").strip() or None,
+            create_section=True,
+            day=day,
+            time=time,
+            repeat=None if repeat == (was.repeat or "") else repeat or "none",
+            priority=_PRIORITIES.get(visit.text("priority")),
+            new_text=None if text == was.text.partition("\n")[0] else text,
+            first_line=True,
+        )
+        return _carry_out(tx, pick, wanted)
+
+    return _write(visit, change)
+
+
+DONE = {
+    "task_added": "Added to your tasks.",
+    "task_had": "That task is on the list already.",
+    "task_done": "Done.",
+    "task_repeats": "Done. The next one is on the list.",
+    "task_ended": "Done. There is no next one, since its rule to repeat by cannot be followed.",
+    "task_not_twice": "You did this one today. To do the next one ahead of time, choose Change, then Mark done.",
+    "task_so_already": "It was so already.",
+    "task_reopened": "It is open again.",
+    "task_cancelled": "Cancelled.",
+    "task_removed": "Removed. You can undo that under Activity.",
+    "task_moved": "Moved.",
+}
+MENU = ((10, "Tasks", "tasks"),)
+PAGES: tuple[Page, ...] = (
+    ("GET", "/tasks", _list),
+    ("POST", "/tasks", _add),
+    ("POST", "/tasks/mark", _press),
+    ("POST", "/tasks/move", _move),
+    ("POST", "/tasks/change", _change),
+)
