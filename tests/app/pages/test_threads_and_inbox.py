@@ -152,7 +152,7 @@ def test_the_first_steps_go_away_as_they_are_done(owner, open_page):
     expect(steps).to_have_count(4)
     check_every_look(page, "first-run")
     link(page, "Write Biography").click()
-    page.locator("textarea[name=body]").fill("## Overview\n\nA beekeeper.")
+    page.locator("textarea[name=body]").fill("## Overview\n\nA beekeeper.\n\n## Background\n\n## Present")
     button(page, "Save").click()
     expect(page.locator("article")).to_contain_text("A beekeeper.")
     owner.open(page)
