@@ -250,7 +250,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("--unseen", action="store_true", help="score the held-out third instead")
+    parser.add_argument("--unseen", action="store_true", help="score the held-out questions instead")
     parser.add_argument("--misses", action="store_true", help="print each miss, with what was returned")
     parser.add_argument("--language", action="append", choices=LANGUAGES, help="default: all")
     options = parser.parse_args()
