@@ -33,7 +33,7 @@ def _home(visit: Visit) -> Response:
             "threads": view.find(live, "updated desc", limit=_SHOWN),
             "tasks": tasks.on_home(visit, view),
             "steps": first_run.steps(view, has_connection=has_connection),
-            "changes": changes(view, During(without_client_id=SYSTEM.id), 0, 40)[0][:_SHOWN],
+            "changes": changes(view, During(without_client_id=SYSTEM.id), 0, _SHOWN)[0],
             "upkeep": report(view, visit.home.ageing, deep=True, limit=_SHOWN - 2),
         }
 

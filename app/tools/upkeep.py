@@ -11,7 +11,7 @@ TOOLS = (
         "Maintain",
         "write",
         "Age threads and list findings, each with its fix. deep runs every check. ack silences notes until "
-        "they change; repair mends double escaping.",
+        "they change; repair mends broken markup.",
         maintain.maintain,
         notes={"check": {"enum": None, "description": "List only this one of counts"}},
         least_access="read",

@@ -133,6 +133,11 @@ class ChangeLog:
             self._connection.execute(f"SELECT c.day, min(c.id) {source} GROUP BY +c.day ORDER BY 1", values)
         )
 
+    def change_ids(self, during: During) -> set[int]:
+        """Of the changes that have such revisions."""
+        source, values = self._source(during)
+        return {each for (each,) in self._connection.execute(f"SELECT DISTINCT c.id {source}", values)}
+
     def count(self, during: During) -> int:
         source, values = self._source(during)
         return int(self._connection.execute(f"SELECT count(*) {source}", values).fetchone()[0])

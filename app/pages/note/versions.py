@@ -9,7 +9,7 @@ from app.pages.visit import Page, Visit
 from brain.document import diff_lines
 from brain.errors import BrainError
 from brain.policy.history import diffs
-from brain.policy.history.timeline import change_row
+from brain.policy.history.deeds import told_row
 from brain.policy.read import reader
 from brain.policy.write import owner_edits
 from brain.store import During, Note, View
@@ -49,9 +49,9 @@ def _versions(visit: Visit, status: int = 200) -> Response:
             "exists": current is not None,
             "theirs": current and status == 409 and changes_since(view, current, visit.number("seen")),
             "erased": note_id in (view.state("erased") or ()),
-            "chosen": change_row(view, chosen[0]),
+            "chosen": told_row(view, chosen[0]),
             "rows": [
-                change_row(view, each) for each in view.log.revisions(during, limit=_A_PAGE, offset=offset)
+                told_row(view, each) for each in view.log.revisions(during, limit=_A_PAGE, offset=offset)
             ],
             "total": view.log.count(during),
             "diff": diffs.between(before, note, 1),

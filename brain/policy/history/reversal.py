@@ -9,7 +9,7 @@ from brain.store import Note
 
 T = TypeVar("T")
 
-_REPEATABLE_LABELS = ("topic", "alias", FORGOTTEN)
+_REPEATABLE_LABELS = ("topic", "alias", "reviewed", FORGOTTEN)
 
 
 class Conflict(Exception):

@@ -172,7 +172,7 @@ def _remove(tx: Transaction, created: list[_Step]) -> None:
         for step in created
         if step.after and not step.after.is_record and not layout.place_of(tx, step.after.id)
     }
-    obstacles = {note_id: _obstacle(tx, step, set(steps)) for note_id, step in steps.items()}
+    obstacles = {note_id: _obstacle(tx, step, steps) for note_id, step in steps.items()}
     for book in [each for each, step in steps.items() if step.revision.kind == "domain"]:
         pair = [
             book,
@@ -191,7 +191,7 @@ def _remove(tx: Transaction, created: list[_Step]) -> None:
             tx.delete(note_id)
 
 
-def _obstacle(tx: Transaction, step: _Step, doomed: set[str]) -> str | None:
+def _obstacle(tx: Transaction, step: _Step, doomed: Collection[str]) -> str | None:
     """The later work that deleting a note would take with it."""
     system, change_id = tx.system, step.revision.change_id  # later work counts, hidden or not
     note = system.require(step.revision.note_id)

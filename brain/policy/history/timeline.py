@@ -74,26 +74,24 @@ def history(
         since=moment(view, since, "since") if since else None,
         until=moment(view, until, "until", end=True) if until else None,
     )
-    found, total = change_rows(view, during, offset, limit)
+    found, total = _change_rows(view, during, offset, limit)
     rows = paging.fitting(found)
     listed: History = {"total": total, "changes": rows}
     return {**listed, **paging.more(total, offset, len(rows))}
 
 
-def change_rows(view: View, during: During, offset: int, limit: int) -> tuple[list[Change], int]:
+def _change_rows(view: View, during: During, offset: int, limit: int) -> tuple[list[Change], int]:
     """A page of the log, with the imports of conversations in their places, and the number of rows in all."""
     steps = view.log.import_steps(during)
     skipped = 0 if steps else offset
     revisions = view.log.revisions(during, limit=offset - skipped + limit, offset=skipped)
     merged: list[ImportStep | Revision] = [*steps, *revisions]
     page = sorted(merged, key=lambda each: -each.change_id)[offset - skipped :][:limit]
-    rows = [
-        change_row(view, each) if isinstance(each, Revision) else _import_row(view, each) for each in page
-    ]
+    rows = [change_row(view, each) if isinstance(each, Revision) else import_row(view, each) for each in page]
     return rows, view.log.count(during) + len(steps)
 
 
-def _import_row(view: View, step: ImportStep) -> Change:
+def import_row(view: View, step: ImportStep) -> Change:
     return {
         "changeId": step.change_id,
         "at": view.clock.stamp(step.at),

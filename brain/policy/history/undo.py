@@ -61,6 +61,27 @@ def undo(
     through: Positive | None = None,
     dry_run: bool = False,
 ) -> Undone:
+    whole = undo_in_full(tx, change_id, client, since, through, dry_run=dry_run)
+    notes, conflicts = paging.fitting(whole["notes"][:_LISTED]), whole["conflicts"] or []
+    return {
+        **whole,
+        "notes": notes,
+        "moreNotes": len(whole["notes"]) - len(notes) or None,
+        "conflicts": conflicts[:_LISTED] or None,
+        "moreConflicts": len(conflicts[_LISTED:]) or None,
+    }
+
+
+def undo_in_full(
+    tx: Transaction,
+    change_id: int | None,
+    client: str | None,
+    since: str | None,
+    through: int | None,
+    *,
+    dry_run: bool,
+) -> Undone:
+    """Its receipt lists every note and conflict, however many."""
     if bool(change_id) == bool(client or since) or bool(client) != bool(since):
         raise BrainError(
             "conflicting_params" if change_id else "missing_param",
@@ -160,18 +181,14 @@ def _take_back(tx: Transaction, changes: Changes, held_back: list[int]) -> tuple
             else:
                 undone += bool(changed) or had_imports
                 touched |= dict.fromkeys(changed)
-    effects = list(filter(None, (_effect(tx, note_id) for note_id in touched)))
-    listed = paging.fitting(effects[:_LISTED])
     gained = tx.conversations.message_count() - messages
     return {
         "undone": undone,
-        "notes": listed,
-        "moreNotes": len(effects) - len(listed) or None,
+        "notes": list(filter(None, (_effect(tx, note_id) for note_id in touched))),
         "messagesRemoved": max(-gained, 0) or None,
         "messagesRestored": max(gained, 0) or None,
         "alreadyUndone": already or None,
-        "conflicts": conflicts[:_LISTED] or None,
-        "moreConflicts": max(len(conflicts) - _LISTED, 0) or None,
+        "conflicts": conflicts or None,
     }, [each["changeId"] for each in conflicts]
 
 

@@ -55,7 +55,7 @@ def _double_escaped(note: Note) -> Advice | None:
 
 def _unbalanced_tags(note: Note) -> Advice | None:
     if not _nests(note.content) and (tags := unbalanced_tags(note.content)):
-        return f"Unmatched: {' '.join(tags[:5])}.", 'revise(noteId="@", mode="replace", body=…)'
+        return f"Unmatched: {' '.join(tags[:5])}.", 'maintain(repair=["@"])'
     return None
 
 
@@ -92,7 +92,7 @@ def _long_section(note: Note) -> Advice | None:
     if size < _LONG_SECTION:
         return None
     return (
-        f"{name[:80]} has {size:,} characters.",
+        f"The section {name[:80]} has {size:,} characters.",
         f'revise(noteId="@", section={quoted(name[:200])}, body=…)',
     )
 
@@ -159,7 +159,7 @@ def _dates_in_prose(html: str, is_register: bool) -> int:
     return len(_WHOLE_DATE.findall(to_text(html)))
 
 
-# A new check joins this table and `finding.Check`, which ranks it, and raises `traits.FORMAT`.
+# A new check joins this table and `finding.Check`, which ranks it, and checks.html, and raises `traits.FORMAT`.
 CHECKS: dict[Check, Callable[[Note], Advice | None]] = {
     "double_escaped": _double_escaped,
     "unbalanced_tags": _unbalanced_tags,

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from brain.caller import SYSTEM
+from brain.caller import CLI, OWNER, SYSTEM
 from brain.clock import add_days, days_between, milliseconds
 from brain.policy.core.values import Ageing
 from brain.policy.history import seals
@@ -13,7 +13,7 @@ from brain.policy.read import graph
 from brain.policy.upkeep import body_checks, traits
 from brain.policy.upkeep.finding import Check, Finding, Flagged, flag, named
 from brain.policy.upkeep.title_checks import TITLED, title_findings
-from brain.store import During, Entry, View, Where
+from brain.store import During, Entry, Revision, View, Where
 
 _MANY_REVISIONS = 60
 _MANY_ENTRIES = 25
@@ -122,17 +122,27 @@ def _claims(view: View, notes: list[Entry]) -> Iterator[Finding]:
             source = view.entry(edge.target)
             if source and source.modified_at > entry.modified_at:
                 detail = f"{named(source.title, source.id)} changed after the last check."
-                yield _finding("claim_source_changed", entry, detail, fix)
+                yield Finding("claim_source_changed", entry.id, entry.title, detail, fix, source.id)
 
 
 def _deletions(view: View, ageing: Ageing) -> Iterator[Finding]:
     since = milliseconds(view.now) - ageing.deletion_catchup * _DAY
-    erased = set(view.state("erased") or ())
+    seen = set(view.state("erased") or ())
     for each in view.log.revisions(During(action="deleted", since=since, without_client_id=SYSTEM.id)):
-        # A device that adopts another's tree replaces its own fixed notes by their namesakes.
-        replaced = view.log.revisions(During(change_id=each.change_id, title=each.title, action="created"))
-        if view.entry(each.note_id) is None and each.note_id not in erased and not replaced:
+        if each.note_id not in seen and view.entry(each.note_id) is None and not _is_no_loss(view, each):
             fix = f"undo(changeId={each.change_id}) if that was a mistake"
             yield Finding(
                 "deleted", each.note_id, each.title, f"Deleted on {each.day} by {each.client}.", fix
             )
+        seen.add(each.note_id)  # only its last deletion counts
+
+
+def _is_no_loss(view: View, deletion: Revision) -> bool:
+    # An undo deletes what a change made. That needs a look only if a client took back another's work.
+    if view.log.targets(deletion.change_id):
+        made = During(note_id=deletion.note_id, action="created", client_id=deletion.client_id)
+        return deletion.client_id in (OWNER.id, CLI.id) or bool(view.log.revisions(made, limit=1))
+    # A device that adopts another's tree replaces its own fixed notes by their namesakes.
+    return bool(
+        view.log.revisions(During(change_id=deletion.change_id, title=deletion.title, action="created"))
+    )

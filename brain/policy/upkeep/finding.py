@@ -57,6 +57,7 @@ class Finding(NamedTuple):
     title: str
     detail: str
     fix: str  # a call, in which … stands for what the caller must supply
+    other_id: str | None = None  # the second note that the detail names
 
     def row(self) -> FindingRow:
         return {

@@ -8,7 +8,7 @@ from typing import NotRequired
 
 from typing_extensions import TypedDict
 
-from brain.document import repair_escaping
+from brain.document import repair_escaping, sanitise, unbalanced_tags
 from brain.policy.core import domains, paging
 from brain.policy.core.bodies import save_content
 from brain.policy.core.values import Ageing, Count, Positive
@@ -122,28 +122,11 @@ def report(
     limit: int = 20,
     offset: int = 0,
 ) -> Report:
-    lite, sealed = lite_findings(view), None
-    if subject:
-        inside = set(view.ids(Where(archived=None, subject=subject)))
-        lite = [each for each in lite if each.note_id in inside]
-    found: list[Finding | Flagged] = [*lite]
-    if deep:
-        scanned, more = deep_findings(view, ageing, subject)
-        sealed = None if subject or view.caller.grant.limited else seals.check(view)
-        found += [*more, *(seal_findings(view, sealed) if sealed else ())]
-    else:
-        scanned = view.count(Where(kinds=["thread"], subject=subject))
-    flagged = sorted(map(Flagged.of, found), key=lambda each: CHECKS.index(each.check))
+    scanned, flagged, sealed = survey(view, ageing, deep=deep, subject=subject)
     unsilenced = unreviewed(view, flagged)
-    counts: Counter[Check] = Counter()
-    for each in unsilenced:
-        counts[each.check] += len(each.note_ids)
-    counts = +counts
+    counts = counted(unsilenced)
     total = counts[check] if check else counts.total()
-    chosen = (
-        (each, note_id) for each in unsilenced if check in (None, each.check) for note_id in each.note_ids
-    )
-    page = (each.describe(note_id).row() for each, note_id in islice(chosen, min(offset, total), None))
+    page = (each.row() for each in described(unsilenced, check, min(offset, total)))
     rows = paging.fitting(islice(page, min(limit, total)), paging.ROOM * 2 // 3)
     return {
         "scanned": scanned,
@@ -164,11 +147,41 @@ def report(
     }
 
 
+def survey(
+    view: View, ageing: Ageing, *, deep: bool, subject: str | None = None
+) -> tuple[int, list[Flagged], seals.Report | None]:
+    """How many notes were looked at, every finding in order of importance, and the seals if they were checked."""
+    lite, sealed = lite_findings(view), None
+    if subject:
+        inside = set(view.ids(Where(archived=None, subject=subject)))
+        lite = [each for each in lite if each.note_id in inside]
+    found: list[Finding | Flagged] = [*lite]
+    if deep:
+        scanned, more = deep_findings(view, ageing, subject)
+        sealed = None if subject or view.caller.grant.limited else seals.check(view)
+        found += [*more, *(seal_findings(view, sealed) if sealed else ())]
+    else:
+        scanned = view.count(Where(kinds=["thread"], subject=subject))
+    return scanned, sorted(map(Flagged.of, found), key=lambda each: CHECKS.index(each.check)), sealed
+
+
+def counted(flagged: list[Flagged]) -> Counter[Check]:
+    return Counter(each.check for each in flagged for _ in each.note_ids)
+
+
+def described(flagged: list[Flagged], check: Check | None, offset: int) -> Iterator[Finding]:
+    chosen = ((each, note_id) for each in flagged if check in (None, each.check) for note_id in each.note_ids)
+    return (each.describe(note_id) for each, note_id in islice(chosen, offset, None))
+
+
 def _repair(tx: Transaction, note_id: str) -> list[str]:
     note = tx.require(note_id)
     html = repair_escaping(note.content) if note.is_html else note.content
+    mended = "escaping" if html != note.content else "tags"
+    if note.is_html and unbalanced_tags(html):
+        html = sanitise(html).html
     save_content(tx, note, html, tx.today)
-    return [f"{named(note.title, note.id)}: escaping repaired"] if html != note.content else []
+    return [f"{named(note.title, note.id)}: {mended} repaired"] if html != note.content else []
 
 
 def _repeated_edges(view: View) -> Iterator[sweep.Chore]:

@@ -55,13 +55,13 @@ def _clashes(notes: list[Entry]) -> Iterator[Finding]:
         if (twin := first.setdefault((entry.parent, key), entry)) is not entry:
             detail = f"{named(twin.title, twin.id)} has the same title."
             fix = f'merge it into {twin.id}, then forget(noteId="{entry.id}")'
-            yield Finding("duplicate_title", entry.id, entry.title, detail, fix)
+            yield Finding("duplicate_title", entry.id, entry.title, detail, fix, twin.id)
     for entry, key in keyed:
         words = key.split()
         for count in range(2, len(words)):
             if other := first.get((entry.parent, " ".join(words[:count]))):
                 detail = f"It may belong in {named(other.title, other.id)}."
-                yield Finding("overlapping_title", entry.id, entry.title, detail, _rename(entry))
+                yield Finding("overlapping_title", entry.id, entry.title, detail, _rename(entry), other.id)
                 break
 
 

@@ -19,6 +19,7 @@ from brain.policy.write.section_edits import save_held
 from brain.store import Note, Transaction, Where
 from brain.store.access import mentions
 
+MOST_SECTIONS = 20
 _INHERITED = ("noteType", "domain", "topic", "iconClass", "private", "expires", "threadShape")
 _UNSPLITTABLE = ("domain", "sources", "claim", "log")
 
@@ -40,7 +41,7 @@ def split(
     tx: Transaction,
     *,
     note_id: str,
-    sections: Annotated[list[str], MinLen(1), MaxLen(20)],
+    sections: Annotated[list[str], MinLen(1), MaxLen(MOST_SECTIONS)],
     into: str,
     date: Day | None = None,
     expected_version: int | None = None,
@@ -50,7 +51,7 @@ def split(
     refuse_record(note, "split")
     refuse_unreadable(note)
     check_version(note, expected_version)
-    if note.kind in _UNSPLITTABLE or not note.is_html or not note.parents:
+    if not is_free_text(note):
         raise BrainError("wrong_kind", f"{note.title} cannot be split.", "Only a note of free text can.")
     found = {name: match_section(note.content, name) for name in sections}
     moving = sorted({each for each in found.values() if each}, key=lambda each: each.start)
@@ -88,6 +89,10 @@ def split(
         "version": left.version,
         "hint": "Attachments stay with the first note." if linked_attachments(moved) else None,
     }
+
+
+def is_free_text(note: Note) -> bool:
+    return note.kind not in _UNSPLITTABLE and note.is_html and bool(note.parents)
 
 
 def _sibling(tx: Transaction, note: Note, title: str, html: str, day: str) -> Note:
