@@ -8,7 +8,7 @@ PIP_INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check -
 PYTEST_ARGS ?= -n auto --maxprocesses 4 --dist loadfile
 # These wait for browsers, Git, search models or many processes.
 SLOW_TESTS = tests/trials tests/brain/trilium tests/brain/vault tests/app/pages tests/app/hooks \
-	tests/app/http/test_uploads.py tests/app/cli/test_reach.py tests/app/cli/test_backups.py tests/app/test_durability.py \
+	tests/app/http/test_uploads.py tests/app/cli/test_reach.py tests/app/backups tests/app/test_durability.py \
 	$(wildcard tests/brain/search/test_meaning*.py) tests/brain/search/test_model_languages.py
 
 .PHONY: run test test-slow lint axe interop constraints docs skill bench soak
@@ -47,6 +47,7 @@ bench: $(VENV)/installed-dev
 	$(BIN)/python -m benchmarks.hooks
 	$(BIN)/python -m benchmarks.imports
 	$(BIN)/python -m benchmarks.documents
+	$(BIN)/python -m benchmarks.backups
 	$(BIN)/python -m benchmarks.embedding
 	$(BIN)/python -m benchmarks.speed $(BENCH_ARGS)
 	$(BIN)/python -m benchmarks.fairness

@@ -23,8 +23,8 @@ UNKNOWN = "unknown"
 
 _FRAMES = 6
 _LEVELS = {
-    **dict.fromkeys(("fault", "unavailable", "sign_in_misconfigured"), "error"),
-    "no_volume": "warning",
+    **dict.fromkeys(("fault", "unavailable", "sign_in_misconfigured", "backup_failed"), "error"),
+    **dict.fromkeys(("no_volume", "other_backups", "not_restored"), "warning"),
 }
 _IN_MESSAGE = ("event", "transport", "method", "route", "tool", "status", "library", "error", "hint")
 

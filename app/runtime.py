@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING
 from app.origins import listening_origin
 from app.settings import NAMES, Settings, SettingsError
 from app.toolkit.toolbox import Toolbox, Tools
+from brain.backups.keeper import is_due
 from brain.caller import ClientMode
 from brain.clock import Clock
 from brain.errors import Unavailable
-from brain.home import Home
+from brain.home import DATABASE_NAME, Home
 from brain.search import Models
 
 if TYPE_CHECKING:
@@ -34,17 +35,19 @@ def open_tools(
 def open_toolbox(settings: Settings, *, serving: bool = False) -> Toolbox:
     """The tools. They open the brain on first use, so this succeeds even when the brain cannot open.
 
-    Only a process that is `serving` applies the retention of conversations and ends past days in the background.
-    Any other reads the documents that wait as it closes.
+    Only a process that is `serving` applies the retention of conversations, ends past days and backs up in the
+    background. Any other reads the documents that wait as it closes.
     """
 
     def open_and_start() -> Home:
-        home = open_home(settings)
+        home = open_home(settings, serving=serving)
         home.documents.is_brief = not serving
         home.start()
         if serving:
             home.retention.wake()
             home.nightly.wake()
+            if home.backups.offsite:
+                home.backups.offsite.start()
         return home
 
     return Toolbox(
@@ -52,17 +55,30 @@ def open_toolbox(settings: Settings, *, serving: bool = False) -> Toolbox:
     )
 
 
-def open_home(settings: Settings) -> Home:
+def open_home(settings: Settings, *, serving: bool = False) -> Home:
     require_lasting_storage(settings)
+    sender = None
+    if settings.backup_url and settings.backup_key:
+        from app.offsite import sender_of
+
+        sender = sender_of(settings, settings.backup_url, settings.backup_key, serving=serving)
     home = open_trilium_home(settings) if settings.trilium_url else Home(*_home_arguments(settings))
     home.store.conversation_days = settings.conversation_days
+    home.backups.offsite = sender
     if settings.vault_dir:
         from brain.vault.mirror import Vault, VaultSettings
 
-        environment = {name: value for name, value in os.environ.items() if name not in NAMES}
+        ours = {name for name in NAMES if not name.startswith("AWS_")}  # a Git remote's helper may need those
+        environment = {name: value for name, value in os.environ.items() if name not in ours}
         chosen = settings.vault_dir, settings.git_remote, settings.git_token, settings.vault_private
         home.followers.append(Vault(home, VaultSettings(*chosen, environment)))
     return home
+
+
+def has_backups_to_make(settings: Settings) -> bool:
+    """For a server that has had no call, and so has not opened its brain."""
+    database = settings.data_dir / DATABASE_NAME
+    return database.exists() and (bool(settings.backup_url) or is_due(database, Clock(settings.zone)))
 
 
 def open_trilium_home(settings: Settings, *, moving: bool = False) -> "TriliumHome":

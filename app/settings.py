@@ -78,6 +78,28 @@ class Settings(BaseSettings):
         "BRAINLLM_GIT_TOKEN", expects="printable ASCII", secret=True, pattern=r"^[ -~]+$"
     )
 
+    backup_url: str | None = _setting("BRAINLLM_BACKUP_URL", secret=True)
+    backup_key: str | None = _setting(
+        "BRAINLLM_BACKUP_KEY",
+        expects="the public key from `brainllm backup-key`, which starts with age1. "
+        "The secret one, AGE-SECRET-KEY-1…, must stay off the server",
+        secret=True,  # it may be the wrong half
+        pattern=r"^age1[a-z0-9]{58}$",
+    )
+    backup_minutes: float = _setting(
+        "BRAINLLM_BACKUP_MINUTES", 15, expects="a number of minutes from 0.05 to 1440", ge=0.05, le=1440
+    )
+    backup_secret_key: str | None = _setting("BRAINLLM_BACKUP_SECRET_KEY", secret=True)
+    restore: str | None = _setting("BRAINLLM_RESTORE")
+    # Other programs use these too, so they are checked only when a bucket is named.
+    aws_key_id: str | None = _setting("AWS_ACCESS_KEY_ID", secret=True)
+    aws_secret: str | None = _setting("AWS_SECRET_ACCESS_KEY", secret=True)
+    aws_session_token: str | None = _setting("AWS_SESSION_TOKEN", secret=True)
+    aws_endpoint: str | None = _setting("AWS_ENDPOINT_URL", secret=True)
+    aws_s3_endpoint: str | None = _setting("AWS_ENDPOINT_URL_S3", secret=True)
+    aws_region: str | None = _setting("AWS_REGION")
+    aws_default_region: str | None = _setting("AWS_DEFAULT_REGION")
+
     host: str | None = _setting("BRAINLLM_HOST")
     port: int | None = _setting("PORT", expects="a port number up to 65535", ge=0, le=65535)
     public_url: str | None = _setting(
@@ -236,6 +258,13 @@ def _refuse_contradictions(settings: Settings) -> None:
             "BRAINLLM_MODE=full adds tools that act on Trilium, and TRILIUM_BASE_URL is not set.",
             "Set TRILIUM_BASE_URL, or use BRAINLLM_MODE=core.",
         )
+    if settings.backup_url and not settings.backup_key:
+        raise SettingsError(
+            "BRAINLLM_BACKUP_URL needs a key, since copies never leave the machine unencrypted.",
+            "Run `brainllm backup-key FILE` on your own computer, and set BRAINLLM_BACKUP_KEY to what it prints.",
+        )
+    if settings.restore and not settings.backup_url:
+        raise SettingsError("BRAINLLM_RESTORE needs copies.", "Set BRAINLLM_BACKUP_URL to their address.")
     if settings.git_remote and not settings.vault_dir:
         raise SettingsError(
             "BRAINLLM_GIT_REMOTE needs a vault.", "Set BRAINLLM_VAULT_DIR to an empty folder."

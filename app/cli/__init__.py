@@ -11,7 +11,7 @@ import typer
 
 from app import about
 from app.cli.attach import attach
-from app.cli.backup import backup, restore
+from app.cli.backup import backup, backup_key, restore
 from app.cli.call import call
 from app.cli.default import default
 from app.cli.doctor import doctor
@@ -40,6 +40,7 @@ cli.command()(totp)
 cli.command()(unlock)
 cli.add_typer(token)
 cli.command()(backup)
+cli.command()(backup_key)
 cli.command()(restore)
 cli.command("import")(import_)
 cli.command()(export)

@@ -38,7 +38,9 @@ def default(
         serve_stdio(settings, url or None, mode)  # the plugin's URL is empty for the local brain
     else:
         from app.http.server import ALL_INTERFACES, serve_http
+        from app.offsite import restore_if_asked
 
+        restore_if_asked(settings)
         serve_http(with_stored_credentials(settings), settings.host or ALL_INTERFACES, settings.port)
 
 

@@ -20,9 +20,12 @@ def serve(
     env_file: EnvFile = None,
 ) -> None:
     """Serve MCP over HTTP."""
-    from app.settings import load_settings
+    from app.offsite import restore_if_asked
+    from app.settings import read_settings, with_stored_credentials
 
-    settings = load_settings(chosen_env_file(context, env_file))
+    settings = read_settings(chosen_env_file(context, env_file))
+    restore_if_asked(settings)
+    settings = with_stored_credentials(settings)
 
     from app.http.server import serve_http
 

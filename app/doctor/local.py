@@ -120,13 +120,20 @@ def _documents(home: Home, _settings: Settings) -> Findings:
         )
 
 
-def _backups(home: Home, _settings: Settings) -> Findings:
+def _backups(home: Home, settings: Settings) -> Findings:
     status = home.backups.status()
     for each in status.concerns:
         yield warning(each.text, each.fix)
     for standing, what in ((status.local, "backup"), (status.offsite, "copy off the machine")):
         if standing and standing.last_at and not (standing.is_stale or standing.failure):
             yield passed(f"The last {what} was made at {home.clock.stamp(int(standing.last_at * 1000))}.")
+    if not status.offsite:
+        yield skipped("No copies leave this machine.", "docs/backups.md shows how to send them to a bucket.")
+    if settings.backup_secret_key:
+        yield warning(
+            "Whoever can see this machine's settings can read the copies.",
+            "Remove BRAINLLM_BACKUP_SECRET_KEY and BRAINLLM_RESTORE once the restore is done.",
+        )
 
 
 def _data_directory(settings: Settings) -> Findings:

@@ -1,16 +1,18 @@
 """Read-only tool calls, as the smoke test of a deploy. What they return is never shown."""
 
 import json
+import re
 from typing import Any
 
 import httpx
 
 from app import about
-from app.doctor.findings import Failed, Findings, failure, passed
+from app.doctor.findings import Failed, Findings, failure, passed, warning
 from app.doctor.target import json_object, send_mcp
 
 READ_ONLY_CALLS: dict[str, dict[str, Any]] = {"recall": {"query": "preferences", "limit": 1}, "health": {}}
 
+_ABOUT_BACKUPS = re.compile("backup|off the machine|bucket")
 _PROTOCOL = "2025-11-25"
 _SEE_THE_LOG = "See the server's log, and run `brainllm doctor` on its machine."
 
@@ -43,5 +45,8 @@ def call_tools(http: httpx.Client, url: str, token: str) -> Findings:
                 yield failure(f"`{name}` failed. {problem['detail']}", str(problem["hint"]))
             else:
                 yield passed(f"`{name}` answers.")
+                if name == "health":
+                    flags = json.loads(result["content"][0]["text"]).get("flags", ())
+                    yield from (warning(each, "") for each in flags if _ABOUT_BACKUPS.search(each))
     except (AttributeError, LookupError, TypeError, ValueError) as error:
         raise Failed(f"The replies are not {about.TITLE}'s.", "Check where the proxy sends /mcp.") from error

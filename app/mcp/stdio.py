@@ -4,6 +4,7 @@ import asyncio
 import os
 import signal
 import sys
+import threading
 from contextlib import redirect_stdout
 from dataclasses import dataclass
 from functools import partial
@@ -19,22 +20,39 @@ from mcp.shared.message import SessionMessage
 from app.logs import configure_logs, log
 from app.mcp.runner import ToolRunner
 from app.mcp.server import Context, build_mcp_server
-from app.runtime import open_tools
+from app.runtime import has_backups_to_make, open_tools
 from app.settings import Settings
+from app.toolkit.toolbox import Toolbox, Tools
 from brain.caller import Caller, ClientMode, Grant
+from brain.errors import BrainError
 
 _LONGEST_CLIENT_NAME = 80
 _LAST_REPLIES_SECONDS = 15
+_IDLE_SECONDS = 30.0
 
 
 def serve_stdio(settings: Settings, url: str | None = None, mode: ClientMode | None = None) -> None:
     configure_logs()
-    runner = ToolRunner(open_tools(settings, url, serving=True, mode=mode))
+    tools = open_tools(settings, url, serving=True, mode=mode)
+    runner = ToolRunner(tools)
+    idle = threading.Timer(_IDLE_SECONDS, _open_to_back_up, (settings, tools))
+    idle.daemon = True
+    idle.start()
     log("started", transport="stdio")
     try:
         asyncio.run(_serve(runner, Grant(mode=mode)))
     finally:
+        idle.cancel()
         runner.close()
+
+
+def _open_to_back_up(settings: Settings, tools: Tools) -> None:
+    """The brain opens at the first call, which may never come."""
+    try:
+        if isinstance(tools, Toolbox) and has_backups_to_make(settings):
+            tools.home()
+    except BrainError as error:
+        log("backup_failed", error=error.code)
 
 
 async def _serve(runner: ToolRunner, grant: Grant) -> None:

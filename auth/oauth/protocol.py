@@ -221,7 +221,9 @@ class _RefreshGrant(rfc6749.RefreshTokenGrant[Client, Any, Any]):
         self.server.check_resource(self.request)
 
     def authenticate_refresh_token(self, refresh_token: str) -> Credential | None:
-        connections = self.server.connections
+        connections, signer = self.server.connections, self.server.signer
+        if (holder := signer.issued_to(refresh_token)) and (issued_at := signer.issued_at(refresh_token)):
+            connections.adopt_if_newest(refresh_token, holder, issued_at)
         found = connections.find_by_refresh_token(refresh_token)
         return Credential(found) if found and not connections.is_past_grace(refresh_token) else None
 

@@ -20,6 +20,7 @@ class Signer:
         self._secret = secret
         self._origin = origin
         self._now = int(now)
+        self._millisecond = int(now * 1000)
 
     def access_token(self, connection_id: str, client_id: str, lifetime: int) -> str:
         claims = {
@@ -38,13 +39,18 @@ class Signer:
         return self._claim(access_token, audience(self._origin), "sub")
 
     def refresh_token(self, connection_id: str) -> str:
-        return self._sealed(f"{secrets.token_urlsafe(32)}~{connection_id}")
+        return self._sealed(f"{secrets.token_urlsafe(32)}.{self._millisecond}~{connection_id}")
 
     def issued_to(self, refresh_token: str) -> str | None:
         """The connection that once got this token. Only the store knows whether it still works."""
         body = refresh_token.rpartition("~")[0]
         genuine = refresh_token.isascii() and hmac.compare_digest(refresh_token, self._sealed(body))
         return body.partition("~")[2] if genuine else None
+
+    def issued_at(self, refresh_token: str) -> float | None:
+        """None if the token is not ours, or is from a release that put no time in it."""
+        millisecond = refresh_token.partition("~")[0].partition(".")[2]
+        return int(millisecond) / 1000 if millisecond and self.issued_to(refresh_token) else None
 
     def ticket(self, query: str) -> str:
         """Carries an authorization request through the form, so that what is approved is what was shown."""

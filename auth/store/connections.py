@@ -157,6 +157,14 @@ class Connections:
             "UPDATE connections SET expires_at = ? WHERE id = ?", (self._now + REFRESH_SECONDS, connection_id)
         )
 
+    def adopt_if_newest(self, token: str, connection_id: str, issued_at: float) -> None:
+        """A genuine token that is newer than all in the store shows that the store was restored from a backup."""
+        self._db.execute(
+            """INSERT OR IGNORE INTO refresh_tokens SELECT :hash, :id, :at, NULL, 1
+               WHERE :at > (SELECT max(issued_at) FROM refresh_tokens WHERE connection_id = :id)""",
+            {"hash": hash_secret(token), "id": connection_id, "at": issued_at},
+        )
+
     def has_refresh_token(self, token_hash: str) -> bool:
         return bool(self._db.execute("SELECT 1 FROM refresh_tokens WHERE hash = ?", (token_hash,)).fetchone())
 

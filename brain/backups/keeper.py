@@ -4,6 +4,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from filelock import FileLock, Timeout
 
@@ -14,6 +15,9 @@ from brain.clock import Clock
 from brain.errors import BrainError, Unavailable
 from brain.status import BackupStatus
 from brain.store import Store, snapshots
+
+if TYPE_CHECKING:
+    from brain.backups.offsite.sender import Sender
 
 _FAILURE = "backup_failure"  # state: why the last one failed
 _STALE_SECONDS = 2 * 24 * 3600
@@ -29,6 +33,7 @@ def is_due(database: Path, clock: Clock) -> bool:
 
 class Keeper:
     def __init__(self, store: Store, clock: Clock, write: Callable[[str], BackupStatus]) -> None:
+        self.offsite: Sender | None = None
         self._store = store
         self._clock = clock
         self._write = write
@@ -72,9 +77,15 @@ class Keeper:
         since = snapshots.unsaved_since(self._store.database, saved, last.at if last else 0)
         is_stale = since is not None and self._clock.seconds() - since > _STALE_SECONDS
         here = Standing(last.at if last else None, since, is_stale, self._failure())
-        return Status(files, here, None, self._concerns(here, "backup"))
+        concerns, away = self._concerns(here, "backup"), None
+        if self.offsite:
+            away = self.offsite.standing(self._store.database)
+            concerns += [*self._concerns(away, "copy off the machine"), *self.offsite.concerns()]
+        return Status(files, here, away, concerns)
 
     def close(self) -> None:
+        if self.offsite:
+            self.offsite.close()
         self._background.shutdown()
 
     def _concerns(self, standing: Standing, what: str) -> list[Concern]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from brain.errors import BrainError, Unavailable
 from brain.files import replacing
-from brain.sqlite import connect
+from brain.sqlite import DAMAGE, connect, primary_code
 from brain.store import migrations
 from brain.store.database import Database
 
@@ -88,20 +88,25 @@ def drafted(database: Database, target: Path) -> Iterator[Path]:
 
 def copy(file: Path, target: Path) -> None:
     """Any of our databases, page for page, while its writers carry on. The copy is verified, but not synced."""
-    with closing(sqlite3.connect(target)) as made:
-        made.execute("PRAGMA journal_mode = OFF")
-        made.execute("PRAGMA synchronous = OFF")
-        with closing(connect(file, "ro", timeout=30)) as source:
-            source.execute("BEGIN")
-            source.execute("SELECT count(*) FROM sqlite_master")  # `backup` would wait for a lock without end
-            source.backup(made)
-        made.execute("PRAGMA journal_mode = DELETE")  # one file, which opens from read-only media
-        if made.execute("PRAGMA integrity_check(1)").fetchone()[0] != "ok":
-            raise Unavailable(
-                "backup_failed",
-                f"The copy of {file.name} is damaged, so it was not kept.",
-                "Run `brainllm doctor`. Earlier backups are untouched.",
-            )
+    try:
+        with closing(sqlite3.connect(target)) as made:
+            made.execute("PRAGMA journal_mode = OFF")
+            made.execute("PRAGMA synchronous = OFF")
+            with closing(connect(file, "ro", timeout=30)) as source:
+                source.execute("BEGIN")
+                source.execute("SELECT count(*) FROM sqlite_master")  # `backup` waits for a lock without end
+                source.backup(made)
+            made.execute("PRAGMA journal_mode = DELETE")  # one file, which opens from read-only media
+            if made.execute("PRAGMA integrity_check(1)").fetchone()[0] == "ok":
+                return
+    except sqlite3.Error as error:
+        if primary_code(error) not in DAMAGE:
+            raise
+    raise Unavailable(
+        "backup_failed",
+        f"The copy of {file.name} is damaged, so it was not kept.",
+        "Run `brainllm doctor`. Earlier backups are untouched.",
+    )
 
 
 @contextmanager

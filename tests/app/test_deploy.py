@@ -79,9 +79,8 @@ def test_the_build_context_holds_what_the_wheel_needs_and_the_extra_exists():
     admitted = set(re.findall(r"^!(.+)", text_of(".dockerignore"), re.MULTILINE))
     assert set(project["tool"]["hatch"]["build"]["targets"]["wheel"]["only-include"]) <= admitted
     # pip only warns of an unknown extra.
-    assert (
-        re.search(r'"\.\[(\w+)\]"', text_of("Dockerfile"))[1] in project["project"]["optional-dependencies"]
-    )
+    extras = re.search(r'"\.\[([\w,]+)\]"', text_of("Dockerfile"))[1].split(",")
+    assert set(extras) <= project["project"]["optional-dependencies"].keys()
 
 
 def test_hosts_wait_longer_than_the_server_drains():
@@ -102,4 +101,4 @@ def test_every_setting_that_is_mentioned_exists(name):
 
 
 def test_every_setting_is_documented():
-    assert NAMES - set(re.findall(r"`([A-Z_]+)`", text_of("docs/configuration.md"))) == set()
+    assert NAMES - set(re.findall(r"`([A-Z0-9_]+)`", text_of("docs/configuration.md"))) == set()

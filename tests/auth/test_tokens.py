@@ -286,3 +286,19 @@ def test_secrets_are_stored_only_as_hashes_and_never_logged(site, caplog):
     for secret in (code, tokens["refresh_token"], tokens["access_token"]):
         assert secret.encode() not in stored
         assert secret not in caplog.text
+
+
+def test_a_token_issued_after_the_backup_works_once_it_is_restored_and_reuse_is_still_caught(site):
+    first = site.connect()
+    backup, line = site.store.read_bytes(), [first]
+    for _ in range(2):
+        site.clock.now += 3600
+        line.append(renewed(site, line[-1]))
+    for spent in line[:2]:
+        site.store.write_bytes(backup)
+        site.clock.now += 3600
+        renewed(site, line[2])  # as a client's other worker does
+        latest = renewed(site, line[2])
+        assert site.caller(latest)
+        site.clock.now += 3600
+        assert error_of(site.refresh(spent)) == INVALID_GRANT and not site.caller(latest)

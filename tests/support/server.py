@@ -31,7 +31,7 @@ BEARER = {"Authorization": f"Bearer {TOKEN}"}
 MCP_HEADERS = {"Accept": "application/json, text/event-stream", "Content-Type": "application/json"}
 PATIENCE = 60
 
-_OUR_SETTINGS = ("BRAINLLM_", "MCP_AUTH_TOKEN", "PORT", "RAILWAY_", "TRILIUM_")
+_OUR_SETTINGS = ("AWS_", "BRAINLLM_", "MCP_AUTH_TOKEN", "PORT", "RAILWAY_", "TRILIUM_")
 
 
 def environment(data_dir, **settings):

@@ -1,0 +1,95 @@
+"""Brings a copy back. Nothing changes until all of it has been fetched and checked."""
+
+import shutil
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from brain.backups import local
+from brain.backups.offsite import archive, copies, keys
+from brain.backups.offsite.copies import Copy
+from brain.backups.offsite.places import Place
+from brain.backups.offsite.workspace import Ledger, Workspace
+from brain.errors import BrainError, Unavailable
+from brain.files import write_whole
+from brain.glance import DATABASE_NAME
+from brain.store import snapshots
+
+_EXPANSION = 4  # a guess at how far a copy unpacks, to choose a disk for the work
+
+
+@dataclass(frozen=True)
+class Recovered:
+    copy: Copy
+    replaced: Path | None  # where the brain that was here is kept
+    written: list[Path]  # the other files
+    kept: list[Path]  # those that stayed as they were
+
+
+def recover(workspace: Workspace, place: Place, wanted: str, secrets: str, now: datetime) -> Recovered:
+    there = copies.among(place.sizes())
+    copy = copies.chosen(there, wanted)
+    needed = [each for each in there if each.name in (copy.full.name, copy.name)]
+    if needed[0].since:
+        raise _damaged(copy, "its full copy is missing")
+    try:
+        with workspace.locked(wait=True), workspace.scratch(_EXPANSION * needed[0].size) as scratch:
+            folder = scratch / "files"
+            folder.mkdir()
+            for each in needed:
+                names = _fetch(workspace, place, each, secrets, folder)
+            snapshots.verify(folder / DATABASE_NAME)
+
+            brain = copies.brain_of(copy.series)
+            # Going back in time on the same brain must not revive a revoked client or an old password.
+            before = workspace.ledger()
+            others = {name: workspace.files[name] for name in names if name != DATABASE_NAME}
+            kept = [
+                file
+                for name, file in others.items()
+                if file.exists()
+                and (before.brain == brain or file.read_bytes() == (folder / name).read_bytes())
+            ]
+            written = [_put(folder / name, file, now) for name, file in others.items() if file not in kept]
+            replaced = local.restore(folder / DATABASE_NAME, workspace.files[DATABASE_NAME], now)
+            # A new series, since the server that made the copy may still be sending.
+            workspace.save(Ledger(brain, not_before=there[-1].at, restored=[*before.restored, wanted]))
+    except OSError as error:
+        raise Unavailable(
+            "restore_failed",
+            f"The copy could not be written to {workspace.data_dir} ({error.strerror or error}).",
+            "Check that folder's permissions and free space, and restore again.",
+        ) from error
+    return Recovered(copy, replaced, written, kept)
+
+
+def _fetch(workspace: Workspace, place: Place, copy: Copy, secrets: str, folder: Path) -> list[str]:
+    sealed, packed = folder.with_name("sealed"), folder.with_name("packed")
+    place.get(copy.name, sealed)
+    try:
+        keys.decrypt(sealed, packed, secrets)
+        sealed.unlink()
+        return archive.unpack(packed, folder, workspace.files)
+    except archive.DAMAGE as error:
+        raise _damaged(copy, str(error)) from error
+
+
+def _put(source: Path, file: Path, now: datetime) -> Path:
+    if (
+        file.name == ".env"
+    ):  # on a machine that only tries a restore, it would point at the real vault and bucket
+        file = file.with_name(".env.restored")
+    file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    for each in (Path(f"{file}-journal"), file):
+        if each.exists():
+            shutil.move(each, f"{each}.before-restore-{now:%Y%m%d-%H%M%S}")
+    write_whole(file, source.read_bytes())
+    return file
+
+
+def _damaged(copy: Copy, why: str) -> BrainError:
+    return BrainError(
+        "bad_backup",
+        f"The copy {copy.id} is damaged or cut short ({why}).",
+        "Choose an earlier one: `brainllm restore URL --list` shows them. Nothing was changed.",
+    )

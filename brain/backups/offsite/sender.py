@@ -1,0 +1,255 @@
+"""Sends a copy whenever the data directory has changed, soon enough to keep within the window."""
+
+import hashlib
+import shutil
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import Timeout
+
+from brain.backups.offsite import archive, copies, keys
+from brain.backups.offsite.copies import Copy
+from brain.backups.offsite.places import PART_BYTES, Bucket, Place
+from brain.backups.offsite.workspace import Ledger, Workspace
+from brain.backups.standing import Concern, Standing
+from brain.clock import Clock
+from brain.errors import BrainError, Unavailable
+from brain.glance import DATABASE_NAME
+from brain.store import snapshots
+from brain.store.database import Database
+from brain.worker import Worker
+
+_SETTLED_SECONDS = 30  # a commit reaches the file before readers see it, so a newer time proves nothing
+_LAST_COPY_SECONDS = 15.0
+_BROKEN_TOLD_SECONDS = 7 * 24 * 3600
+
+
+@dataclass(frozen=True)
+class Target:
+    place: Place
+    key: str  # age's public one
+    window: float  # the most seconds of changes that may be at risk
+
+    @property
+    def digest(self) -> str:
+        return _digest(repr((self.place, self.key)))
+
+
+class Sender:
+    """`report` takes an event and a sentence for the log."""
+
+    def __init__(
+        self, workspace: Workspace, target: Target, clock: Clock, report: Callable[[str, str], None]
+    ) -> None:
+        self._workspace = workspace
+        self._target = target
+        self._clock = clock
+        self._report = report
+        self._worker = Worker("brainllm-offsite", self._send_if_due, target.window / 30)
+        self._is_started = False
+
+    def start(self) -> None:
+        self._is_started = True
+        self._worker.wake()
+
+    def close(self) -> None:
+        """A server sends a last copy, if time allows."""
+        if self._is_started:
+            self._worker.stop(0)
+            last = threading.Thread(target=self._send_last, name="brainllm-last-copy", daemon=True)
+            last.start()
+            last.join(_LAST_COPY_SECONDS)
+
+    def send(self, *, wait: bool = True, if_due: bool = False) -> Copy | None:
+        """None if there was nothing to send. A failure is recorded, and raised."""
+        with (
+            snapshots.explained(self._workspace.folder),
+            suppress(Timeout),
+            self._workspace.locked(wait=wait),
+        ):
+            ledger, now = self._ledger(), self._clock.seconds()
+            # The last third of the window is for the upload, and for tries after a failure.
+            if if_due and not ledger.failure and 0 <= now - ledger.checked_at < self._target.window * 0.6:
+                return None
+            try:
+                with snapshots.explained(self._workspace.folder):
+                    sent = self._check(ledger, now)
+                ledger.failure = None
+            except BrainError as error:
+                ledger.failure = f"{error.detail} {error.hint}"
+                self._report("backup_failed", ledger.failure)
+                raise
+            finally:
+                self._workspace.save(ledger)
+            return sent
+        return None
+
+    def standing(self, database: Database) -> Standing:
+        ledger = self._ledger()
+        saved = snapshots.Mark(*ledger.mark) if ledger.mark else None
+        since = snapshots.unsaved_since(database, saved, ledger.checked_at)
+        is_stale = since is not None and self._clock.seconds() - since > self._target.window
+        failure, trouble = ledger.failure, self._worker.failure
+        if trouble and not failure:
+            failure = trouble.detail if isinstance(trouble, BrainError) else f"({type(trouble).__name__})"
+        return Standing(ledger.sent_at, since, is_stale, failure)
+
+    def concerns(self) -> list[Concern]:
+        ledger, found = self._ledger(), []
+        if ledger.others and not ledger.restored:
+            found.append(_strangers(ledger))
+        if ledger.broken_uploads and self._clock.seconds() - ledger.broken_at < _BROKEN_TOLD_SECONDS:
+            found.append(
+                Concern(
+                    f"Uploads cut short: {ledger.broken_uploads}. Their parts may lie unlisted in the bucket.",
+                    "Give the bucket a lifecycle rule that aborts incomplete multipart uploads.",
+                )
+            )
+        return found
+
+    def _send_if_due(self) -> None:
+        self.send(wait=False, if_due=True)
+
+    def _send_last(self) -> None:
+        with suppress(BrainError):  # it is in the log and the ledger
+            self.send()
+
+    def _ledger(self) -> Ledger:
+        ledger = self._workspace.ledger()
+        if ledger.target == self._target.digest:
+            return ledger
+        return Ledger(ledger.brain, ledger.series, ledger.not_before, ledger.restored, self._target.digest)
+
+    def _check(self, ledger: Ledger, now: float) -> Copy | None:
+        if ledger.is_uploading:
+            ledger.is_uploading, ledger.broken_uploads, ledger.broken_at = (
+                False,
+                ledger.broken_uploads + 1,
+                now,
+            )
+        seen = self._seen(now)
+        sent = self._compare(ledger, now) if ledger.failure or not seen or seen != ledger.seen else None
+        ledger.checked_at, ledger.seen = now, seen
+        return sent
+
+    def _seen(self, now: float) -> str:
+        """Stays the same only while no file changes, and for a day, so that a lost copy is noticed."""
+        stats = []
+        for file in self._workspace.files.values():
+            for each in (file, Path(f"{file}-wal")):
+                with suppress(FileNotFoundError):
+                    stats.append(each.stat())
+        if any(time.time() - each.st_mtime < _SETTLED_SECONDS for each in stats):
+            return ""
+        return _digest(repr([self._day(now), *((each.st_size, each.st_mtime_ns) for each in stats)]))
+
+    def _compare(self, ledger: Ledger, now: float) -> Copy | None:
+        keys.check_public(self._target.key)
+        there = copies.among(self._target.place.sizes())
+        ours = [each for each in there if each.series == ledger.series]
+        known = ledger.others
+        ledger.others = [
+            each.id for each in copies.heads(there) if copies.brain_of(each.series) != ledger.brain
+        ]
+        if ledger.others and not known and not ledger.restored:
+            self._report("other_backups", " ".join(_strangers(ledger)))
+        brain = self._workspace.files[DATABASE_NAME]
+        if there and not ours and not ledger.restored and snapshots.is_blank(brain):
+            ledger.mark = list(snapshots.mark_of(brain) or ())
+            return None  # likely a lost volume, whose copies should stay the only ones
+
+        present = {name: file for name, file in self._workspace.files.items() if file.exists()}
+        with self._workspace.scratch(sum(map(_size, present.values()))) as scratch:
+            folder = scratch / "files"
+            folder.mkdir()
+            for name, file in present.items():
+                (snapshots.copy if name.endswith(".db") else shutil.copyfile)(file, folder / name)
+            if (mark := snapshots.mark_of(folder / DATABASE_NAME)) is None:
+                raise Unavailable("backup_failed", "The brain's file has gone.", "Run `brainllm doctor`.")
+            sent = self._send_changes(ledger, now, folder, ours)
+        ledger.mark = list(mark)
+        try:
+            for each in copies.expired([*ours, sent] if sent else ours, self._clock):
+                self._target.place.delete(each.name)
+        except Unavailable as error:
+            detail = f"The copy is safe, but old ones cannot be deleted. {error.detail}"
+            raise Unavailable(error.code, detail, error.hint) from error
+        return sent
+
+    def _send_changes(self, ledger: Ledger, now: float, folder: Path, ours: list[Copy]) -> Copy | None:
+        scans = {
+            name: archive.scan(folder / name) for name in self._workspace.files if (folder / name).exists()
+        }
+        digest = _digest(repr({name: each.sha256 for name, each in scans.items()}))
+        by_name = {each.name: each for each in ours}
+        last = by_name.get(ledger.last)
+        full = by_name.get(last.full.name) if last else None
+        if full and digest == ledger.digest:
+            return None
+        changed = self._differences(scans, full, ours, now) if full else {}
+
+        ledger.not_before = max(int(now), ledger.not_before + 1)
+        stamp = copies.stamp(ledger.not_before)
+        ledger.series = ledger.series or f"{ledger.brain}-{stamp}"
+        packed, sealed = folder.with_name("packed"), folder.with_name("sealed")
+        archive.pack(folder, scans, changed, packed)
+        shutil.rmtree(folder)
+        keys.encrypt(packed, sealed, self._target.key)
+        packed.unlink()
+        copy = Copy(ledger.series, stamp, full.stamp if full and changed else None, sealed.stat().st_size)
+        self._upload(ledger, copy, sealed)
+        if not copy.since:
+            databases = {name: each.blocks for name, each in scans.items() if name.endswith(".db")}
+            self._workspace.save_blocks(copy.name, databases)
+        ledger.last, ledger.digest, ledger.sent_at = copy.name, digest, now
+        self._report("backup_sent", f"{copy.name}, {copy.size} bytes")
+        return copy
+
+    def _differences(
+        self, scans: dict[str, archive.Scan], full: Copy, ours: list[Copy], now: float
+    ) -> dict[str, list[int] | None]:
+        """Empty if it is time for a full copy: on a new day, or once differentials have cost as much as one."""
+        spent = sum(each.size for each in ours if each.since == full.stamp)
+        if self._day(full.at) != self._day(now) or spent > full.size:
+            return {}
+        earlier = self._workspace.blocks(full.name)
+        changed = {name: each.changed(earlier.get(name, b"")) for name, each in scans.items()}
+        count = sum(scans[name].count if blocks is None else len(blocks) for name, blocks in changed.items())
+        return changed if 2 * count < sum(each.count for each in scans.values()) else {}
+
+    def _upload(self, ledger: Ledger, copy: Copy, file: Path) -> None:
+        """The ledger is saved first: a kill must leave the series known, and the upload marked as unfinished."""
+        ledger.is_uploading = isinstance(self._target.place, Bucket) and copy.size > PART_BYTES
+        self._workspace.save(ledger)
+        self._target.place.put(copy.name, file)
+        ledger.is_uploading = False
+        if self._target.place.sizes().get(copy.name) != copy.size:
+            raise Unavailable(
+                "backup_failed", "The copy was sent, but is not there whole.", "Check the service's state."
+            )
+
+    def _day(self, seconds: float) -> str:
+        return self._clock.day(int(seconds * 1000))
+
+
+def _strangers(ledger: Ledger) -> Concern:
+    brains = " or ".join(dict.fromkeys(map(copies.brain_of, ledger.others)))
+    return Concern(
+        f"The backup address holds copies of another brain, which are left alone: {', '.join(ledger.others)}.",
+        f"If this server lost its data, set BRAINLLM_RESTORE={brains} "
+        "and BRAINLLM_BACKUP_SECRET_KEY, and restart it. Otherwise give each brain an address of its own.",
+    )
+
+
+def _size(file: Path) -> int:
+    with suppress(FileNotFoundError):
+        return file.stat().st_size + Path(f"{file}-wal").stat().st_size
+    return file.stat().st_size
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()

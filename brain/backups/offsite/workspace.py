@@ -1,0 +1,103 @@
+"""What this machine keeps in order to send copies: a ledger, a lock and room to work in."""
+
+import hashlib
+import json
+import os
+import secrets
+import shutil
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from filelock import FileLock
+
+from brain.backups.local import spare_bytes
+from brain.errors import Unavailable
+from brain.files import write_whole
+
+FOLDER = "offsite"
+
+
+@dataclass
+class Ledger:
+    """Losing it costs one full copy, in a new series. Times are epoch seconds."""
+
+    brain: str = field(default_factory=lambda: secrets.token_hex(4))
+    series: str = ""
+    not_before: float = 0  # keeps the names in order, whatever the clock does
+    restored: list[str] = field(default_factory=list)  # what each restore here was asked for
+    target: str = ""  # a digest of the place and the key, to which the next three belong
+    last: str = ""  # the last object sent
+    digest: str = ""  # of the files in it
+    sent_at: float | None = None
+    mark: list[int] = field(default_factory=list)  # where the brain stood at the last check
+    checked_at: float = 0
+    seen: str = ""  # the files' sizes and times then
+    failure: str | None = None
+    others: list[str] = field(default_factory=list)  # the last copies of other brains there
+    is_uploading: bool = False  # in parts, which a bucket keeps if the upload is cut short
+    broken_uploads: int = 0
+    broken_at: float = 0
+
+
+@dataclass(frozen=True)
+class Workspace:
+    data_dir: Path
+    files: Mapping[str, Path]  # what a copy holds, by its name there. Names that end in .db are databases
+
+    @property
+    def folder(self) -> Path:
+        return self.data_dir / FOLDER
+
+    def ledger(self) -> Ledger:
+        try:
+            return Ledger(**json.loads((self.folder / "ledger.json").read_bytes()))
+        except (FileNotFoundError, NotADirectoryError, ValueError, TypeError):
+            return Ledger()
+
+    def save(self, ledger: Ledger) -> None:
+        write_whole(self.folder / "ledger.json", json.dumps(asdict(ledger)).encode())
+
+    def blocks(self, full: str) -> dict[str, bytes]:
+        """The digests of that full copy's blocks, for each database. Empty if they are not at hand."""
+        try:
+            stored = json.loads((self.folder / "blocks.json").read_bytes())
+            return {name: bytes.fromhex(digests) for name, digests in stored[full].items()}
+        except (FileNotFoundError, ValueError, KeyError):
+            return {}
+
+    def save_blocks(self, full: str, blocks: Mapping[str, bytes]) -> None:
+        stored = {full: {name: digests.hex() for name, digests in blocks.items()}}
+        write_whole(self.folder / "blocks.json", json.dumps(stored).encode())
+
+    @contextmanager
+    def locked(self, *, wait: bool) -> Iterator[None]:
+        """Raises filelock's Timeout if another process holds it. Clears what a killed one left."""
+        self.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.folder.mkdir(mode=0o700, exist_ok=True)
+        with FileLock(self.folder / "lock", mode=0o600, blocking=wait):
+            for parent in self._parents():
+                for dead in parent.glob(f"{self._prefix()}*"):
+                    shutil.rmtree(dead, ignore_errors=True)
+            yield
+
+    @contextmanager
+    def scratch(self, size: int) -> Iterator[Path]:
+        """For twice `size`, under the lock. A small volume is spared: the system's temporary folder serves."""
+        parent = next((each for each in self._parents() if spare_bytes(each, size) >= 2 * size), None)
+        if parent is None:
+            raise Unavailable(
+                "backup_failed",
+                "Neither the data directory nor the temporary folder has room to work on a copy.",
+                "Free three times the brain's size in one of them, or set TMPDIR to a larger disk.",
+            )
+        with tempfile.TemporaryDirectory(prefix=self._prefix(), dir=parent) as made:
+            yield Path(made)
+
+    def _parents(self) -> tuple[Path, Path]:
+        return self.folder, Path(tempfile.gettempdir())
+
+    def _prefix(self) -> str:
+        return f"brainllm-{hashlib.sha256(os.fsencode(self.data_dir.resolve())).hexdigest()[:12]}-"

@@ -1,0 +1,18 @@
+from types import SimpleNamespace
+
+import pytest
+
+from brain.backups.offsite.keys import new_pair
+from tests.support.bucket import served_bucket
+
+
+@pytest.fixture
+def pair():
+    public, secret = new_pair()
+    return SimpleNamespace(public=public, secret=secret)
+
+
+@pytest.fixture
+def bucket(tmp_path):
+    with served_bucket(tmp_path / "s3") as served:
+        yield served
