@@ -130,8 +130,9 @@ def test_a_hostile_note_runs_nothing_and_loads_nothing(owner, open_page):
         for url in asked
     )
     assert page.locator("article img").evaluate("image => image.naturalWidth") == 1
+    link(page, "page.html").click()
     with page.expect_download() as download:
-        link(page, "page.html").click()
+        link(page, "Download").click()
     assert download.value.suggested_filename == "page.html"
 
 
