@@ -37,7 +37,7 @@ def _home(visit: Visit) -> Response:
             "upkeep": report(view, visit.home.ageing, deep=True, limit=_SHOWN - 2),
         }
 
-    return visit.show("home", gather)
+    return visit.show("home", gather, concerns=visit.home.backups.status().concerns)
 
 
 MENU = ((0, "Home", ""),)
