@@ -32,7 +32,10 @@ def pdf(pages: Sequence[str], trailer: str = "") -> bytes:
 
 
 def docx(paragraphs: Iterable[str]) -> bytes:
-    body = "".join(f"<w:p><w:r><w:t>{escape(each)}</w:t></w:r></w:p>" for each in paragraphs)
+    return word_file("".join(f"<w:p><w:r><w:t>{escape(each)}</w:t></w:r></w:p>" for each in paragraphs))
+
+
+def word_file(body: str) -> bytes:
     with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr(
             "word/document.xml", f'<w:document xmlns:w="{_WORD}"><w:body>{body}</w:body></w:document>'

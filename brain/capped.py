@@ -12,6 +12,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from brain.errors import BrainError
@@ -86,6 +87,8 @@ def _serve() -> None:
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         with suppress(ValueError):  # the host's own limit is lower
             resource.setrlimit(resource.RLIMIT_DATA, (megabytes * 2**20,) * 2)
+        with suppress(OSError):  # a container with less memory than the cap then ends this, not the server
+            Path("/proc/self/oom_score_adj").write_bytes(b"1000")
     refusal = result = None
     try:
         result = pkgutil.resolve_name(function)(*arguments)

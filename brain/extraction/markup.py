@@ -1,18 +1,17 @@
 """HTML and DOCX, whose passages keep their headings and their tables' headers."""
 
-import io
-import zipfile
+import gc
 from collections.abc import Iterator
 
 from brain.document.html.sanitiser import sanitise
-from brain.errors import BrainError
-from brain.extraction import limits
+from brain.extraction import limits, word
 from brain.extraction.plain import Read
 from brain.policy.core.secrets import redacted
 from brain.search.text.passages import Passage, html_blocks
 
-_COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
-_UNSEEN = ["head", "script", "style", "template", "svg", "img"]
+_UNSEEN = ["title", "script", "style", "template", "svg", "img"]
+# These may begin within a word, which would then not be found. A page need not close its head.
+_STYLING = ["a", "b", "strong", "i", "em", "u", "span", "font", "head", "meta", "link"]
 _BLOCKS = ["table", "h1", "h2", "h3", "h4"]
 
 
@@ -22,33 +21,25 @@ def html(data: bytes, encoding: str | None) -> Read:
 
 
 def docx(data: bytes, _encoding: str | None) -> Read:
-    import mammoth
-
-    if data.startswith(_COMPOUND_FILE):
-        raise BrainError("unreadable", "It is encrypted, or is in Word's older format.", "")
-    try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            # Nothing is unpacked past the size that it declares, and pictures are not unpacked at all.
-            size = sum(
-                each.file_size for each in archive.infolist() if each.filename.endswith((".xml", ".rels"))
-            )
-        limits.refuse_past(limits.UNPACKED, size, "bytes of markup when unpacked")
-        made = mammoth.convert_to_html(
-            io.BytesIO(data), convert_image=lambda _image: [], include_embedded_style_map=False
-        )
-    except (zipfile.BadZipFile, OSError) as error:
-        raise BrainError("unreadable", "It is damaged, or is not a DOCX file.", "") from error
-    return _passages(made.value), None
+    return _passages(word.as_html(data)), None
 
 
 def _passages(source: bytes | str, encoding: str | None = None) -> Iterator[Passage]:
+    # Markup can part a secret from its name, and passages can part a key from its first line.
+    text = redacted(_plainer(source, encoding).replace("\xad", ""))[0]
+    gc.collect()  # the page's tree, before two more are built
+    for block in html_blocks(sanitise(text).html):
+        yield from (each._replace(text=redacted(each.text)[0]) for each in block.passages)
+
+
+def _plainer(source: bytes | str, encoding: str | None) -> str:
     from bs4 import BeautifulSoup
 
     page = BeautifulSoup(source, "html.parser", from_encoding=encoding)
     for tag in page(_UNSEEN):
-        tag.extract()
-    for tag in page("a"):
-        tag.unwrap()
+        tag.clear()
+    for tag in page([*_UNSEEN, *_STYLING]):
+        tag.hidden = True  # only what it holds is written
     for table in page("table"):
         if table.find(_BLOCKS):  # it only lays the page out
             parts = table(["thead", "tbody", "tr", "td", "th"])
@@ -57,6 +48,4 @@ def _passages(source: bytes | str, encoding: str | None = None) -> Iterator[Pass
         elif table.tr and not table.th:  # few people mark a table's header as one
             for cell in table.tr("td"):
                 cell.name = "th"
-    # Markup can part a secret from its name, and passages can part a key from its first line.
-    for block in html_blocks(sanitise(redacted(str(page).replace("\xad", ""))[0]).html):
-        yield from (each._replace(text=redacted(each.text)[0]) for each in block.passages)
+    return str(page)

@@ -13,6 +13,7 @@ from brain.search.text.passages import Passage
 _BROKEN = re.compile(r"\b(\w+)(?:[\x02\ufffe]|[\u2010-]\r?\n)\s*(?=(\w+))")
 _COMPOUND = re.compile(r"\b(\w+)-(?=(\w+))")
 _LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
+_BULLETS = dict.fromkeys((0xF0A7, 0xF0B7), "•")  # Word's, from the fonts Wingdings and Symbol
 _UNPRINTED = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|\xad\s*")
 _WRAP = re.compile(r" *\n(?=(\w))")
 
@@ -46,7 +47,7 @@ def _texts(data: bytes) -> list[str]:
         limits.refuse_past(limits.PAGES, len(document), "pages")
         for page in document:
             with closing(page):
-                texts.append(page.get_textpage().get_text_range().translate(_LIGATURES))
+                texts.append(page.get_textpage().get_text_range().translate(_LIGATURES | _BULLETS))
             size += len(texts[-1])
             limits.refuse_past(limits.CHARACTERS, size, "characters")
     except pypdfium2.PdfiumError as error:

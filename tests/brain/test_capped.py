@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -32,6 +33,11 @@ def test_whatever_goes_wrong_is_a_plain_error(call, caps, code):
         run_capped(*call, **CAPS | caps)
     assert caught.value.code == code
     assert "file's text" not in caught.value.detail
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has the setting")
+def test_the_child_is_the_first_to_go_when_memory_runs_out():
+    assert run_capped("pathlib:Path.read_bytes", Path("/proc/self/oom_score_adj"), **CAPS) == b"1000\n"
 
 
 def test_it_can_be_cancelled():

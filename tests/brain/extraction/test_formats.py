@@ -5,9 +5,9 @@ import zipfile
 
 import pytest
 
-from benchmarks.sample_files import docx, pdf
+from benchmarks.sample_files import docx, pdf, word_file
 from brain.errors import BrainError
-from brain.extraction import limits, reading
+from brain.extraction import limits, reading, word
 from brain.search.chunks import Chunk
 from brain.search.documents.formats import format_of
 
@@ -82,6 +82,28 @@ def test_a_web_page_keeps_its_headings_and_headers_and_loses_its_scripts():
         ("料金", "Ask the caretaker here.", ""),
         ("料金", "| Key | 45 |", "| Item | Price |"),
     ]
+
+
+def test_a_word_is_whole_however_it_is_styled_and_a_head_need_not_be_closed():
+    page = "<html><head><title>Lease</title><meta charset=utf-8><body><p><b>Land</b>lo<span>rd</span> pays."
+    assert texts(page.encode(), "html") == ["Landlord pays."]
+
+
+def test_what_word_saves_around_a_text_changes_it_only_where_it_is_meant():
+    def run(text, style=""):
+        return (
+            f'<w:r w:rsidR="1"><w:rPr><w:sz w:val="22"/>{style}</w:rPr><w:t>{text}</w:t></w:r><w:proofErr/>'
+        )
+
+    runs = [
+        *(run("Land", "<w:b/>"), run("lord pays "), run("half ", "<w:strike/>"), run("10")),
+        run("3", '<w:vertAlign w:val="superscript"/>'),
+        f"<w:del>{run('never')}</w:del><w:ins>{run(' now')}</w:ins>",
+    ]
+    body = f'<w:p><w:pPr><w:pStyle w:val="Heading1"/></w:pPr>{run("Rent")}</w:p><w:p>{"".join(runs)}</w:p>'
+    assert passages(word_file(body), "docx") == [("Rent", "Landlord pays ~~half~~ 10<sup>3</sup> now", "")]
+    slim = word._slimmed(io.BytesIO(f'<w:body xmlns:w="w">{body * 100}</w:body>'.encode()))
+    assert b"sz" not in slim and b"proofErr" not in slim and slim.count(b">Landlord pays <") == 100
 
 
 @pytest.mark.parametrize(
