@@ -12,7 +12,7 @@ class Worker:
     def __init__(
         self,
         name: str,
-        job: Callable[[], None],
+        job: Callable[[], object],
         every: float | None = None,
         *,
         pauses: tuple[float, float] = (2.0, 300.0),

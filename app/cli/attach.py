@@ -26,9 +26,11 @@ def attach(
     url: Url = None,
 ) -> None:
     """Attach files to a note."""
+    from app.cli.documents import read_documents
     from app.logs import configure_logs, log_fault
     from app.runtime import open_tools
     from app.settings import read_settings
+    from app.toolkit.toolbox import Toolbox
     from brain.policy.write.attachments import refuse_large
 
     for file in files:
@@ -52,3 +54,5 @@ def attach(
                 detail = f"Stopped at {file.name}. {result['detail']}"
                 raise BrainError(reply.error, printable(detail), printable(result["hint"]))
             print(printable(f"{_SAID[result['action']]} {result['title']} ({result['size']:,} bytes)"))
+        if isinstance(toolbox, Toolbox):
+            read_documents(toolbox.home())

@@ -34,11 +34,11 @@ def call(
     settings = read_settings(chosen_env_file(context, env_file))
     with closing(open_tools(settings, chosen_url(context, url))) as toolbox:
         reply = toolbox.call(CLI, tool, parsed)
+        print(reply.text, flush=True)  # closing may take a while
     if reply.fault is not None:
         from app.logs import configure_logs, log_fault
 
         configure_logs()
         log_fault(reply.fault)
-    print(reply.text)
     if reply.error is not None:
         raise typer.Exit(1)

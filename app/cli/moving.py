@@ -42,6 +42,7 @@ def import_(
 
     A second run adds nothing. The exit status is 1 if anything could not be imported.
     """
+    from app.cli.documents import read_documents
     from app.runtime import open_home
     from app.settings import read_settings
     from app.toolkit.arguments import validated
@@ -86,8 +87,7 @@ def import_(
             report = import_records(home, CLI, source, options, progress)
         stack.close()
         if not dry_run:
-            with progress_bar("Reading documents") as reading:
-                home.documents.catch_up(reading)
+            read_documents(home)
         trilium = home.status(CLI).get("trilium")
     for problem in report.problems:
         typer.echo(printable(str(problem)), err=True)

@@ -39,35 +39,40 @@ class Extractor:
 
     def catch_up(
         self, progress: Callable[[int, int], None] | None = None, seconds: float | None = None
-    ) -> None:
-        """Returns at once if another process is at it. After `seconds`, it begins no further document."""
+    ) -> set[int]:
+        """The ids of the documents that it tried: none, if another process is at it.
+
+        With `seconds`, it begins none after that time, and leaves one that takes longer to a patient reader.
+        """
+        tried: set[int] = set()
         if not self._waiting():
-            return
+            return tried
         from filelock import FileLock, Timeout
 
-        began, done = time.monotonic(), 0
+        began = time.monotonic()
         turn = FileLock(self._store.database.path.with_name("documents.lock"), timeout=0, mode=0o600)
         with suppress(Timeout, Cancelled), turn:
             while not self.worker.is_stopped and (waiting := self._waiting()):
-                if seconds is not None and time.monotonic() - began > seconds:
-                    return
+                if seconds and (waiting[0].attempts or time.monotonic() - began > seconds):
+                    break
                 if progress:
-                    progress(done, done + len(waiting))
-                self._extract(waiting[0])
-                done += 1
+                    progress(len(tried), len(tried | {each.id for each in waiting}))
+                self._extract(waiting[0], seconds or limits.SECONDS)
+                tried.add(waiting[0].id)
+        return tried
 
     def _waiting(self) -> list[Document]:
         with self._store.database.reading() as connection:
             return documents.waiting(connection)
 
-    def _extract(self, before: Document) -> None:
+    def _extract(self, before: Document, seconds: float) -> None:
         if before.attempts >= _ATTEMPTS:
             self._advance(before, before._replace(pages=0, remark="Reading it was cut short three times."))
             return
         # Counted first, in case the file takes the whole container down.
         document = before._replace(attempts=before.attempts + 1)
         with self._store.view(SYSTEM) as view:
-            data = view.has_blob(document.digest) and view.blob(document.digest)
+            data = view.has_blob(document.digest) and view.blob(document.digest)  # else `_advance` refuses
         if not self._advance(before, document):
             return
         try:
@@ -75,7 +80,7 @@ class Extractor:
                 "brain.extraction.reading:read",
                 data,
                 document.format,
-                seconds=limits.SECONDS,
+                seconds=seconds,
                 megabytes=limits.MEGABYTES,
                 is_cancelled=lambda: self.worker.is_stopped,
             )

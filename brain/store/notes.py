@@ -102,6 +102,13 @@ class Note:
         added = [Label(name, value) for value in dict.fromkeys(values) if value not in present]
         return replace(self, labels=(*self.labels, *added))
 
+    def files(self) -> dict[str, Attachment]:
+        """By name. Trilium lets attachments share a title: all but the first are then named `id/title`."""
+        found: dict[str, Attachment] = {}
+        for each in self.attachments:
+            found[f"{each.id}/{each.title}" if each.title in found else each.title] = each
+        return found
+
     def relates(self, name: str, target: str) -> bool:
         return any(relation[:2] == (name, target) for relation in self.relations)
 

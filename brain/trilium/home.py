@@ -30,7 +30,7 @@ COPY_PATIENCE_SECONDS = 20.0
 QUICKLY_LISTED = 300  # notes; in a larger brain, `start` waits only for the outline
 _LULL_SECONDS = 1.0  # before the listing that follows a `start`, since Trilium answers nothing else meanwhile
 _MOST_CHECKED = 40  # notes that a call only read; a pass over the whole brain relies on the last listing
-_BLIND_TO_FILES = ("read", "recall", "start")  # their replies name no attachments
+_BLIND_TO_FILES = ("read", "recall", "start")  # too frequent to ask each note whether it has gained a file
 _RUNS = 4
 _QUIET_SECONDS = 10.0  # after a failure, reads do not wait on Trilium again for this long
 _STALE = {"stale": True}
@@ -126,8 +126,15 @@ class TriliumHome(Home):
         self._on_progress = progress
         if build:
             self._plant_if_absent()
+        was_whole = self.is_whole()
         self._copy()
         self.link.refresh(everything=True)
+        # No listing shows a change to a note's attachments alone.
+        note_ids = list(super().read(SYSTEM, View.versions)) if was_whole else []
+        for start in range(0, len(note_ids), _MOST_CHECKED):
+            if start:  # a small brain needs no bar
+                progress(start, len(note_ids))
+            self.link.mend(note_ids[start : start + _MOST_CHECKED])
         super().synchronise(progress)
 
     def move_in(self) -> None:

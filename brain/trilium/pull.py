@@ -94,7 +94,7 @@ class Pull:
     ) -> tuple[dict[str, Remote | None], list[str]]:
         """These notes as Trilium holds them, and the ids of those that the local copy has wrong.
 
-        Without files it takes one request for a note, not two, and leaves out the notes that agree.
+        Without files, a note that is known to have none takes one request, not two, and is left out if it agrees.
         """
         remotes = self._fetch(dict.fromkeys(filter(is_id, note_ids)), with_files=with_files)
         with self._store.view(SYSTEM) as view:
@@ -137,7 +137,8 @@ class Pull:
 
         def one(key: str) -> None:
             described = wanted[key] or self._etapi.note(key)
-            if described and not with_files and any(matches(described, note) for note in known[key]):
+            bare = [] if with_files else [note for note in known[key] if not note.attachments]
+            if described and any(matches(described, note) for note in bare):
                 del remotes[key]
             elif described:
                 remotes[key] = self._fetcher.whole(described, known[key])

@@ -1,5 +1,6 @@
 """What `recall` finds in documents, and how that shares a reply with the notes."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
@@ -9,7 +10,9 @@ from brain.policy.conversations.hits import _strength
 from brain.policy.conversations.merging import Fit, _shared
 from brain.policy.read.results import Facts, Result, Shown
 from brain.search import excerpts, pattern_scan
+from brain.search.chunks import stemmed
 from brain.search.conversations.weights import WEIGHTS
+from brain.search.corpus import Corpus
 from brain.search.documents.corpus import DocumentCorpus
 from brain.search.finder import Finder
 from brain.search.patterns import Pattern
@@ -17,6 +20,7 @@ from brain.search.query import Query, parse
 from brain.search.results import Match
 from brain.search.semantic.meaning import Meaning
 from brain.store import View, Where
+from brain.store.search.documents import File
 
 if TYPE_CHECKING:
     from brain.policy.recall import Search
@@ -28,6 +32,7 @@ _LEAST_STRENGTH = 0.5
 _NOTE_LEAD = 0.4  # a note that is no weaker than the best document by more than this comes first
 _WEAKEST = 3.0  # points below its note's best passage in a document
 _BESIDE_NOTE = 2  # places, when a note answers
+_LEAST_ROOM = 1300  # characters that they may then take, which hold a long passage
 
 
 @dataclass
@@ -50,9 +55,9 @@ def find(
         return Hits(caveat="Attached documents are not searched with asOf.")
     waiting = len({file.document for file in files if file.pages is None})
     hits = Hits(caveat=f"Documents still being read, so not yet searched: {waiting}." if waiting else None)
-    corpus = DocumentCorpus(view, files)
-    if not corpus.size:
+    if not any(file.chunks for file in files):
         return hits
+    corpus = DocumentCorpus(view, files, _fitness(view, files, search.query))
     enough = 0.0
     if not isinstance(sought, Query):
         found = pattern_scan.scan(corpus, sought, where, search.limit, "updated desc").matches
@@ -73,7 +78,20 @@ def find(
         hits.matches.append(replace(match, hits=list(map(corpus.located, best))))
         match.matched_by.add("document")
     hits.answering = {each.entry.id for each in notes if search.order or _strength(each) >= enough}
+    # A note says little, so its title is a surer sign than all the words that some page of a manual holds.
+    hits.answering |= {each.entry.id for each in notes[:1] if "title" in each.matched_by}
+    view.asked.update(each.entry.id for each in found)  # Trilium does not announce a changed file
     return hits
+
+
+def _fitness(view: View, files: list[File], query: str) -> Callable[[File], tuple[bool, int]]:
+    """Of a note to show a shared file under: one that is current, and then one that the query names."""
+    notes, holders = Corpus(view), Counter(file.document for file in files)
+    entries = notes.entries({file.key for file in files if holders[file.document] > 1})
+    replaced = notes.replacements([each.id for each in entries.values()])
+    current = {key for key, each in entries.items() if not (each.archived or each.id in replaced)}
+    stems = set(stemmed([query])[0].split())
+    return lambda file: (file.key in current, len(stems.intersection(file.head.split())))
 
 
 def merge(
@@ -84,6 +102,8 @@ def merge(
     def of_documents(places: int, room: int) -> Shown:
         if not (offered := hits.matches[:places]):
             return Shown([], True)
+        if hits.answering - {each.entry.id for each in offered}:
+            room = min(room, max(budget // 3, _LEAST_ROOM))
         heads = list(map(facts, offered))
         overheads = [excerpts.json_size({**each, "passages": []}) + 1 for each in heads]
         texts, is_whole, _ = excerpts.choose(offered, overheads, room, sought, evenly=False)

@@ -13,12 +13,14 @@ from typing_extensions import TypedDict
 from brain import pictures
 from brain.document import attachment_link, linked_attachments, without_attachment_link
 from brain.errors import BrainError
+from brain.hints import joined
 from brain.policy.core import layout, markup, paging
 from brain.policy.core.bodies import refuse_unreadable, touched
 from brain.policy.core.secrets import refuse_secrets
 from brain.policy.core.titles import clean_title
 from brain.policy.core.values import Count, needed
 from brain.policy.documents.pages import read_page
+from brain.search.documents.formats import format_of
 from brain.store import Note, Transaction, View
 from brain.store.keys import new_id
 from brain.store.notes import Attachment
@@ -32,6 +34,7 @@ _BASE64 = re.compile(r"(?=.{16})(?:[A-Za-z0-9+/]{4})*+(?:[A-Za-z0-9+/]{3}=|[A-Za
 _TEXT_ENDINGS = ("json", "xml", "javascript", "yaml", "/sql", "/x-sql", "/toml", "/x-sh")
 _VIEWABLE = ("image/", "application/pdf")
 _VIEW_HINT = "To see it, repeat the call with view=true."
+_PAGE_HINT = "To read its text, repeat the call with page=1."
 # Python's own list lacks these, or takes them from the system, which may be wrong.
 _MIMES = {
     ".csv": "text/csv",
@@ -97,7 +100,7 @@ def attach(
     refuse_unreadable(note)
     if content is None:
         return _read(tx, _required(note, title), encoding, offset)
-    old = _titled(note, title)
+    old = note.files().get(title)
     layout.refuse_container(tx, note, "given attachments")
     mime = checked_mime(mime or (old.mime if old else _implied_mime(title, content, encoding)))
     if not allow_secrets and is_text(mime, encoding):
@@ -108,6 +111,10 @@ def attach(
 
 def viewed(view: View, note_id: str, title: str, page: int | None) -> Attached:
     found = _readable(view, note_id, title)
+    if format_of(found.title, found.mime) == "docx":
+        raise BrainError(
+            "unreadable", "A Word document is not drawn.", "To read its text, give page=1 and no view."
+        )
     picture = pictures.scaled(view.blob(found.digest), page=page or 1)
     data = base64.b64encode(picture.data).decode()
     result = _about(found)
@@ -122,7 +129,7 @@ def page_of(view: View, note_id: str, title: str, page: int, offset: int) -> Att
     try:
         result: Attached = {**_about(found), **read_page(view, found, page, offset)}
     except BrainError as error:
-        if found.mime.startswith(_VIEWABLE) and error.code == "unreadable":
+        if found.mime.startswith(_VIEWABLE if error.code == "unreadable" else "image/"):
             error.hint = _VIEW_HINT
         raise
     if found.mime.startswith(_VIEWABLE) and not result["content"]:
@@ -146,8 +153,9 @@ def refuse_large(name: str, size: int, hint: str) -> None:
 def put(tx: Transaction, note: Note, title: str, data: bytes, mime: str, role: str) -> Attachment:
     """Adds an attachment or replaces the one with its title, and sees that the body links it."""
     refuse_large("The file", len(data), "Store a link to it.")
-    old = _titled(note, title)
-    new = Attachment(old.id if old else new_id(), title, role, mime, len(data), tx.put_blob(data))
+    old = note.files().get(title)
+    attachment_id, title = (old.id, old.title) if old else (new_id(), title)
+    new = Attachment(attachment_id, title, role, mime, len(data), tx.put_blob(data))
     if new != old:
         kept = (
             tuple(new if each == old else each for each in note.attachments)
@@ -176,7 +184,7 @@ def detach(
         found = note and next((each for each in note.attachments if each.id == attachment_id), None)
     else:
         note = tx.require(needed(note_id, "attachmentId, or noteId and title", "detach"))
-        found = _titled(note, clean_title(needed(title, "title", "detach")))
+        found = note.files().get(clean_title(needed(title, "title", "detach")))
     if note is None or found is None:
         return {"ok": True, "action": "already_removed"}
     note = replace(note, attachments=tuple(each for each in note.attachments if each != found))
@@ -235,10 +243,6 @@ def is_text(mime: str, encoding: Encoding = "auto") -> bool:
     )
 
 
-def _titled(note: Note, title: str) -> Attachment | None:
-    return next((each for each in note.attachments if each.title == title), None)
-
-
 def _readable(view: View, note_id: str, title: str) -> Attachment:
     note = view.require(note_id)
     refuse_unreadable(note)
@@ -246,13 +250,13 @@ def _readable(view: View, note_id: str, title: str) -> Attachment:
 
 
 def _required(note: Note, title: str) -> Attachment:
-    if found := _titled(note, title):
+    if found := note.files().get(title):
         return found
     raise BrainError(
         "not_found",
         f"{note.title} has no attachment {title[:80]!r}.",
         "Choose one of available, or give content to add it.",
-        available=[each.title for each in note.attachments[:100]],
+        available=list(note.files())[:100],
     )
 
 
@@ -263,6 +267,9 @@ def _about(found: Attachment) -> Attached:
 def _read(view: View, found: Attachment, encoding: Encoding, offset: int) -> Attached:
     text, used = encoded(view.blob(found.digest), found.mime, encoding)
     result: Attached = {**_about(found), "contentEncoding": used, **paging.part(text, offset)}
-    if used == "base64" and not offset and found.mime.startswith(_VIEWABLE):
-        result["hint"] = _VIEW_HINT
+    hint = joined(
+        _PAGE_HINT * bool(format_of(found.title, found.mime)), _VIEW_HINT * found.mime.startswith(_VIEWABLE)
+    )
+    if used == "base64" and not offset and hint:
+        result["hint"] = hint
     return result

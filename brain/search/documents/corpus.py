@@ -1,6 +1,6 @@
 """Documents in the shape of the notes' index, so that the same steps rank them."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Literal
 
@@ -15,19 +15,23 @@ from brain.store.where import Order
 class DocumentCorpus(Corpus):
     """Of these files alone, so the filters that its methods are given have nothing left to do.
 
-    A document that several notes hold stands under the first.
+    A document that several notes hold stands under the first of those that `fitness` ranks highest.
     """
 
     is_of_documents = True
 
-    def __init__(self, view: View, files: Iterable[File]) -> None:
+    def __init__(self, view: View, files: Iterable[File], fitness: Callable[[File], tuple[int, ...]]) -> None:
         super().__init__(view)
         self._documents, self._notes = view.documents, Corpus(view)
-        self._files: dict[int, File] = {}
+        holders: dict[int, list[File]] = {}
         for file in files:
-            first = self._files.setdefault(file.document, file)
-            if first is not file:
-                self._files[file.document] = first._replace(head=first.head + file.head)
+            holders.setdefault(file.document, []).append(file)
+        self._files = {
+            document: max(held, key=fitness)._replace(head="".join(file.head for file in held))
+            if len(held) > 1
+            else held[0]
+            for document, held in holders.items()
+        }
 
     def located(self, hit: Hit) -> Hit:
         """With the file and the page before its section."""

@@ -8,7 +8,7 @@ from brain.store import Attachment, Note, rows
 from brain.store.database import Connection
 from brain.store.search import documents
 
-FORMAT = 1  # raise it whenever the text or the pages that a file gives change
+FORMAT = 2  # raise it whenever the text or the pages that a file gives change
 _STAMP = stamped(FORMAT * 1000 + WORDS_FORMAT)
 
 
@@ -47,8 +47,9 @@ class DocumentIndex:
 
 
 def documents_of(note: Note) -> list[tuple[Attachment, str]]:
-    """Each with its format."""
-    found = ((each, format_of(each.title, each.mime)) for each in note.attachments if not note.protected)
+    """Each under the name that reads it, with its format."""
+    named = (each._replace(title=name) for name, each in note.files().items() if not note.protected)
+    found = ((each, format_of(each.title, each.mime)) for each in named)
     return [(each, format) for each, format in found if format]
 
 

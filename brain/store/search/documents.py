@@ -56,6 +56,7 @@ class File(NamedTuple):
     head: str
     chunks: int
     pages: int | None
+    remark: str | None
 
 
 class NewChunk(NamedTuple):
@@ -75,7 +76,7 @@ class DocumentReader:
     def files(self, where: Where, order: Order = "updated desc") -> list[File]:
         clause, values = searchable(where, self._grant)
         found = self._connection.execute(
-            "SELECT f.*, d.chunks, d.pages FROM document_files f CROSS JOIN notes n USING (key)"
+            "SELECT f.*, d.chunks, d.pages, d.remark FROM document_files f CROSS JOIN notes n USING (key)"
             f" CROSS JOIN documents d ON d.id = f.document WHERE {clause} ORDER BY {ORDERS[order]}, d.id",
             values,
         )

@@ -4,7 +4,9 @@ import asyncio
 
 from PIL import Image
 
+from benchmarks.sample_files import pdf
 from brain.policy.write.attachments import MAX_BYTES
+from tests.support.documents import passages
 from tests.support.server import BEARER, COMMAND, TOKEN, run_command, serving, stdio_client
 
 
@@ -23,6 +25,15 @@ def test_files_go_to_a_note_by_title_and_replace_only_when_asked(brain, tmp_path
     assert attach(b"a,3", "--replace").startswith("Replaced")
     stored = brain.attach(noteId=note, title=file.name)
     assert (stored["mime"], stored["content"]) == ("text/csv", "a,3")
+
+
+def test_the_command_reads_a_document_and_says_why_one_cannot_be_searched(brain, tmp_path):
+    (lease := tmp_path / "lease.pdf").write_bytes(pdf(["No hose pipes."]))
+    (scan := tmp_path / "scan.pdf").write_bytes(pdf([""]))
+    ran = run_command(brain.data_dir, "attach", brain.note("Flat"), lease, scan)
+    assert ran.returncode == 0 and "lease.pdf" not in ran.stderr
+    assert "scan.pdf: Kept, but it cannot be searched. It has no text" in ran.stderr
+    assert passages(brain, "hose") == ["[lease.pdf, page 1] No hose pipes."]
 
 
 def test_one_file_that_is_too_large_stops_them_all(brain, tmp_path):

@@ -88,6 +88,11 @@ def test_a_later_link_replaces_nothing_and_a_title_names_the_files(site):
     assert site.stored() == {"Lease.jpg": b"one", "Lease (2).jpg": b"two", "Lease.pdf": b"three"}
 
 
+def test_the_person_is_told_of_a_photo_that_a_model_cannot_see(site):
+    assert "cannot see" not in site.send(site.link(), ("a.jpg", b"one")).text
+    assert "cannot see" in site.send(site.link(), ("IMG_1.HEIC", b"two")).text
+
+
 def test_a_refused_upload_stores_nothing_and_leaves_the_link(site):
     link, good = site.link(), ("good.txt", b"fine")
     many = [(f"{number}.txt", b"x") for number in range(uploads.MAX_FILES + 1)]

@@ -71,6 +71,16 @@ def test_a_format_without_pages_is_read_whole_in_parts(brain):
     assert passages(brain, "item 299")[0].startswith(f"[minutes.docx, page {len(pages)}]")
 
 
+def test_a_model_that_asks_the_wrong_way_is_shown_the_right_one(brain):
+    note_id = brain.note("Flat")
+    attach(brain, note_id, "a.docx", docx(["No pets."]), read=False)
+    attach(brain, note_id, "a.pdf", MANUAL, "application/pdf", read=False)
+    attach(brain, note_id, "a.png", b"\x89PNG", "image/png", read=False)
+    assert all("page=1" in brain.attach(noteId=note_id, title=each)["hint"] for each in ("a.docx", "a.pdf"))
+    assert "page=1" in brain.error("attach", noteId=note_id, title="a.docx", view=True)["hint"]
+    assert "view=true" in brain.error("attach", noteId=note_id, title="a.png", page=1)["hint"]
+
+
 def test_a_long_document_leaves_the_notes_as_they_were(brain):
     shelf = brain.note("Shelf", "Papers.")
     for title in ("Salt", "Kettle", "Pasta"):
@@ -84,6 +94,60 @@ def test_a_long_document_leaves_the_notes_as_they_were(brain):
         reply = brain.recall(query="salt", maxChars=room)
         assert reply["results"][0]["id"] != shelf and json_size(reply) <= room
     assert titles(brain, "salt", limit=1) == [before[0][0]["title"]]
+
+
+def test_a_note_whose_title_is_asked_for_comes_before_a_manual_that_has_every_word(brain):
+    pages = [f"Step {at}: type the user name into the text editor. " * 12 for at in range(20)]
+    attach(brain, brain.note("Shelf"), "manual.txt", "\n\n".join(pages))
+    brain.note("Editor", "Helix.")
+    brain.note("Name", "Ana Prado.")
+    for query, title in {"which text editor do I use": "Editor", "user's name": "Name"}.items():
+        assert titles(brain, query)[:2] == [title, "Shelf"] and json_size(brain.recall(query=query)) < 2000
+
+
+def test_a_shared_file_stands_under_the_note_that_fits(brain):
+    ids = {}
+    for domain in ("Cottage", "Office"):
+        brain.advance(days=1)
+        ids[domain] = brain.note(f"{domain} kitchen", kind="information", domain=domain)
+        attach(brain, ids[domain], "manual.pdf", MANUAL)
+
+    def holders(client, query, **more):
+        return [
+            each["id"] for each in client.recall(query=query, **more)["results"] if HIT in each["passages"]
+        ]
+
+    cottage = [ids["Cottage"]]
+    assert holders(brain, "E24") == [ids["Office"]]
+    assert holders(brain, "E24 at the cottage") == holders(brain, "E24", domain="Cottage") == cottage
+    assert holders(brain.client("guest", domains=["cottage"]), "E24") == cottage
+    brain.connect(fromNoteId=brain.note("We moved"), relation="corrects", toNoteId=ids["Office"])
+    assert holders(brain, "E24") == cottage
+    brain.undo(changeId=brain.last_change())
+    brain.forget(noteId=ids["Office"])
+    assert holders(brain, "E24", includeArchived=True) == cottage
+
+
+def test_what_is_done_to_a_file_in_trilium_is_seen(trilium, copy):
+    def found(query):
+        copy.recall(query=query)
+        copy.home.documents.catch_up()
+        return passages(copy, query)
+
+    note_id = copy.note("Dishwasher")
+    file = trilium.attach(note_id, "manual.pdf", "application/pdf", MANUAL)
+    copy.home.synchronise(lambda *_: None)
+    assert found("E24") == [HIT]
+    trilium.write(file, pdf(["Error E15 means a leak."]), "attachments")
+    assert not passages(copy, "E24") and found("E15")
+    trilium.ask("DELETE", f"attachments/{file}")
+    assert documents(copy, note_id) is None and not found("E15")
+
+    for text in (b"A gecko.", b"A walrus."):
+        file = trilium.attach(note_id, "a.txt", "text/plain", text)
+    copy.home.synchronise(lambda *_: None)
+    assert found("walrus") == [f"[{file}/a.txt, page 1] A walrus."]
+    assert copy.attach(noteId=note_id, title=f"{file}/a.txt", page=1)["content"] == "A walrus."
 
 
 def test_rights_cover_documents(brain):
@@ -212,7 +276,19 @@ def test_a_server_catches_up_on_old_attachments_when_it_is_its_turn(tmp_path):
         wait_until(lambda: passages(brain, "E24") == [HIT])
 
 
-def test_a_single_command_reads_what_it_attached(tmp_path):
+def test_a_single_command_leaves_a_slow_document_to_a_server(brain, monkeypatch):
+    attach(brain, note_id := brain.note("Dishwasher"), "manual.pdf", MANUAL, read=False)
+    monkeypatch.setattr(extractor, "time", SimpleNamespace(sleep=float, monotonic=float))
+    assert len(brain.home.documents.catch_up(seconds=0.001)) == 1
+    assert not brain.home.documents.catch_up(seconds=0.001)
+    assert "still being read" in documents(brain, note_id)[0]["remark"]
+    brain.home.documents.catch_up()
+    assert passages(brain, "E24") == [HIT]
+
+
+def test_a_single_command_reads_what_it_attached(tmp_path, monkeypatch):
+    monkeypatch.setattr(extractor, "_PARTING_SECONDS", 600)
+
     def call(tool, **arguments):
         with closing(
             open_toolbox(
