@@ -19,6 +19,7 @@ _PASSAGE = 400  # characters, up to which short paragraphs are joined
 _OPENING = 20  # lines, which show a table's shape
 _PARAGRAPH_END = re.compile(r"(?<=[.!?。！？]\n)|(?<=\n\n)")
 _SEPARATOR_LINE = re.compile(r"sep=(.)\n")  # Excel's
+_VALUE = re.compile(r"[-+]?\d+([-.,/]\d+)+")  # a date or an amount, which shows that there is no header
 _NAME_IT = 'Save it as UTF-8, or attach it with its encoding, as in mime="text/plain; charset=cp1251".'
 
 
@@ -83,4 +84,4 @@ def _rows(whole: str) -> Iterator[str]:
             f"{name}: {cell}" if name else cell for name, cell in zip_longest(names, row) if cell
         )
         if not names and sum(map(bool, row)) > width // 2:
-            names = row
+            names = [""] if any(map(_VALUE.fullmatch, row)) else row

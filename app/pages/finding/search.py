@@ -105,7 +105,7 @@ def _fault(filters: Mapping[str, str]) -> Refusal | None:
 
 def _hit(view: View, result: Mapping[str, Any], wanted: Collection[str]) -> dict[str, Any]:
     entry = None if result.get("kind") == "conversation" else view.entry(result["id"])
-    files = {each.title: each.id for each in view.require(entry.id).attachments} if entry else {}
+    files = {name: each.id for name, each in view.require(entry.id).files().items()} if entry else {}
     passages = [_passage(_FOR_A_MODEL.sub("", text), files, wanted) for text in result["passages"]]
     own = [each for each in passages if not each.place]
     # A note's later additions come first, so the passage that matches may stand after them. Former text is last.

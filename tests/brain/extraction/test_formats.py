@@ -68,6 +68,12 @@ def test_a_title_above_a_table_is_not_its_header(title):
     assert texts(f"{title}\r\n\r\n{TABLE}".encode(), "csv") == ["Kontoauszug", *ROWS]
 
 
+def test_a_first_row_of_values_names_no_columns():
+    rows = ["2026-01-02 | Baker | -12.50", "2026-01-03 | Grocer | 7.00"]
+    assert texts("\n".join(rows).replace(" | ", ",").encode(), "csv") == rows
+    assert texts(b"Crop,2025\nPlums,7", "csv")[1] == "Crop: Plums | 2025: 7"
+
+
 def test_an_encoding_that_is_assumed_is_remarked_on_and_can_be_named():
     data = "Привет".encode("cp1251")
     assert "Windows-1252" in reading.read(data, "text")[2]
