@@ -23,7 +23,6 @@ from brain.policy.write.owner_edits import check_unchanged
 from brain.store import Transaction, View
 
 T = TypeVar("T")
-OWNER_IDENTITY = "Owner · pages · interactive"  # signs what the owner adds to a record
 
 # These pages show notes, and none of their forms leads elsewhere.
 HEADERS = {

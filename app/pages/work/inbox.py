@@ -8,7 +8,10 @@ from starlette.responses import Response
 
 from app.forms.wording import Refusal
 from app.pages import rendering
-from app.pages.visit import OWNER_IDENTITY, Page, Visit
+from app.pages.note.creating import IDENTITY
+from app.pages.note.organising import chosen_domain
+from app.pages.note.pasting import with_note_links
+from app.pages.visit import Page, Visit
 from app.pages.work.tasks import typed_text
 from brain.kinds import SINGLETONS
 from brain.policy.read.reader import body_of
@@ -52,14 +55,14 @@ def _name(view: View, entry: Entry) -> str:
 
 
 def on_note(view: View, note: Note) -> dict[str, Any]:
-    domains = view.find(Where(kinds=["domain"]), "title", limit=500)
     slug = note.label("domain")
+    book = view.first(Where(kinds=["domain"], domain=slug)) if slug else None
     return {
         "below": "pages/work/thought.html",
         "filing": {
             "text": " ".join(body_of(note).split()),
-            "domains": domains,
-            "domain": next((each.title for each in domains if each.domain == slug), slug or ""),
+            "domains": view.find(Where(kinds=["domain"]), "title", limit=500),
+            "domain_id": book and book.id,
             "notes": [_name(view, each) for each in view.find(_TARGETS, "modified desc", limit=_SUGGESTED)],
         },
     }
@@ -81,9 +84,8 @@ def _target(view: View, name: str) -> str:
 
 
 def _jot(visit: Visit) -> Response:
-    receipt = visit.call(
-        "remember", kind="thought", body=visit.text("body"), allowSecrets="allow_secrets" in visit.fields
-    )
+    body = with_note_links(visit, visit.text("body"))
+    receipt = visit.call("remember", kind="thought", body=body, allowSecrets="allow_secrets" in visit.fields)
     had = receipt["action"] == "already_written"
     return visit.done(receipt, "thought_had" if had else "thought_kept", "inbox")
 
@@ -97,14 +99,14 @@ def _file(visit: Visit, operation: Callable[[Transaction, Note], str]) -> Respon
 
 
 def _as_note(visit: Visit) -> Response:
-    title, domain = visit.text("title"), visit.text("domain").strip()
+    title, domain = visit.text("title"), chosen_domain(visit)
     return _file(visit, lambda tx, thought: thoughts.as_note(tx, thought, title, domain))
 
 
 def _into_note(visit: Visit) -> Response:
     def into(tx: Transaction, thought: Note) -> str:
         target = _target(tx, visit.text("name"))
-        return thoughts.into_note(tx, thought, target, OWNER_IDENTITY, disclose="disclose" in visit.fields)
+        return thoughts.into_note(tx, thought, target, IDENTITY, disclose="disclose" in visit.fields)
 
     return _file(visit, into)
 

@@ -53,7 +53,7 @@ def _listing(visit: Visit, view: View, every: list[Pick], shown: list[Pick]) -> 
             "task": pick.task,
             "depth": pick.item.depth,
             "has_subtasks": bool(pick.item.node.named({"ul", "ol"})),
-            "html": rendering.body(view, replace(pick.note, content=html)),
+            "html": rendering.markup(view, html, pick.note.id),
             "name": " ".join(to_text(html).split())[:80],
             "due": _day_name(pick.task.due, view.today),
             "closed": _day_name(pick.task.closed_on, view.today),

@@ -7,7 +7,10 @@ from starlette.responses import Response
 
 from app.forms.wording import Refusal
 from app.pages import rendering
-from app.pages.visit import OWNER_IDENTITY, Page, Visit, amended
+from app.pages.note.creating import IDENTITY
+from app.pages.note.organising import chosen_domain
+from app.pages.note.pasting import with_note_links
+from app.pages.visit import Page, Visit, amended
 from brain.policy.core import markup, records, threads
 from brain.policy.read.reader import preview
 from brain.policy.remember import Remembered, remember
@@ -51,7 +54,7 @@ def _entry(view: View, entry: Entry) -> dict[str, Any]:
     found = [(each.time, each.identity, each.html) for each in reversed(timed)]
     found += [("", None, untimed)] if markup.split_header(untimed)[1].strip() else []
     blocks = [
-        (time, "You" if who == OWNER_IDENTITY else who, rendering.body(view, note.with_content(html)))
+        (time, "You" if who == IDENTITY else who, rendering.body(view, note.with_content(html)))
         for time, who, html in found
     ]
     return {"entry": entry, "blocks": blocks, "opening": None}
@@ -82,9 +85,9 @@ def _start(visit: Visit) -> Response:
         "remember",
         kind="thread",
         title=visit.text("title"),
-        goal=visit.text("body"),
+        goal=with_note_links(visit, visit.text("body")),
         shape=visit.text("shape") or None,
-        domain=visit.text("domain"),
+        domain=chosen_domain(visit),
         private="private" in visit.fields,
         mustCreate=True,
         allowSecrets="allow_secrets" in visit.fields,
@@ -101,7 +104,7 @@ def _still_open(visit: Visit, view: View) -> Note:
 
 
 def _add(visit: Visit) -> Response:
-    body, allowed = visit.text("body"), "allow_secrets" in visit.fields
+    body, allowed = with_note_links(visit, visit.text("body")), "allow_secrets" in visit.fields
 
     def add(tx: Transaction) -> Remembered | Revised:
         thread, title = _still_open(visit, tx), visit.text("title")
@@ -109,7 +112,7 @@ def _add(visit: Visit) -> Response:
             return remember(
                 tx, kind="threadEntry", thread=thread.id, title=title, body=body, allow_secrets=allowed
             )
-        return revise(tx, note_id=thread.id, body=body, identity=OWNER_IDENTITY, allow_secrets=allowed)
+        return revise(tx, note_id=thread.id, body=body, identity=IDENTITY, allow_secrets=allowed)
 
     receipt = visit.write("remember", add)
     had = "already_written" in (receipt.get("action"), receipt.get("entryAction"))
@@ -118,10 +121,12 @@ def _add(visit: Visit) -> Response:
 
 
 def _resolve(visit: Visit) -> Response:
+    outcome = with_note_links(visit, visit.text("outcome"))
+
     def resolve(tx: Transaction) -> lifecycle.Resolved:
         thread, allowed = _still_open(visit, tx), "allow_secrets" in visit.fields
         check_unchanged(tx, thread, visit.number("seen"))
-        return lifecycle.resolve(tx, note_id=thread.id, outcome=visit.text("outcome"), allow_secrets=allowed)
+        return lifecycle.resolve(tx, note_id=thread.id, outcome=outcome, allow_secrets=allowed)
 
     return visit.done(visit.write("resolve", resolve), "thread_resolved", "notes", visit.path["note"])
 
