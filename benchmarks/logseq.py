@@ -1,6 +1,6 @@
 """As `benchmarks.vaults`, for a Logseq graph.
 
-    python -m benchmarks.logseq FOLDER
+    python -m benchmarks.logseq [--all] FOLDER ...
 
 A page is rewritten on its way, so its blocks cannot be compared one by one. Instead each word, link, embed and
 property must be in the exported page, each reference must lead to its block, and no item may have turned into code.
@@ -8,20 +8,16 @@ property must be in the exported page, each reference must lead to its block, an
 
 import posixpath
 import re
-import sys
-import tempfile
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from html import unescape
 from pathlib import Path
 from urllib.parse import unquote
 
-from markdown_it import MarkdownIt
 from ruamel.yaml import YAML
 
 from benchmarks import vaults
 
-_MARKDOWN = MarkdownIt("commonmark", {"maxNesting": 100})
 _UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 _FRONTMATTER = re.compile(r"---\n(.*?\n)---(?:\n|\Z)", re.DOTALL)
 _CODE = r"(?s:```.*?```|#\+BEGIN_(SRC|EXAMPLE|QUERY).*?#\+END_\w+)|`[^`\n]+`|\{\{(query|cards|function).*\}\}"
@@ -51,7 +47,7 @@ def _words(text: str) -> Counter[str]:
 
 
 def compare(graph: Path, exported: Path, counts: Counter[str], report: str) -> Iterator[vaults.Loss]:
-    before, after = vaults._files(graph), vaults._files(exported)
+    before, after = vaults.files_in(graph), vaults.files_in(exported)
     pages = _Graph(before, after, report)
     for path, file in before.items():
         counts["Notes" if _is_page(path) else "Other files"] += 1
@@ -95,7 +91,7 @@ class _Graph:
         bullet = r"\*+" if path.endswith(".org") else r"[ \t]*-"
         blocks = len(re.findall(rf"(?m)^{bullet} +(?![\w.-]+::)\S", prose))
         counts["Blocks"] += blocks
-        made = Counter(token.type for token in _MARKDOWN.parse(body))
+        made = Counter(token.type for token in vaults.MARKDOWN.parse(body))
         if made["list_item_open"] + made["heading_open"] + made["hr"] < blocks:
             yield "text", f"its {blocks} blocks are fewer now"
         if made["code_block"] + made["fence"] > len(
@@ -145,18 +141,5 @@ class _Graph:
                 yield kind, pattern.replace("\\", "")
 
 
-def main() -> None:
-    graph, counts = Path(sys.argv[1]), Counter[str]()
-    with tempfile.TemporaryDirectory() as scratch:
-        exported, report = vaults.round_trip(graph, Path(scratch))
-        losses = list(compare(graph, exported, counts, report))
-    unreported = [each for each in losses if not vaults.is_reported(each, report)]
-    print("Compared:", dict(counts))
-    reported = {(each.file, each.kind) for each in losses if each not in unreported}
-    print("Files with a reported loss:", dict(Counter(kind for _, kind in reported)))
-    print("Unreported:", *unreported or ["none"], sep="\n")
-    raise SystemExit(bool(unreported))
-
-
 if __name__ == "__main__":
-    main()
+    vaults.main(compare)

@@ -14,7 +14,7 @@ import sys
 import tempfile
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from pathlib import Path
@@ -29,11 +29,11 @@ from benchmarks.report import Figures, table
 
 _COMMAND = (sys.executable, str(Path(__file__).parents[1] / "brainllm.py"))
 _DOMAIN = "Vault"
-_MARKDOWN = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
+MARKDOWN = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
 _FRONTMATTER = re.compile(
     r"---[ \t]*\n((?:(?:[ \t]*(?:#[^\n]*)?\n)*[^\n]*:.*?\n)??)---[ \t]*(?:\n|\Z)", re.DOTALL
 )
-_AFTER_TABLE = re.compile(r"^\|.*\|[ \t]*\n(?=\w[^|\n]*$)", re.MULTILINE)
+_AFTER_TABLE = re.compile(r"^\|.*\|[ \t]*\n(?=[^\s|][^|\n]*$)", re.MULTILINE)
 _ROW = re.compile(r"^[ \t>]*\|.*", re.MULTILINE)  # in which a link's pipe is meant as its own, escaped or not
 _CODE = re.compile(r"(?<!`)(`+)[^`].*?(?<!`)\1(?!`)", re.DOTALL)
 _WIKILINK = re.compile(r"(?<!\\)(!?)\[\[([^][\n]+)\]\]")
@@ -73,7 +73,7 @@ class Page:
             lambda row: _WIKILINK.sub(lambda link: re.sub(r"\\?\|", r"\\|", link[0]), row[0]), text
         )
         # A line with no pipe is taken to end a table, where GitHub would make a row of it.
-        for token in _MARKDOWN.parse(_AFTER_TABLE.sub("\\g<0>\n", text)):
+        for token in MARKDOWN.parse(_AFTER_TABLE.sub("\\g<0>\n", text)):
             if token.nesting > 0:
                 within.append(token.tag + "".join(map(str, token.attrs.values())))
             elif token.nesting < 0:
@@ -98,7 +98,10 @@ class Page:
             self.items["embed" if mark else "link"].append(inside)
         parts = []
         for each in token.children or ():
-            anchor = re.fullmatch(r'<a href="([^"]*)">', each.content if each.type == "html_inline" else "")
+            html = each.content if each.type == "html_inline" else ""
+            if image := re.fullmatch(r'<img src="([^"]*)"(?: alt="([^"]*)")? ?/?>', html):
+                each = Token("image", "img", 0, attrs={"src": image[1]}, content=image[2] or "")
+            anchor = re.fullmatch(r'<a href="([^"]*)">', html)
             if address := str(anchor[1] if anchor else each.attrs.get("href") or each.attrs.get("src") or ""):
                 self.items["embed" if each.type == "image" else "link"].append(
                     _resolved(address, path, known)
@@ -147,7 +150,7 @@ def _properties(frontmatter: str) -> list[tuple[Any, str]]:
     return [(line, "") for line in frontmatter.splitlines() if line.strip()]
 
 
-def _files(folder: Path) -> dict[str, Path]:
+def files_in(folder: Path) -> dict[str, Path]:
     paths = (
         (each.relative_to(folder).as_posix(), each) for each in sorted(folder.rglob("*")) if each.is_file()
     )
@@ -156,7 +159,7 @@ def _files(folder: Path) -> dict[str, Path]:
 
 def compare(vault: Path, exported: Path, counts: Counter[str]) -> Iterator[Loss]:
     """`exported` is the folder in which the vault's files should be."""
-    before, after = _files(vault), _files(exported)
+    before, after = files_in(vault), files_in(exported)
     copies = Counter(hash(each.read_bytes()) for path, each in after.items() if not path.endswith(".md"))
     copies.subtract(hash(each.read_bytes()) for each in before.values())
     for path, file in before.items():
@@ -204,7 +207,10 @@ def _kind(lost: str, given: str) -> str:
 
 def is_reported(loss: Loss, report: str) -> bool:
     excuse = "|".join(filter(None, (_EVERYTHING, _EXCUSES.get(loss.kind))))
-    naming = re.compile(rf"(^|: |, |name ){re.escape(loss.file)}[:,. ]")
+    parts = loss.file.split("/")  # a folder that was left out stands for its files
+    names = "|".join(re.escape("/".join(parts[:depth])) for depth in range(2, len(parts)))
+    folders = rf"|left out: (.*, )?({names})[,.]" if names else ""
+    naming = re.compile(rf"(^|: |, |name ){re.escape(loss.file)}[:,. ]{folders}")
     lines = unicodedata.normalize("NFC", report).splitlines()
     return any(naming.search(line) and re.search(excuse, line) for line in lines)
 
@@ -229,13 +235,14 @@ def round_trip(vault: Path, scratch: Path, *flags: str) -> tuple[Path, str]:
     return scratch / "export/Knowledge/Domains" / _DOMAIN, report
 
 
-def main() -> None:
+def main(compare: Callable[[Path, Path, Counter[str], str], Iterable[Loss]]) -> None:
+    """`compare` gets the vault, its folder in the export, the counts to add to, and the import's report."""
     rows: dict[str, Figures] = {}
     for vault in (Path(each) for each in sys.argv[1:] if each != "--all"):
         counts = Counter[str]()
         with tempfile.TemporaryDirectory() as scratch:
             exported, report = round_trip(vault, Path(scratch))
-            losses = {each: is_reported(each, report) for each in compare(vault, exported, counts)}
+            losses = {each: is_reported(each, report) for each in compare(vault, exported, counts, report)}
         for loss, is_told in losses.items():
             if not is_told or "--all" in sys.argv:
                 print(
@@ -256,4 +263,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    main(lambda vault, exported, counts, _: compare(vault, exported, counts))

@@ -210,11 +210,11 @@ def _folder_format(source: Source) -> str:
         return ""
     concepts = [path for path in paths if stem_of(path) not in okf.RESERVED]
     pages = [frontmatter.split(_text(source, path)) for path in concepts[:: max(len(concepts) // _SAMPLE, 1)]]
-    if source.has_vault:
-        # Obsidian Publish reads `permalink` too, but basic-memory writes it into every note that it keeps.
-        return "basic-memory" if 2 * sum(map(basic_memory.wrote, pages)) > len(pages) else "markdown"
-    if any("permalink" in fields and ("type" in fields or "[[" in body) for fields, body in pages):
+    # Obsidian Publish and site generators read `permalink` too, but basic-memory writes it into every note.
+    if 2 * sum(map(basic_memory.wrote, pages)) > len(pages):
         return "basic-memory"
+    if source.has_vault:
+        return "markdown"
     typed = sum("type" in fields for fields, _ in pages)
     if pages and 4 * typed >= 3 * len(pages) and not any("[[" in body for _, body in pages):
         return "okf"

@@ -11,7 +11,7 @@ from brain.document.wikilinks import Wikilink, file_key
 from brain.errors import BrainError, Unavailable
 from brain.formats.file_names import portable
 from brain.formats.sources import Problem
-from brain.importers import properties
+from brain.importers import properties, repeating
 from brain.importers.linking import Linker, Linking, is_markdown
 from brain.importers.planning import IMPORTED, MADE, Planned, day_of
 from brain.importers.records import relation_name
@@ -75,13 +75,18 @@ class Filer:
                 typed.append((relation_name(key), target))
             else:
                 linking.attach(link.target)
-        note = tx.require(self._write(tx, planned, before, html))
+        note = tx.require(self._write(tx, planned, before, html, linking))
         is_new = note.id in tx.journal.before and tx.journal.before[note.id] is None and before is None
         is_its_own = is_new or _is_its_alone(note, planned)
         note = _labelled(tx, note, planned, topics, is_new=is_new).with_values(
             IMPORTED_FILE, [*linking.own_files().values()]
         )
-        note = tx.save(_with_form(note, planned) if is_its_own else note)
+        if before and is_its_own and planned.path:
+            note = repeating.retitled(tx, repeating.without_old_links(note, record, linking), record)
+            note = repeating.without_old_topics(_with_form(note, planned), before, record)
+        elif is_its_own:
+            note = _with_form(note, planned)
+        note = tx.save(note)
         for attachment in linking.attachments.values():
             kept = (each for each in note.attachments if each.id != attachment.id)
             attachments.link(tx, tx.save(replace(note, attachments=(*kept, attachment))), attachment)
@@ -117,7 +122,9 @@ class Filer:
         notes = self.linker.notes
         return notes.by_key(target, file) or notes.find(Wikilink.parse(target).target or target, file)
 
-    def _write(self, tx: Transaction, planned: Planned, before: Note | None, html: str) -> str:
+    def _write(
+        self, tx: Transaction, planned: Planned, before: Note | None, html: str, linking: Linking
+    ) -> str:
         record = planned.record
         if record.handoff is not None:
             return str(
@@ -128,9 +135,11 @@ class Filer:
             )
         if before and before.has(IMPORTED):
             if _is_its_alone(before, planned) and _writers(tx, before) == {TOOL}:
-                save_content(
-                    tx, before, markup.joined(markup.split_header(before.content)[0], html), tx.today
-                )
+                header = markup.split_header(before.content)[0]
+                left = repeating.without_old_files(before, record, linking)
+                save_content(tx, left, markup.joined(header, html), tx.today)
+            elif planned.earlier and planned.earlier.has_body_of(planned.mark):
+                pass  # only its properties, files or place have changed
             elif not markup.already_added(before.content, html):
                 save_content(tx, before, markup.with_addendum(before.content, tx.today, html), tx.today)
             return before.id
@@ -200,9 +209,14 @@ def _labelled(view: View, note: Note, planned: Planned, topics: list[str], *, is
     if Label(TASKS_LABEL) in added and view.count(Where(has_label=TASKS_LABEL)):
         added.remove(Label(TASKS_LABEL))
     kept = (label for label in note.labels if label[:2] != (IMPORTED, str(planned.earlier)))
-    if is_its_own:  # a property that has changed at the source loses its old value
-        made = {label for each in properties.kept_by(note) for label in properties.labels_of(each)}
-        kept = (label for label in list(kept) if label not in made)
+    if is_its_own:  # a property that has changed at the source replaces its labels; the others leave theirs
+        same = {each.label for each in properties.kept_by(note)}
+        changed = [each for each in properties.kept_by(note) if each.typed not in record.properties]
+        same -= {*(each.label for each in changed), "alias"}
+        made = {label for each in changed for label in properties.labels_of(each)}
+        names = {each.name for each in made} - {"topic", "alias"}
+        kept = (label for label in list(kept) if label not in made and label.name not in names)
+        added = [label for label in added if label.name not in same]
     note = replace(note, labels=tuple(dict.fromkeys((*kept, *added))))
     note = note.with_values("topic", [domains.subject_slug(topic) for topic in topics if topic.strip()])
     wanted = {"private": "" if record.private else None}

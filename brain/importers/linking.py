@@ -15,7 +15,7 @@ from brain.formats.sources import Files, Problem
 from brain.formats.text import Unreadable, as_text
 from brain.policy.write.attachments import MAX_BYTES
 from brain.store import Attachment, Transaction
-from brain.store.keys import id_from, title_key
+from brain.store.keys import blob_digest, id_from, title_key
 
 TOO_LARGE = f"It is larger than {MAX_BYTES // 2**20} MiB, so it was not attached."
 
@@ -80,12 +80,23 @@ class Linker:
         self.files = files
         self.problems = problems
         self._others = Names()
+        self._labels: dict[str, str] = {}
         for path in files.paths:
             if not is_markdown(path) and not any(part.startswith(".") for part in path.split("/")):
                 self._others.add(path, path)
 
     def file(self, target: str, beside: str, top: str = "") -> str | None:
         return self._others.find(target, beside, top)
+
+    def attachable(self, path: str) -> bytes:
+        if len(data := self.files.read(path)) > MAX_BYTES:
+            raise Unreadable(TOO_LARGE)
+        return data
+
+    def label_of(self, path: str) -> str:
+        if path not in self._labels:
+            self._labels[path] = file_label(as_text(path), blob_digest(self.attachable(path)))
+        return self._labels[path]
 
 
 @dataclass
@@ -159,8 +170,7 @@ class Linking:
             return self.held[path]
         if path not in self.attachments:
             try:
-                if len(data := self.linker.files.read(path)) > MAX_BYTES:
-                    raise Unreadable(TOO_LARGE)
+                data = self.linker.attachable(path)
             except Unreadable as error:
                 if (problem := Problem(path, None, error.detail)) not in self.linker.problems:
                     self.linker.problems.append(problem)
@@ -182,11 +192,11 @@ class Linking:
         own = {
             as_text(each.removeprefix(top)): self.attachments[each] for each in paths if self.top is not None
         }
-        return {path: file_label(path, each) for path, each in own.items()}
+        return {path: file_label(path, each.digest) for path, each in own.items()}
 
 
-def file_label(path: str, attachment: Attachment) -> str:
-    return f"{attachment.digest[:8]} {path}"
+def file_label(path: str, digest: str) -> str:
+    return f"{digest[:8]} {path}"
 
 
 def _mime(name: str) -> str:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import astuple, dataclass, replace
 from datetime import datetime
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,7 +34,7 @@ class Mark(NamedTuple):
     """The value of an `imported` label. A note has one for each record that has given it text."""
 
     key: str
-    digest: str  # of what the record said, and then of how its file spelled that
+    digest: str  # of what the record said; for a file, then of its body alone and of its spelling
     origin: str  # of where its file was, since two sources may use one key; for an account's record, its time
     role: str  # whether the record made the note, or joined one that was there
 
@@ -44,6 +44,9 @@ class Mark(NamedTuple):
 
     def __str__(self) -> str:
         return ":".join(self)
+
+    def has_body_of(self, other: "Mark") -> bool:
+        return self.digest[12:20] == other.digest[12:20] != ""
 
 
 @dataclass
@@ -57,14 +60,39 @@ class Planned:
     path: str | None = None  # that the note has, or is to get
 
 
+Gone = dict[str, tuple[str, Mark]]
+
+
+def gone_from(view: View, records: list[Record], root: Path) -> Gone:
+    """By its path, the note and mark of each file that came from this source and is no longer in it."""
+    marks, files = view.label_values(IMPORTED), {each.file for each in records}
+    domains = {subject_slug(each) for each in {record.domain for record in records} if each}
+    return {
+        path: (note_id, mark)
+        for note_id, (path, *_) in view.label_values(IMPORTED_PATH).items()
+        for mark in map(Mark.parse, marks.get(note_id, ()))
+        if path not in files and mark.role == MADE and mark.origin == id_from(f"{root.as_posix()}/{path}")
+        if not (root / path).exists()
+        and (entry := view.entry(note_id))
+        and entry.domain in domains
+        and not entry.archived
+    }
+
+
 def plan(
-    view: View, records: list[Record], names: Names, root: Path, projects: Mapping[str, str] | None = None
+    view: View,
+    records: list[Record],
+    names: Names,
+    root: Path,
+    projects: Mapping[str, str] | None = None,
+    gone: Gone | None = None,
 ) -> list[Planned]:
     """Chooses each record's note before any is made, so that links can point ahead.
 
     `projects` has the domain of each record's folder. A note that a record has made elsewhere stays its note.
+    A file that turns up at another path is taken out of `gone`.
     """
-    planner, planned = _Planner(view, records), []
+    planner, planned = _Planner(view, records, gone or {}), []
     note_ids: dict[tuple[str, str], str] = {}
     keys: set[str] = set()
     for record in records:
@@ -76,7 +104,9 @@ def plan(
             record.domain = projects[record.folder]
         key, digest, *_ = planner.mark(record, path)
         is_page = record.key == record.file and not record.checksum
-        form = id_from(record.heading, *record.properties)[:4] if record.path else ""
+        form = (
+            id_from(record.body)[:8] + id_from(record.heading, *record.properties)[:4] if record.path else ""
+        )
         if (key, digest) not in note_ids:
             own_key = id_from(key, digest) if key in keys else key  # two records under one id are still two
             keys.add(key)
@@ -91,8 +121,10 @@ def plan(
 
 
 class _Planner:
-    def __init__(self, view: View, records: list[Record]) -> None:
+    def __init__(self, view: View, records: list[Record], gone: Gone) -> None:
         self._view = view
+        self._gone = gone
+        self._moved: set[str] = set()
         self._titles = {title_key(each.title) for each in records}
         self._marked = view.label_values(IMPORTED)
         self._paths = view.label_values(IMPORTED_PATH)
@@ -129,10 +161,15 @@ class _Planner:
         known = self._known.get(mark.key, [])
         for note_id, earlier in known:
             if earlier.digest in (mark.digest, mark.digest[:12]):  # wherever the source is now
-                return Planned(record, note_id, mark, earlier, is_unchanged=True)
+                return Planned(record, note_id, mark._replace(role=earlier.role), earlier, is_unchanged=True)
         for note_id, earlier in known:
             if earlier.origin == mark.origin:
                 return Planned(record, note_id, mark._replace(role=earlier.role), earlier, is_unchanged=False)
+        if record.path and (former := self._former_path(record, mark)):
+            note_id, earlier = self._gone.pop(former)
+            self._moved.add(note_id)
+            self._files.discard((subject_slug(record.domain or ""), folded(former)))
+            return Planned(record, note_id, mark._replace(role=MADE), earlier, is_unchanged=False)
         same = (
             note_id for note_id, _ in known if record.key != record.file or self._has_moved(note_id, record)
         )
@@ -142,7 +179,7 @@ class _Planner:
     def settle(self, planned: Planned) -> list[str]:
         """Gives a new note its file's path; one that is there stays where it is. Returns its lasting names."""
         record, entry = planned.record, self._view.entry(planned.note_id)
-        if entry is None and record.path and record.kind == "information":
+        if (entry is None or entry.id in self._moved) and record.path and record.kind == "information":
             stem, suffix = posixpath.splitext(portable(record.path + ".md" * (not is_markdown(record.path))))
             paths = (f"{stem}{f' {number}' * (number > 1)}{suffix}" for number in count(1))
             domain = subject_slug(record.domain or "")
@@ -173,6 +210,15 @@ class _Planner:
             return Planned(record, note_id, mark, None, is_unchanged=True)
         self._by_title(record)
         return Planned(record, note_id, mark, None, is_unchanged=False)
+
+    def _former_path(self, record: Record, mark: Mark) -> str | None:
+        """Of a file that was moved and perhaps edited, or renamed and not edited."""
+        ending = f"/{posixpath.basename(record.file)}"
+        namesakes = [path for path in self._gone if f"/{path}".endswith(ending)]
+        others = self._gone if record.body.strip() else ()
+        copies = (path for path in (*namesakes, *others) if mark.has_body_of(self._gone[path][1]))
+        edits = (path for path in namesakes if self._has_moved(self._gone[path][0], record))
+        return next(chain(copies, edits), None)
 
     def _has_moved(self, note_id: str, record: Record) -> bool:
         """Whether a file from a new place is the note's own, edited. Every folder has a README and a scan.pdf."""

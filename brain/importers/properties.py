@@ -69,11 +69,14 @@ def links_in(entries: Sequence[str]) -> Iterator[tuple[str, Wikilink]]:
 
 def keeping(note: Note, entries: Sequence[str]) -> Note:
     """Call it once the note has the labels that these entries make."""
-    names = [label_for(pair(each)[0]) for each in entries]
-    kept = (
-        Label(IMPORTED_PROPERTY, json.dumps([position, name, _digest(note, name), entry], ensure_ascii=False))
-        for position, (name, entry) in enumerate(zip(names, entries, strict=True))
-    )
+    digests, kept = {each.typed: each.digest for each in kept_by(note)}, []
+    for position, entry in enumerate(entries):
+        key, value = pair(entry)
+        name, said = label_for(key), (" ".join(each.split()) for each in values_in(key, value))
+        # What YAML escapes or folds is spelled out too, so that forgetting finds a name in it.
+        parts = [position, name, digests.get(entry) or _digest(note, name), entry]
+        parts += [each for each in said if each not in entry]
+        kept.append(Label(IMPORTED_PROPERTY, json.dumps(parts, ensure_ascii=False)))
     return replace(note, labels=(*note.with_labels(**{IMPORTED_PROPERTY: None}).labels, *kept))
 
 
@@ -82,7 +85,7 @@ def kept_by(note: Note) -> list[Property]:
     for value in note.values(IMPORTED_PROPERTY):
         with suppress(ValueError):  # one that was spoilt in Trilium leaves its labels to be written plainly
             match json.loads(value):
-                case [int(position), str(label), str(digest), str(typed)] if _is_entry(typed):
+                case [int(position), str(label), str(digest), str(typed), *_] if _is_entry(typed):
                     found.append(Property(position, label, digest, typed))
     return sorted(found)
 
@@ -100,10 +103,16 @@ def current(note: Note) -> dict[str, str]:
                 entries[key] = _entry(key, left)
         elif each.digest != _digest(note, each.label):
             entries[key] = _changed(key, value, each, _values(note, each.label))
-    implied = (*(note.label(IMPORTED_PATH) or "").split("/")[:-1], *links.hashtags(note.content))
-    if added := [each for each in note.values("topic") if each not in {*listed, *map(topic_of, implied)}]:
+    listed |= implied_topics(note)
+    if added := [each for each in note.values("topic") if each not in listed]:
         entries["tags"] = _entry("tags", [*values_in("tags", pair(entries.get("tags", ""))[1]), *added])
     return {key: entry for key, entry in entries.items() if entry}
+
+
+def implied_topics(note: Note) -> set[str]:
+    """Those that its folders and hashtags give it."""
+    folders = (note.label(IMPORTED_PATH) or "").split("/")[:-1]
+    return set(map(topic_of, (*folders, *links.hashtags(note.content))))
 
 
 def _is_entry(typed: str) -> bool:

@@ -12,6 +12,7 @@ from brain.home import Home, Progress
 from brain.importers import detection, documents, filing, planning, projects
 from brain.importers.linking import Linker
 from brain.importers.records import Reading, Record
+from brain.importers.repeating import has_new_files
 from brain.store import Transaction
 
 T = TypeVar("T")
@@ -57,8 +58,16 @@ def import_records(
     found = projects.projects_of(records)
     domains = write(partial(projects.register, found=found)) if found else None
     report, linker = Report(name, problems=source.problems), Linker(source, source.problems)
-    planned = home.read(caller, lambda view: planning.plan(view, records, linker.notes, source.root, domains))
-    waiting = [each for each in planned if not each.is_unchanged]
+    gone = home.read(caller, lambda view: planning.gone_from(view, records, source.root))
+    planned = home.read(
+        caller, lambda view: planning.plan(view, records, linker.notes, source.root, domains, gone)
+    )
+    waiting = home.read(
+        caller,
+        lambda view: [each for each in planned if not each.is_unchanged or has_new_files(view, each, linker)],
+    )
+    if gone:
+        report.remarks.append(f"No longer in the source, but still notes: {', '.join(sorted(gone))}.")
     report.counts.update(
         {"already there": len(records) - len(waiting), "deleted or expired at the source": reading.left_out}
     )
@@ -75,7 +84,9 @@ def import_records(
         report.counts["relations"] += (
             len(set(some)) if options.dry_run else write(partial(filing.relate, relations=some))
         )
-    if name in detection.WITH_FILES and (len(waiting) == len(planned) or name == "documents"):
+    if name in detection.WITH_FILES and (
+        not any(each.is_unchanged for each in planned) or name == "documents"
+    ):
         linked = documents.linked_by(records, source) if name == "documents" else linker.used
         known = linked | {each.file for each in records} | {each.file for each in report.problems}
         if others := [path for path in detection.other_files(source, name) if path not in known]:

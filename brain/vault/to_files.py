@@ -7,7 +7,7 @@ from dataclasses import replace
 from urllib.parse import quote
 
 from brain.caller import Caller, Grant
-from brain.document import links, to_markdown
+from brain.document import linked_attachments, links, to_markdown
 from brain.document.attachments import attachment_of
 from brain.formats import frontmatter
 from brain.formats.encoding import legible
@@ -71,9 +71,10 @@ class Writer:
         in_place = self.shared.claim(note, taken)
         files = naming.attachment_paths(note, path, taken) | in_place
         addresses: dict[str, str] = {}
+        linkable = self._borrowed(note) | files
 
         def relative(_tag: str, address: str) -> str | None:
-            if target := files.get(attachment_of(address) or "") or self.paths.get(
+            if target := linkable.get(attachment_of(address) or "") or self.paths.get(
                 links.note_of(address) or ""
             ):
                 addresses[address] = quote(
@@ -86,8 +87,9 @@ class Writer:
         if not note.is_html:
             body = fenced(note)
         elif is_typed(note):
+            as_typed = [key for key, each in linkable.items() if not naming.owner_of(each)]
             body = imported.markdown_of(
-                note, links.retargeted(imported.body_of(note, entries.values(), in_place.keys()), relative)
+                note, links.retargeted(imported.body_of(note, entries.values(), as_typed), relative)
             )
         else:
             body = to_markdown(links.retargeted(markup.split_header(note.content)[1], relative))
@@ -109,6 +111,18 @@ class Writer:
             naming.sidecar_path(note.id): sidecar.written(),
             **{files[each.id]: self._view.blob(each.digest) for each in note.attachments},
         }
+
+    def _borrowed(self, note: Note) -> dict[str, str]:
+        """The paths of other notes' attachments that it links to, as one that was split off does."""
+        ids = (
+            linked_attachments(note.content) - {each.id for each in note.attachments} if note.is_html else ()
+        )
+        paths: dict[str, str] = {}
+        for owner in filter(None, map(self._view.attachment_owner, ids)):
+            if owner.id in self.paths:
+                paths |= naming.attachment_paths(owner, self.paths[owner.id])
+                paths |= {each.id: path for path, each in self.shared.of(owner).items()}
+        return paths
 
     def is_written(self, note: Note, tree: Tree) -> bool:
         """Whether the tree holds this very title and text."""

@@ -1,13 +1,15 @@
 """Every place that has one of the names: in notes, in their earlier versions and in conversations."""
 
+import json
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Literal, NamedTuple
 
 from brain.document import attachment_link, find_section, linked_attachments, to_text, without_attachment_link
 from brain.document.segments import segments
-from brain.kinds import FORGOTTEN, SEAL_LABELS, SEAL_WITHHELD
+from brain.kinds import FORGOTTEN, IMPORTED_PROPERTY, SEAL_LABELS, SEAL_WITHHELD
 from brain.policy.core import layout, markup
 from brain.policy.documents import pages
 from brain.policy.forgetting import cuts
@@ -254,4 +256,8 @@ def _in_body(note: Note, names: Names) -> list[tuple[Mention, cuts.Cut]]:
 
 
 def _of_label(label: Label) -> Mention:
+    if label.name == IMPORTED_PROPERTY:
+        with suppress(ValueError, TypeError):  # one that was spoilt in Trilium is searched as it is
+            _position, _label, _digest, *said = json.loads(label.value)
+            return Mention("label", " ".join(" ".join(said).split()))
     return Mention("label", f"{label.name}: {label.value}")

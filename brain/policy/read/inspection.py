@@ -7,7 +7,7 @@ from typing import NotRequired
 from typing_extensions import TypedDict
 
 from brain.document import duplicate_headings, headings, locate, tables, unbalanced_tags
-from brain.kinds import IMPORTED_PROPERTY
+from brain.kinds import IMPORT_LABELS, IMPORTED_PATH
 from brain.policy.core import paging
 from brain.policy.core.values import Count
 from brain.policy.read import reader
@@ -166,7 +166,7 @@ def inspect(
         "labels": [
             {"name": each.name, "value": each.value or None}
             for each in note.labels
-            if each.name != IMPORTED_PROPERTY
+            if each.name == IMPORTED_PATH or each.name not in IMPORT_LABELS
         ],
         "relations": [{"relation": each.name, "toNoteId": each.target} for each in note.relations] or None,
         "attachments": [

@@ -1,5 +1,6 @@
 """`split`: moving sections of a note into a new sibling."""
 
+import posixpath
 from dataclasses import replace
 from itertools import pairwise
 from typing import Annotated, NotRequired
@@ -9,6 +10,7 @@ from typing_extensions import TypedDict
 
 from brain.document import escape, linked_attachments, match_section, splice
 from brain.errors import BrainError
+from brain.kinds import IMPORTED_LEVELS, IMPORTED_PATH
 from brain.policy.core import layout, markup, threads
 from brain.policy.core.bodies import check_version, refuse_record, refuse_unreadable
 from brain.policy.core.titles import clean_title
@@ -97,6 +99,9 @@ def is_free_text(note: Note) -> bool:
 
 def _sibling(tx: Transaction, note: Note, title: str, html: str, day: str) -> Note:
     labels = [(each.name, each.value) for each in note.labels if each.name in _INHERITED] + [("created", day)]
+    if path := note.label(IMPORTED_PATH):  # its file goes beside the first, in the same spelling
+        labels += [(IMPORTED_PATH, posixpath.join(posixpath.dirname(path), f"{title.replace('/', ' ')}.md"))]
+        labels += [(IMPORTED_LEVELS, "1")] if "1" in (note.label(IMPORTED_LEVELS) or "") else []
     if note.kind == "thread":
         html = threads.opening_body("<p>Carry on this part of an earlier thread.</p>", html, day)
         labels += [("status", "active"), ("updated", day)]

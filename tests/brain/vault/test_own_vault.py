@@ -186,7 +186,25 @@ def test_properties_follow_their_labels_and_keep_their_types(brain, imported, ti
         and "Shelf" not in front
     )
     assert body == BODY.replace("Overnight", "For a day")
-    assert "rating: 7" not in str(brain.inspect(noteId=loaf))
+    shown = {each["name"] for each in brain.inspect(noteId=loaf)["labels"]}
+    assert {each for each in shown if each.startswith("imported")} == {"imported", "importedPath"}
+
+
+def test_a_note_that_is_split_off_keeps_its_folder_and_spelling(brain, imported, titled, source, tmp_path):
+    imported(brain, source)
+    brain.split(noteId=titled(brain, "Loaf").id, sections=["Notes"], into="Hints")
+    hints = text(exported(brain, tmp_path / "out"), "Bread/Hints.md")
+    assert BODY[BODY.index("# Notes") :].replace("######", "###") in hints
+    assert "api/" not in hints and "#root" not in hints
+
+
+@pytest.mark.parametrize("typed", ['"Zo\\xEB Hart"', ">\n  Zoë\n  Hart", "x # or Zoë Hart"])
+def test_forgetting_finds_a_name_in_a_property_as_it_was_typed(brain, imported, titled, tmp_path, typed):
+    imported(brain, write(tmp_path / "Bakery", {"Bun.md": f"---\nby: {typed}\n---\nSoft.\n"}))
+    brain.label(noteId=titled(brain, "Bun").id, name="by", value="Ann")
+    brain.forget(about="Zoë Hart", confirm=brain.forget(about="Zoë Hart")["confirm"])
+    assert "Hart" not in str(titled(brain, "Bun"))
+    assert "by: Ann" in text(exported(brain, tmp_path / "out"), "Bun.md")
 
 
 def test_a_changed_file_changes_its_note(brain, imported, titled, source, tmp_path):
