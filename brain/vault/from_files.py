@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
 
 from brain.document import (
     apply_markdown,
@@ -13,6 +13,7 @@ from brain.document import (
     keep_attachment_links,
     linked_attachments,
     links,
+    without_attachment_link,
 )
 from brain.document.wikilinks import Wikilink
 from brain.formats import frontmatter
@@ -241,8 +242,9 @@ class Reader:
         shown = linked_attachments(edited)
         unshown = (attachment_link(note.id, each.id, each.title) for each in added if each.id not in shown)
         content = markup.joined(markup.split_header(note.content)[0], edited.lstrip("\n"), *unshown)
+        borrowed = linked_attachments(note.content) - {each.id for each in note.attachments}
         return replace(
             note,
-            content=keep_attachment_links(note.content, content),
+            content=keep_attachment_links(reduce(without_attachment_link, borrowed, note.content), content),
             attachments=(*note.attachments, *added),
         )

@@ -3,6 +3,7 @@
 import posixpath
 from collections.abc import Collection, Mapping
 from functools import cached_property
+from pathlib import PurePosixPath
 
 from brain.document import as_typed, attachment_link, links
 from brain.formats.file_names import folded, portable
@@ -87,7 +88,8 @@ class SharedFiles:
         for path, each in self.of(note).items():
             spelling, digest = self._written.get(folded(path), (path, each.digest))
             is_disputed = digest != each.digest or each.digest[:8] not in first_digests
-            if path not in taken and not (is_disputed and self.others(spelling, note.id) - {each.digest}):
+            is_free = path not in taken and folded(path) not in self._folders
+            if is_free and not (is_disputed and self.others(spelling, note.id) - {each.digest}):
                 self._written[folded(path)] = spelling, each.digest
                 claimed[each.id] = spelling
         return claimed
@@ -99,6 +101,11 @@ class SharedFiles:
             files = {each: self.of(self._view.require(each)).get(path) for each in ids}
             self._digests[path] = {key: each.digest for key, each in files.items() if each}
         return {digest for key, digest in self._digests[path].items() if key != note_id}
+
+    @cached_property
+    def _folders(self) -> set[str]:
+        folders = {posixpath.dirname(each) for each in self._paths.values()}
+        return {folded(str(above)) for each in folders for above in PurePosixPath(each, "_").parents}
 
     @cached_property
     def _bearers(self) -> dict[str, list[str]]:

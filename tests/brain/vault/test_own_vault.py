@@ -190,12 +190,22 @@ def test_properties_follow_their_labels_and_keep_their_types(brain, imported, ti
     assert {each for each in shown if each.startswith("imported")} == {"imported", "importedPath"}
 
 
-def test_a_note_that_is_split_off_keeps_its_folder_and_spelling(brain, imported, titled, source, tmp_path):
-    imported(brain, source)
-    brain.split(noteId=titled(brain, "Loaf").id, sections=["Notes"], into="Hints")
-    hints = text(exported(brain, tmp_path / "out"), "Bread/Hints.md")
+def test_a_note_that_is_split_off_keeps_its_folder_and_spelling(live, titled):
+    live.split(noteId=titled(live, "Loaf").id, sections=["Notes"], into="Hints")
+    live.sync()
+    hints = text(live.top, "Bread/Hints.md")
     assert BODY[BODY.index("# Notes") :].replace("######", "###") in hints
     assert "api/" not in hints and "#root" not in hints
+    edit(live.top / "Bread/Hints.md", "cool", "cold")
+    live.sync()
+    assert text(live.top, "Bread/Hints.md") == hints.replace("cool", "cold")
+
+
+def test_a_file_gives_way_to_a_folder_of_its_name(brain, imported, tmp_path):
+    imported(brain, write(tmp_path / "a", {"Rye.md": "[[Licence]]", "Licence": "Free."}), domain="Bakery")
+    imported(brain, write(tmp_path / "b", {"Licence/Old/Oat.md": "Paid."}), domain="Bakery")
+    top = exported(brain, tmp_path / "out")
+    assert text(top, "Rye.files/Licence") == "Free." and "Paid." in text(top, "Licence/Old/Oat.md")
 
 
 @pytest.mark.parametrize("typed", ['"Zo\\xEB Hart"', ">\n  Zoë\n  Hart", "x # or Zoë Hart"])
