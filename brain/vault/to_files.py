@@ -13,7 +13,7 @@ from brain.formats import frontmatter
 from brain.formats.encoding import legible
 from brain.importers import properties
 from brain.importers.linking import stem_of
-from brain.importers.records import relation_name
+from brain.importers.records import foreign_label, relation_name
 from brain.kinds import (
     IMPORT_LABELS,
     IMPORTED_PATH,
@@ -152,6 +152,7 @@ class Writer:
     def _beside(self, note: Note, entries: dict[str, str]) -> Front:
         """What the server adds to a person's own frontmatter: little, and under no key of theirs."""
         said = {"topic", "domain", "created", "updated", *(each.label for each in properties.kept_by(note))}
+        said |= {foreign_label(key) for key in entries if key in properties.DAYS}  # if it is no date
         unsaid = replace(note, labels=tuple(each for each in note.labels if each.name not in said))
         reader, source = self._view.links, self._view.entry(note.id)
         linked = {

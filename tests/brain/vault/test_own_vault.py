@@ -138,6 +138,7 @@ def test_it_comes_back_as_it_was(any_brain, imported, titled, source, tmp_path):
         text(top) == f"---\n{FRONT}brainllm_id: {text(top).split('brainllm_id: ')[1].split()[0]}\n---\n{BODY}"
     )
     assert titled(any_brain, "Loaf").id in text(top)
+    assert text(top, "Templates/Day.md").count("{{date}}") == 1
 
 
 def test_an_export_is_stable_and_a_second_import_adds_nothing(brain, imported, source, tmp_path):
