@@ -42,6 +42,7 @@ class _Pipe(socketserver.BaseRequestHandler):
         with suppress(OSError):
             while data := upstream.recv(65536):
                 self.request.sendall(data)
+            self.request.shutdown(socket.SHUT_RDWR)
 
 
 class Bucket:

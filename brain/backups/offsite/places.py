@@ -132,6 +132,7 @@ class Bucket:
                 "allow_http": (self.endpoint or "").startswith("http://"),
                 "timeout": timedelta(hours=6),  # of a whole download
                 "read_timeout": timedelta(minutes=3),
+                "pool_idle_timeout": timedelta(seconds=10),  # it may be dropped unseen while a copy is packed
             },
             retry_config={"max_retries": 3},
         )
