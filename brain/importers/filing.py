@@ -138,6 +138,8 @@ class Filer:
                 header = markup.split_header(before.content)[0]
                 left = repeating.without_old_files(before, record, linking)
                 save_content(tx, left, markup.joined(header, html), tx.today)
+            elif record.checksum:
+                tx.save(repeating.without_old_files(before, record, linking))
             elif planned.earlier and planned.earlier.has_body_of(planned.mark):
                 pass  # only its properties, files or place have changed
             elif not markup.already_added(before.content, html):

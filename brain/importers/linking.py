@@ -13,8 +13,9 @@ from brain.document.wikilinks import Wikilink, file_key, nearest
 from brain.formats.file_names import portable
 from brain.formats.sources import Files, Problem
 from brain.formats.text import Unreadable, as_text
+from brain.kinds import IMPORTED_FILE
 from brain.policy.write.attachments import MAX_BYTES
-from brain.store import Attachment, Transaction
+from brain.store import Attachment, Note, Transaction
 from brain.store.keys import blob_digest, id_from, title_key
 
 TOO_LARGE = f"It is larger than {MAX_BYTES // 2**20} MiB, so it was not attached."
@@ -179,9 +180,9 @@ class Linking:
             is_taken = any(each.title == name for each in (*self.held.values(), *self.attachments.values()))
             title = as_text(path.removeprefix(self.top or "")) if is_taken else name
             role = "image" if mime.startswith("image/") else "file"
-            made = Attachment(
-                id_from(self.note_id, path), title, role, mime, len(data), self.tx.put_blob(data)
-            )
+            note = self.tx.get(self.note_id)
+            attachment_id = id_of(note, path) if note else id_from(self.note_id, path)
+            made = Attachment(attachment_id, title, role, mime, len(data), self.tx.put_blob(data))
             self.attachments[path] = made
         return self.attachments[path]
 
@@ -193,6 +194,14 @@ class Linking:
             as_text(each.removeprefix(top)): self.attachments[each] for each in paths if self.top is not None
         }
         return {path: file_label(path, each.digest) for path, each in own.items()}
+
+
+def id_of(note: Note, path: str) -> str:
+    """Of the attachment that came from this path. Trilium gives it an id of its own, so its title must tell."""
+    usual, names = id_from(note.id, path), note.files()
+    is_imported = any(each.partition(" ")[2] == path for each in note.values(IMPORTED_FILE))
+    held = is_imported and (names.get(path) or names.get(posixpath.basename(path)))
+    return held.id if held and all(each.id != usual for each in note.attachments) else usual
 
 
 def file_label(path: str, digest: str) -> str:

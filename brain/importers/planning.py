@@ -69,7 +69,8 @@ def gone_from(view: View, records: list[Record], root: Path) -> Gone:
     domains = {subject_slug(each) for each in {record.domain for record in records} if each}
     return {
         path: (note_id, mark)
-        for note_id, (path, *_) in view.label_values(IMPORTED_PATH).items()
+        for note_id, (own, *_) in view.label_values(IMPORTED_PATH).items()
+        for path in (own, own.removesuffix(".md"))  # a document's note lies beside it
         for mark in map(Mark.parse, marks.get(note_id, ()))
         if path not in files and mark.role == MADE and mark.origin == id_from(f"{root.as_posix()}/{path}")
         if not (root / path).exists()
@@ -105,7 +106,9 @@ def plan(
         key, digest, *_ = planner.mark(record, path)
         is_page = record.key == record.file and not record.checksum
         form = (
-            id_from(record.body)[:8] + id_from(record.heading, *record.properties)[:4] if record.path else ""
+            id_from(record.checksum or record.body)[:8] + id_from(record.heading, *record.properties)[:4]
+            if record.path
+            else ""
         )
         if (key, digest) not in note_ids:
             own_key = id_from(key, digest) if key in keys else key  # two records under one id are still two

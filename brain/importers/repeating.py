@@ -8,14 +8,13 @@ from urllib.parse import unquote
 from brain.document import links, without_attachment_link
 from brain.formats.text import Unreadable
 from brain.importers import properties
-from brain.importers.linking import Linker, Linking, stem_of
+from brain.importers.linking import Linker, Linking, id_of, stem_of
 from brain.importers.planning import Planned
 from brain.importers.records import Record, relation_name
 from brain.kinds import IMPORTED_FILE, IMPORTED_PATH
 from brain.policy.core.namesakes import namesakes
 from brain.policy.core.titles import clean_title
 from brain.store import Note, View
-from brain.store.keys import id_from
 
 
 def has_new_files(view: View, planned: Planned, linker: Linker) -> bool:
@@ -45,10 +44,10 @@ def without_old_files(note: Note, record: Record, linking: Linking) -> Note:
     new = {posixpath.basename(each) for each in linking.attachments}
     for label in note.values(IMPORTED_FILE):
         path = label.partition(" ")[2]
-        if (name := posixpath.basename(path)) in new or name.casefold() not in said:
+        if (name := posixpath.basename(path)) in new or name.casefold() not in said or record.checksum:
+            old = id_of(note, path)
             note = replace(note, labels=tuple(each for each in note.labels if each.value != label))
             if path not in linking.attachments:
-                old = id_from(note.id, path)
                 kept = tuple(each for each in note.attachments if each.id != old)
                 note = replace(note, attachments=kept, content=without_attachment_link(note.content, old))
     return note
@@ -74,7 +73,9 @@ def without_old_topics(note: Note, before: Note, record: Record) -> Note:
 def retitled(view: View, note: Note, record: Record) -> Note:
     """It follows its file's title, unless it has been given another or that one is taken."""
     typed = (properties.pair(each.typed)[1] for each in properties.kept_by(note) if each.label == "title")
-    if note.title == record.title or note.title != next(typed, stem_of(note.label(IMPORTED_PATH) or "")):
+    stem = stem_of(note.label(IMPORTED_PATH) or "")
+    named = posixpath.splitext(stem)[0] if record.checksum else stem
+    if note.title == record.title or note.title != next(typed, named):
         return note
     title = clean_title(record.title)
     is_taken = any(each.id != note.id for each in namesakes(view, record.kind, title, record.domain))

@@ -70,6 +70,26 @@ def test_a_changed_file_updates_its_note_and_undo_takes_it_back(
     assert held(brain, everything) == [("Lease.pdf", b"one")]
 
 
+@pytest.mark.parametrize("is_annotated", [False, True])
+@pytest.mark.parametrize("path", ["Old Lease.pdf", "Flat/Lease.pdf"])
+def test_a_renamed_or_moved_file_keeps_its_note(
+    any_brain, imported, everything, titled, tmp_path, path, is_annotated
+):
+    brain, source = any_brain, folder(tmp_path, {"Lease.pdf": b"one", "Flat/Other.pdf": b"other"})
+    imported(brain, source)
+    note_id = titled(brain, "Lease").id
+    if is_annotated:
+        brain.revise(noteId=note_id, body="Ends in May.")
+    file = (source / "Lease.pdf").rename(source / path)
+    for data in (b"one", b"two"):
+        file.write_bytes(data)
+        assert imported(brain, source).counts["updated"] == 1
+        assert held(brain, everything) == [(file.name, data), ("Other.pdf", b"other")]
+    text = brain.content(note_id)
+    assert titled(brain, file.stem).id == note_id
+    assert text.count("Lease.pdf") == 1 and ("Ends in May." in text) == is_annotated
+
+
 def test_a_namesake_from_elsewhere_replaces_nothing(brain, imported, everything, tmp_path):
     for year in ("2025", "2026"):
         imported(brain, folder(tmp_path / year, {"scan.pdf": year}))
