@@ -20,6 +20,7 @@ from tests.support.brain import Brain, titles
 from tests.support.documents import attach, documents, passages
 from tests.support.forgetting import erase, traces
 from tests.support.server import wait_until
+from tests.support.vault import TEA, edit
 
 MANUAL = pdf(["Unpack the machine.", "", "Error E24 means that the drain hose is kinked."])
 HIT = "[manual.pdf, page 3] Error E24 means that the drain hose is kinked."
@@ -148,6 +149,19 @@ def test_what_is_done_to_a_file_in_trilium_is_seen(trilium, copy):
     copy.home.synchronise(lambda *_: None)
     assert found("walrus") == [f"[{file}/a.txt, page 1] A walrus."]
     assert copy.attach(noteId=note_id, title=f"{file}/a.txt", page=1)["content"] == "A walrus."
+
+
+def test_a_file_arrives_from_the_vault_and_is_replaced_there(tea):
+    def found(query):
+        tea.sync()
+        tea.home.documents.catch_up()
+        return passages(tea, query)
+
+    (tea.vault / TEA).with_name("manual.pdf").write_bytes(MANUAL)
+    edit(tea.vault / TEA, "Last.", "![[manual.pdf]]")
+    assert found("E24") == [HIT]
+    (tea.vault / TEA).with_name("Tea.files").joinpath("manual.pdf").write_bytes(pdf(["E15 means a leak."]))
+    assert found("E15") and not found("E24")
 
 
 def test_rights_cover_documents(brain):
