@@ -62,17 +62,27 @@ def open_home(settings: Settings, *, serving: bool = False) -> Home:
         from app.offsite import sender_of
 
         sender = sender_of(settings, settings.backup_url, settings.backup_key, serving=serving)
+    environment = _git_environment(settings) if settings.vault_dir else {}
     home = open_trilium_home(settings) if settings.trilium_url else Home(*_home_arguments(settings))
     home.store.conversation_days = settings.conversation_days
     home.backups.offsite = sender
     if settings.vault_dir:
         from brain.vault.mirror import Vault, VaultSettings
 
-        ours = {name for name in NAMES if not name.startswith("AWS_")}  # a Git remote's helper may need those
-        environment = {name: value for name, value in os.environ.items() if name not in ours}
         chosen = settings.vault_dir, settings.git_remote, settings.git_token, settings.vault_private
         home.followers.append(Vault(home, VaultSettings(*chosen, environment)))
     return home
+
+
+def _git_environment(settings: Settings) -> dict[str, str]:
+    ours = {name for name in NAMES if not name.startswith("AWS_")}  # a Git remote's helper may need those
+    environment = {name: value for name, value in os.environ.items() if name not in ours}
+    if settings.git_ssh_key:
+        from app.git_ssh import ssh_command
+
+        folder = settings.data_dir / "ssh"
+        environment["GIT_SSH_COMMAND"] = ssh_command(folder, settings.git_ssh_key, settings.git_known_hosts)
+    return environment
 
 
 def has_backups_to_make(settings: Settings) -> bool:

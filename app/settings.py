@@ -77,6 +77,8 @@ class Settings(BaseSettings):
     git_token: str | None = _setting(
         "BRAINLLM_GIT_TOKEN", expects="printable ASCII", secret=True, pattern=r"^[ -~]+$"
     )
+    git_ssh_key: str | None = _setting("BRAINLLM_GIT_SSH_KEY", secret=True)
+    git_known_hosts: str | None = _setting("BRAINLLM_GIT_KNOWN_HOSTS")
 
     backup_url: str | None = _setting("BRAINLLM_BACKUP_URL", secret=True)
     backup_key: str | None = _setting(
@@ -268,6 +270,11 @@ def _refuse_contradictions(settings: Settings) -> None:
     if settings.git_remote and not settings.vault_dir:
         raise SettingsError(
             "BRAINLLM_GIT_REMOTE needs a vault.", "Set BRAINLLM_VAULT_DIR to an empty folder."
+        )
+    if settings.git_known_hosts and not settings.git_ssh_key:
+        raise SettingsError(
+            "BRAINLLM_GIT_KNOWN_HOSTS is used only with BRAINLLM_GIT_SSH_KEY.",
+            "Set the key too, or put the host in ~/.ssh/known_hosts.",
         )
     if settings.vault_dir and settings.data_dir.resolve().is_relative_to(settings.vault_dir.resolve()):
         raise SettingsError(

@@ -65,7 +65,7 @@ class Git:
             for secret in self._secrets:
                 said = said.replace(secret, "…")
             hint = (
-                "Check BRAINLLM_GIT_REMOTE and BRAINLLM_GIT_TOKEN."
+                "Check BRAINLLM_GIT_REMOTE, and BRAINLLM_GIT_TOKEN or BRAINLLM_GIT_SSH_KEY."
                 if network
                 else f"Check the repository in {self.folder}."
             )

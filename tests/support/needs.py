@@ -18,6 +18,7 @@ _ALSO_AT = {
         r"C:\Program Files\Google\Chrome\Application\chrome.exe",
     ],
     "nginx": ["/usr/sbin/nginx"],
+    "sshd": ["/usr/sbin/sshd"],
 }
 
 

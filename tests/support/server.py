@@ -65,6 +65,11 @@ def free_port():
         return probe.getsockname()[1]
 
 
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
 def wait_until(condition, what="the condition"):
     deadline = time.monotonic() + PATIENCE
     while not (outcome := condition()):

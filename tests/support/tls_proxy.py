@@ -1,12 +1,11 @@
 """A real nginx on loopback that ends TLS in front of a server, as a deploy's proxy does."""
 
-import socket
 import ssl
 import subprocess
 from contextlib import contextmanager
 
 from tests.support import needs
-from tests.support.server import PATIENCE, wait_until
+from tests.support.server import PATIENCE, is_listening, wait_until
 
 _CONFIG = """
 daemon off;
@@ -48,7 +47,7 @@ def tls_proxy(folder, port, upstream_port):
     config.write_text(_CONFIG.format(port=port, upstream_port=upstream_port), encoding="utf-8")
     with subprocess.Popen([nginx, "-p", folder, "-c", config, "-e", "stderr"]) as process:
         try:
-            wait_until(lambda: process.poll() is not None or _is_listening(port), "nginx")
+            wait_until(lambda: process.poll() is not None or is_listening(port), "nginx")
             assert process.poll() is None, "nginx did not start"
             yield ssl.create_default_context(cafile=folder / "certificate.pem")
         finally:
@@ -68,8 +67,3 @@ def _make_certificate(folder):
         check=True,
         capture_output=True,
     )
-
-
-def _is_listening(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
