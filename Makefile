@@ -11,7 +11,7 @@ SLOW_TESTS = tests/trials tests/brain/trilium tests/brain/vault tests/app/pages 
 	tests/app/http/test_uploads.py tests/app/cli/test_reach.py tests/app/backups tests/app/test_durability.py \
 	$(wildcard tests/brain/search/test_meaning*.py) tests/brain/search/test_model_languages.py
 
-.PHONY: run test test-slow lint axe interop constraints docs skill bench soak
+.PHONY: run test test-slow lint axe wheels image interop constraints docs skill bench soak
 
 run: $(VENV)/installed-run
 	@$(BIN)/brainllm init
@@ -33,6 +33,14 @@ lint: $(VENV)/installed-dev
 # Installs axe-core, which the tests of the pages then use to check accessibility. Needs npm.
 axe: | $(BIN)/pip
 	npm install --prefix $(VENV)/axe --ignore-scripts --no-save --no-audit --no-fund axe-core@4.14.1
+
+# Checks that the pins have wheels for each system that docs/installing.md names.
+wheels: $(VENV)/installed-dev
+	UV=$(BIN)/uv .ci/wheels
+
+# Builds the image and runs it as a host would. Needs Linux, nginx, sshd, and Docker or else buildah, debootstrap and root.
+image: $(VENV)/installed-dev
+	$(BIN)/python -m pytest --verbose --capture=no tests/image/check_image.py
 
 # Runs other people's MCP clients, coding agents and the conformance suite against the server. Needs Node.js 22 or newer.
 interop: $(VENV)/installed-dev $(VENV)/interop/installed

@@ -1,4 +1,4 @@
-"""The deploy files, as far as they can be run without a container engine."""
+"""The deploy files, as far as they can be checked without building the image, which `make image` does."""
 
 import os
 import re
@@ -83,8 +83,29 @@ def test_the_build_context_holds_what_the_wheel_needs_and_the_extra_exists():
     assert set(extras) <= project["project"]["optional-dependencies"].keys()
 
 
+def test_the_bundle_holds_what_the_wheel_needs():
+    wheel = tomllib.loads(text_of("pyproject.toml"))["tool"]["hatch"]["build"]["targets"]["wheel"]
+    assert set(wheel["only-include"]) <= set(re.findall(r"^!/(.+)", text_of(".mcpbignore"), re.MULTILINE))
+
+
+def test_nothing_tells_a_user_to_install_us_by_name():
+    by_name = re.compile(
+        r"""(?:\b(?:pip3?|pipx|tool) (?:install|run)|uv add|uvx)(?: -\S+| \S+\.txt)* \\?["']?brainllm\b(?![./])"""
+        r"|(?<![\w/])brainllm\[",
+        re.IGNORECASE,
+    )
+    assert by_name.search("pipx install --force brainllm") and by_name.search("'brainllm[semantic]'")
+    folders = ("app", "auth", "brain", "docs", "public", "skills")
+    files = [*ROOT.glob("*.md"), *(file for folder in folders for file in (ROOT / folder).rglob("*.*"))]
+    texts = [file for file in files if file.suffix in {".py", ".md", ".html", ".json"}]
+    assert [file for file in texts if by_name.search(file.read_text(encoding="utf-8"))] == []
+
+
 def test_hosts_wait_longer_than_the_server_drains():
     assert tomllib.loads(text_of("railway.toml"))["deploy"]["drainingSeconds"] > EXIT_DEADLINE_SECONDS
+    assert (
+        int(re.search(r"drainingSeconds: (\d+)", text_of(".railway/railway.ts"))[1]) > EXIT_DEADLINE_SECONDS
+    )
     assert int(re.search(r"stop_grace_period: (\d+)s", text_of("compose.yaml"))[1]) > EXIT_DEADLINE_SECONDS
 
 
@@ -94,7 +115,14 @@ def test_the_example_settings_load_and_hold_no_credential(tmp_path):
 
 @pytest.mark.parametrize(
     "name",
-    [".env.example", "compose.yaml", "docs/configuration.md", "docs/connecting.md", "docs/deploying.md"],
+    [
+        ".env.example",
+        ".railway/railway.ts",
+        "compose.yaml",
+        "docs/configuration.md",
+        "docs/connecting.md",
+        "docs/deploying.md",
+    ],
 )
 def test_every_setting_that_is_mentioned_exists(name):
     assert set(re.findall(r"BRAINLLM_[A-Z_]+", text_of(name))) <= NAMES

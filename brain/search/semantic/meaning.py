@@ -105,7 +105,9 @@ class Meaning:
         if models.embedding is None:
             self._embedder.reason = "BRAINLLM_EMBEDDING_MODEL is off."
         elif not installed:
-            self._embedder.reason = "The semantic extra is not installed: pip install 'brainllm[semantic]'."
+            self._embedder.reason = (
+                "The semantic extra is not installed. Install '.[semantic]' from the clone."
+            )
         self._downloading = False
         self._working = threading.Lock()  # held around native code, which must not run while Python exits
         self._stopped = threading.Event()
