@@ -8,7 +8,7 @@ PIP_INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check -
 PYTEST_ARGS ?= -n auto --maxprocesses 4 --dist loadfile
 # These wait for browsers, Git, search models or many processes.
 SLOW_TESTS = tests/trials tests/brain/trilium tests/brain/vault tests/app/pages tests/app/hooks \
-	tests/app/http/test_uploads.py tests/app/cli/test_reach.py tests/app/backups tests/app/test_durability.py \
+	tests/app/http/test_uploads.py tests/app/cli/test_reach.py tests/app/backups tests/app/transfers tests/app/test_durability.py \
 	$(wildcard tests/brain/search/test_meaning*.py) tests/brain/search/test_model_languages.py
 
 .PHONY: run test test-slow lint axe wheels image interop constraints docs skill bench soak

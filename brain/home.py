@@ -3,15 +3,17 @@
 import threading
 import time
 from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
 from typing import Literal, Protocol, TypeVar
 
 from brain import backups
 from brain.backups.keeper import Keeper
+from brain.backups.local import set_aside_path
 from brain.caller import OWNER, SYSTEM, Caller
 from brain.clock import Clock
 from brain.config import read_ageing
-from brain.errors import Unavailable
+from brain.errors import BrainError, Unavailable
 from brain.extraction.extractor import Extractor
 from brain.glance import DATABASE_NAME as DATABASE_NAME
 from brain.glance import TRILIUM_STATE as TRILIUM_STATE
@@ -26,7 +28,7 @@ from brain.search.conversations.index import MessageIndex
 from brain.search.documents.index import DocumentIndex
 from brain.search.text import names
 from brain.status import BackupStatus, FollowerStatus, HomeStatus, SearchStatus
-from brain.store import Store, Transaction, View, erasure, integrity
+from brain.store import Store, Transaction, View, erasure, integrity, snapshots
 from brain.store.conversations.erasure import tally
 from brain.store.conversations.reader import Among
 from brain.store.keys import new_id
@@ -72,6 +74,8 @@ class Follower(Protocol):
     def status(self, caller: Caller) -> FollowerStatus: ...
 
     def disagreements(self) -> list[str]: ...
+
+    def restoring(self, backup: Store) -> AbstractContextManager[None]: ...
 
     def close(self) -> None: ...
 
@@ -172,6 +176,33 @@ class Home:
         replaced = backups.path_of(self.data_dir, name).exists() and name not in backups.ROLLING
         backups.write(self.store.database, name, self.clock)
         return {"replaced": replaced or None}
+
+    def check_backup(self, backup: Store) -> None:
+        """Refuses one that this home could not open."""
+        with backup.view(SYSTEM) as view:
+            if view.state(TRILIUM_STATE):
+                raise BrainError(
+                    "bound_to_trilium",
+                    "That backup is of a brain in Trilium, and this one is not in Trilium.",
+                    "Import an export of it instead. Nothing was changed.",
+                )
+
+    def restore(self, backup: Store) -> Path:
+        """While the brain is in use. It may change `backup`. Returns where the replaced brain is kept."""
+        self.check_backup(backup)
+        kept = set_aside_path(self.data_dir, self.clock.now())
+        with ExitStack() as stack:
+            for follower in self.followers:
+                stack.enter_context(follower.restoring(backup))
+            self._swap(backup, kept)
+        self._prepare()
+        self.meaning.purge()  # which also has the embedder look at everything again
+        self._eraser.wake()
+        self.retention.wake()
+        return kept
+
+    def _swap(self, backup: Store, kept: Path) -> None:
+        snapshots.swap(self.store.database, backup.database, kept)
 
     def end_days(self) -> None:
         """Does for the days that are over what `close` does: the log and the seal."""

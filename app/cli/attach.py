@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from app.cli.options import EnvFile, Url, chosen_env_file, chosen_url, printable
+from app.cli.progress import progress_bar
 from brain.caller import CLI
 from brain.errors import BrainError
 
@@ -26,11 +27,11 @@ def attach(
     url: Url = None,
 ) -> None:
     """Attach files to a note."""
-    from app.cli.documents import read_documents
     from app.logs import configure_logs, log_fault
     from app.runtime import open_tools
     from app.settings import read_settings
     from app.toolkit.toolbox import Toolbox
+    from app.transfers.documents import read_documents
     from brain.policy.write.attachments import refuse_large
 
     for file in files:
@@ -55,4 +56,7 @@ def attach(
                 raise BrainError(reply.error, printable(detail), printable(result["hint"]))
             print(printable(f"{_SAID[result['action']]} {result['title']} ({result['size']:,} bytes)"))
         if isinstance(toolbox, Toolbox):
-            read_documents(toolbox.home())
+            with progress_bar("Reading documents") as progress:
+                remarks = read_documents(toolbox.home(), progress)
+            for remark in remarks:
+                typer.echo(printable(remark), err=True)

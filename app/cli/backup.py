@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.cli.options import EnvFile, chosen_env_file
+from app.cli.options import EnvFile, Url, chosen_env_file, chosen_url, printable
+from app.cli.progress import progress_bar
 from brain.caller import CLI
 from brain.errors import BrainError
 
@@ -21,16 +22,27 @@ def backup(
         str | None, typer.Argument(metavar="[NAME]", help="Keeps it for good. Default: the weekday's slot.")
     ] = None,
     env_file: EnvFile = None,
+    url: Url = None,
 ) -> None:
     """Write a snapshot of the brain and print its path. The server can keep running.
 
-    With BRAINLLM_BACKUP_URL, it also sends a copy off the machine.
+    With BRAINLLM_BACKUP_URL, it also sends a copy off the machine. With --url, the server makes it, and it is
+    fetched into the current folder.
     """
     from app.runtime import open_toolbox
     from app.settings import read_settings
     from brain import backups
 
     settings = read_settings(chosen_env_file(context, env_file))
+    if url := chosen_url(context, url):
+        from app.transfers.hosted import HostedTransfers
+
+        with closing(HostedTransfers(url, settings.auth_token, progress_bar)) as hosted:
+            file, made = hosted.backup(name, Path.cwd())
+        typer.echo(file)
+        for line in filter(None, (*made.remarks, made.unsent)):
+            typer.echo(printable(line), err=True)
+        raise typer.Exit(1 if made.unsent else 0)
     with closing(open_toolbox(settings)) as toolbox:
         sender = toolbox.home().backups.offsite
         try:

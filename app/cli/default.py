@@ -7,6 +7,8 @@ import typer
 from app import about
 from app.cli.options import EnvFile, Mode, Url
 
+_HOSTED = ("attach", "backup", "call", "context", "export", "import", "save", "setup")
+
 
 def default(
     context: typer.Context,
@@ -18,7 +20,7 @@ def default(
     if version:
         print(about.NAME, about.VERSION)
         raise typer.Exit
-    if url and context.invoked_subcommand not in (None, "call", "context", "save", "setup"):
+    if url and context.invoked_subcommand not in (None, *_HOSTED):
         raise typer.BadParameter(
             f"{context.invoked_subcommand} works only on this machine's brain.", param_hint="--url"
         )

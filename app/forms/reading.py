@@ -4,6 +4,9 @@ import hashlib
 import json
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from pathlib import Path
+from tempfile import SpooledTemporaryFile
+from typing import BinaryIO, cast
 from urllib.parse import parse_qsl
 
 from starlette.datastructures import ImmutableMultiDict, UploadFile
@@ -39,7 +42,22 @@ class Form:
             upload.file.close()
 
 
-async def read(request: Request, most: int = MAX_BYTES, file_bytes: int = 0) -> Form:
+class _Parser(MultiPartParser):
+    """Starlette would use the system's temporary folder, which may be small or in memory."""
+
+    folder: Path | None = None
+
+    def on_headers_finished(self) -> None:
+        super().on_headers_finished()
+        if self.folder and (upload := self._current_part.file):
+            spool = SpooledTemporaryFile(self.spool_max_size, dir=str(self.folder))  # noqa: SIM115
+            self._files_to_close_on_error.append(spool)
+            upload.file = cast(BinaryIO, spool)
+
+
+async def read(
+    request: Request, most: int = MAX_BYTES, file_bytes: int = 0, folder: Path | None = None
+) -> Form:
     """Takes files, of `file_bytes` together, only if that is given. Large ones wait in temporary files."""
     if not (file_bytes and request.headers.get("content-type", "").startswith("multipart/form-data")):
         return Form(Fields(parse_qsl(await read_form(request, most), keep_blank_values=True)))
@@ -47,8 +65,12 @@ async def read(request: Request, most: int = MAX_BYTES, file_bytes: int = 0) -> 
         413, "That is too large. Nothing was saved.", f"Choose at most {file_bytes / 2**20:.4g} MB at a time."
     )
     stream = stream_body(request, file_bytes + _BESIDE_FILES, too_large)
+    parser = _Parser(request.headers, stream, max_files=_MOST_FILES)
+    parser.folder = folder
     try:
-        parts = (await MultiPartParser(request.headers, stream, max_files=_MOST_FILES).parse()).multi_items()
+        parts = (await parser.parse()).multi_items()
+    except OSError as error:
+        raise UnreadableBody(507, "The server could not store that.", f"{error.strerror}.") from error
     except MultiPartException as error:
         raise UnreadableBody(400, "The form cannot be read.", error.message) from error
     # A file field that was left empty is sent as a file with no name.

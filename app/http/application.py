@@ -17,12 +17,14 @@ from app.http.faults import CatchFaults
 from app.http.front_door import FrontDoor
 from app.http.icons import ICON_PATHS, icon_routes
 from app.http.legacy_sse import MESSAGES_PATH, STREAM_PATH, LegacySse
+from app.http.metrics import Metrics
 from app.http.origin_guard import OriginGuard, allowed_origins
 from app.http.probes import PROBE_PATHS, Probes
 from app.http.rate_limit import RateLimit
 from app.http.readiness import Readiness
 from app.http.request_log import RequestLog
 from app.http.streamable import http_mcp_server, streamable_transport
+from app.http.transfers import Transfers
 from app.http.uploads import Uploads
 from app.links import UPLOADS
 from app.mcp.runner import ToolRunner
@@ -32,6 +34,7 @@ from app.origins import listening_origin
 from app.settings import Settings, SettingsError
 from app.templating import STATIC_DIR
 from app.toolkit.toolbox import Toolbox
+from app.transfers.jobs import Jobs
 from brain.caller import OWNER
 
 _FORM_PATHS = ("/authorize", f"{pages.ROOT}/", f"{UPLOADS}/")
@@ -57,16 +60,22 @@ class Application:
         self.oauth = open_oauth(settings)
         self._gatekeeper = open_gatekeeper(settings, self.oauth)
         self._readiness = Readiness(lambda: toolbox.home().check())
-        self._runner = ToolRunner(toolbox, on_fault=self._readiness.hold)
+        metrics = Metrics(toolbox)
+        self._runner = ToolRunner(toolbox, self._readiness.hold, metrics.count)
+        self.jobs = Jobs(settings.data_dir, toolbox.home)
         self._addresses = Addresses(settings, listening_origin(host, port))
         self._streamable = streamable_transport(http_mcp_server(self._runner, self._addresses))
         self._sse = LegacySse(lambda: http_mcp_server(self._runner, self._addresses))
 
-        site = pages.Site(self.oauth, toolbox, self._addresses, bearer=settings.auth_token is not None)
+        site = pages.Site(
+            self.oauth, toolbox, self.jobs, self._addresses, bearer=settings.auth_token is not None
+        )
         api = Api(self._runner, self._addresses).routes(self._private)
         routes = [
             *self._mcp_routes(),
             *api,
+            *Transfers(self.jobs).routes(self._private),
+            metrics.route(self._private),
             *self._oauth_routes(toolbox),
             *pages.page_routes(site),
             *Uploads(toolbox, self._gatekeeper).routes(),
@@ -92,6 +101,7 @@ class Application:
         self._sse.close_streams()
 
     def close(self) -> None:
+        self.jobs.close()
         self._runner.close()
 
     def _wrappers(self, routes: Sequence[Route | Mount], port: int) -> list[Middleware]:

@@ -75,7 +75,7 @@ class HostedTools:
             return Reply.refusing(error)
         return Reply(response.text)
 
-    def _request(self, method: str, route: str, body: str | None = None) -> httpx.Response:
+    def _request(self, method: str, route: str, body: str | bytes | None = None) -> httpx.Response:
         try:
             return self._http.request(
                 method, route, content=body, headers={"Content-Type": "application/json"}

@@ -33,10 +33,16 @@ class ToolRunner:
     It has one for writes, which keeps their order. The store's lock goes to waiting threads in turn.
     """
 
-    def __init__(self, toolbox: Tools, on_fault: Callable[[], None] = lambda: None) -> None:
+    def __init__(
+        self,
+        toolbox: Tools,
+        on_fault: Callable[[], None] = lambda: None,
+        on_call: Callable[[str, Reply, float], None] = lambda _tool, _reply, _seconds: None,
+    ) -> None:
         self.toolbox = toolbox
         self.calls_in_flight = 0
         self._on_fault = on_fault
+        self._on_call = on_call
         self._queues: dict[tuple[str, bool], _Queue] = {}
         self._closed = False
         sys.setswitchinterval(_SWITCH_SECONDS)
@@ -85,4 +91,5 @@ class ToolRunner:
         if reply.fault is not None:
             self.report_fault(reply.fault, tool=tool)
         log("tool", tool=tool, status=reply.error or "ok", duration_ms=elapsed_ms(started))
+        self._on_call(tool, reply, time.perf_counter() - started)
         return reply

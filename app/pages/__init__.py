@@ -12,6 +12,7 @@ from app.pages import (
     home,
     upkeep,
 )
+from app.pages.data import backups, overview, transfers
 from app.pages.finding import archive, browse, graph, search
 from app.pages.note import creating, editing, files, organising, reading, relating, versions
 from app.pages.site import ROOT, Site
@@ -42,6 +43,9 @@ _MODULES = (
     graph,
     activity,
     connections,
+    overview,
+    transfers,
+    backups,
 )
 
 

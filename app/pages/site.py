@@ -22,10 +22,11 @@ from app.http.addresses import Addresses
 from app.links import ROOT, link
 from app.oauth.consent import CONSENT_PATH, WITNESS_COOKIE, error_page, is_cross_site
 from app.pages import showings
-from app.pages.visit import HEADERS, Frame, Handler, Visit, redirect
+from app.pages.visit import HEADERS, Admit, Frame, Handler, Visit, redirect
 from app.statuses import status_of
 from app.templating import render_page
 from app.toolkit.toolbox import Toolbox
+from app.transfers.jobs import Jobs
 from auth.errors import AuthError, Misconfigured, StoreUnavailable, TooManyAttempts, WrongCredentials
 from auth.oauth.server import OAuthServer
 from auth.sign_in.owner_sessions import SESSION_SECONDS, csrf_token, is_csrf_token
@@ -48,11 +49,12 @@ _NOT_SENT = Refusal(
 
 class Site:
     def __init__(
-        self, oauth: OAuthServer | None, toolbox: Toolbox, addresses: Addresses, *, bearer: bool
+        self, oauth: OAuthServer | None, toolbox: Toolbox, jobs: Jobs, addresses: Addresses, *, bearer: bool
     ) -> None:
         self.frame = Frame()
         self._oauth = oauth
         self._toolbox = Toolbox(toolbox.home)  # the owner has every core tool, whatever the mode
+        self._jobs = jobs
         self._addresses = addresses
         self._bearer = bearer
         self._shown: list[tuple[Route, Handler]] = []
@@ -64,19 +66,22 @@ class Site:
             self.route("GET", "/", lambda _visit: redirect(ROOT)),
         ]
 
-    def route(self, method: str, path: str, page: Handler, file_bytes: int = 0) -> Route:
+    def route(self, method: str, path: str, page: Handler, files: int | Admit = 0) -> Route:
         async def serve(request: Request, oauth: OAuthServer) -> Response:
             session = request.cookies.get(SESSION_COOKIE, "")
             if not await run_in_threadpool(oauth.sessions.is_open, session):
-                return await self._to_sign_in(request, oauth, file_bytes)
+                return await self._to_sign_in(request, oauth, _LARGEST_HELD if callable(files) else files)
             visit = self._visit(request, oauth, session)
             if method == "GET":
                 return await run_in_threadpool(_show, request, page, visit)
             try:
-                form = await reading.read(request, _LARGEST_FORM, file_bytes)
-            except UnreadableBody as error:
+                size = int(request.headers.get("content-length", 0))
+                room = await run_in_threadpool(files, visit, size) if callable(files) else (files, None)
+                form = await reading.read(request, _LARGEST_FORM, *room)
+            except (UnreadableBody, BrainError) as error:
+                status = error.status if isinstance(error, UnreadableBody) else status_of(error)
                 refusal, visit = Refusal(error.detail, error.hint), replace(visit, here=_referrer(request))
-                return await run_in_threadpool(self._hand_back, visit, "", refusal, error.status)
+                return await run_in_threadpool(self._hand_back, visit, "", refusal, status)
             visit = replace(
                 visit, fields=form.fields, uploads=form.files, here=_ours(form.fields.get("here"))
             )
@@ -115,6 +120,7 @@ class Site:
     def _visit(self, request: Request, oauth: OAuthServer, session: str) -> Visit:
         return Visit(
             self._toolbox,
+            self._jobs,
             oauth.roster,
             self._bearer,
             self._addresses.public_origin(request),

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 
@@ -13,6 +14,7 @@ from app.forms.wording import Refusal
 from app.links import ROOT, link
 from app.templating import PAGE_HEADERS, render_page
 from app.toolkit.toolbox import Toolbox
+from app.transfers.jobs import Jobs
 from auth.roster import Roster
 from brain import deferral
 from brain.caller import OWNER
@@ -61,6 +63,7 @@ def redirect(location: str) -> Response:
 @dataclass
 class Visit:
     toolbox: Toolbox
+    jobs: Jobs
     roster: Roster
     has_static_token: bool
     origin: str
@@ -166,4 +169,7 @@ class Visit:
 
 Handler = Callable[[Visit], Response]
 # The method, the path under ROOT, the handler and, for a form with files, the most bytes that they may have.
-Page = tuple[str, str, Handler] | tuple[str, str, Handler, int]
+# In place of that number, `Admit` is given the request's length before any of it is read. It may refuse, and else
+# returns the most bytes and the folder in which they wait.
+Admit = Callable[[Visit, int], tuple[int, Path]]
+Page = tuple[str, str, Handler] | tuple[str, str, Handler, int | Admit]

@@ -3,6 +3,9 @@
 import os
 import re
 import subprocess
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -21,11 +24,29 @@ _SPELLINGS = (
     (r"/_git/", "/"),
     (r"^([^/]+)/scm/(?=[^/]+/[^/]+$)", r"\1/"),
 )
+_KNOWN: ContextVar[Callable[[str], Project] | None] = ContextVar("known", default=None)
+
+
+@contextmanager
+def known_by(project: Callable[[str], Project]) -> Iterator[None]:
+    """For files of another machine: `project` answers for the folders that they name, and this disk is not asked."""
+    token = _KNOWN.set(project)
+    try:
+        yield
+    finally:
+        _KNOWN.reset(token)
+
+
+def look_up(folder: str) -> Project:
+    if project := _repository(Path(folder), _LOCAL_CLONES):
+        return project
+    is_ours = Path(folder).is_absolute() and "\0" not in folder
+    return Project(Path(os.path.realpath(folder)).as_posix() if is_ours else spelled(folder))
 
 
 def project_of(folder: str, remote: str | None = None) -> Project:
     """`remote` is what a transcript says, and counts when the folder itself no longer tells."""
-    project = _repository(Path(folder), _LOCAL_CLONES) or Project(_spelling(folder))
+    project = (_KNOWN.get() or look_up)(folder)
     return project._replace(remote=project.remote or address_of(remote or ""))
 
 
@@ -41,7 +62,7 @@ def address_of(url: str) -> str | None:
 
 
 def allows_capture(folder: str) -> bool:
-    here = _nearest(Path(folder))
+    here = None if _KNOWN.get() else _nearest(Path(folder))
     if here is None:
         return True
     # A linked worktree may lie elsewhere, and lacks the main one's untracked files.
@@ -85,9 +106,7 @@ def _nearest(folder: Path) -> Path | None:
     return next((place.resolve() for place in (folder, *folder.parents) if Path(place).is_dir()), None)
 
 
-def _spelling(folder: str) -> str:
-    if Path(folder).is_absolute() and "\0" not in folder:
-        return Path(os.path.realpath(folder)).as_posix()
+def spelled(folder: str) -> str:
     return re.sub(r"^[a-z]:", lambda drive: drive[0].upper(), folder.replace("\\", "/").rstrip("/"))
 
 

@@ -132,8 +132,12 @@ def restore(file: Path, live: Path, now: datetime) -> Path | None:
     return kept
 
 
+def set_aside_path(data_dir: Path, now: datetime) -> Path:
+    return path_of(data_dir, f"before-restore-{now:%Y%m%d-%H%M%S-%f}")
+
+
 def _set_aside(live: Path, now: datetime) -> Path:
-    kept = path_of(live.parent, f"before-restore-{now:%Y%m%d-%H%M%S-%f}")
+    kept = set_aside_path(live.parent, now)
     try:
         snapshots.verify(live)
     except BrainError:

@@ -138,6 +138,19 @@ def verify(file: Path) -> int:
     return int(notes)
 
 
+def changed_at(database: Database) -> int:
+    """In epoch milliseconds."""
+    with database.reading() as connection:
+        return Mark(*connection.execute(_MARK).fetchone()).changed_at
+
+
+def swap(live: Database, backup: Database, kept: Path) -> None:
+    """No write falls between the two copies, and a reader sees one brain or the other."""
+    with live.exclusive() as target, closing(connect(backup.path, "ro")) as source:
+        snapshot(live, kept)
+        source.backup(target)
+
+
 def copy_back(file: Path, live: Path) -> None:
     with (
         closing(Database(live)) as database,

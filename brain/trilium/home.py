@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from brain.caller import SYSTEM, Caller
@@ -14,10 +15,10 @@ from brain.config import read_config
 from brain.document import remote_images_as_links
 from brain.errors import BrainError, Unavailable
 from brain.hints import joined, needing
-from brain.home import Home, Progress, Purpose
+from brain.home import TRILIUM_STATE, Home, Progress, Purpose
 from brain.policy.core import layout
 from brain.status import BackupStatus, HomeStatus, Parked
-from brain.store import EVERYTHING, Transaction, View, outbox, requests
+from brain.store import EVERYTHING, Store, Transaction, View, outbox, requests
 from brain.trilium import adoption, binding
 from brain.trilium.etapi import Etapi, Refused, Unreachable, path
 from brain.trilium.link import EVERYTHING_SECONDS, Link
@@ -185,6 +186,32 @@ class TriliumHome(Home):
             detail = f"The local copy is backed up, but Trilium is not. {error.detail}"
             raise Unavailable("backup_failed", detail, "Repeat the backup when Trilium is well.") from error
         return receipt | {"triliumBackup": f"backup-{name}.db"}
+
+    def check_backup(self, backup: Store) -> None:
+        with backup.view(SYSTEM) as view:
+            bound = binding.current(view)
+        ours = super().read(SYSTEM, binding.current)
+        if not (bound and ours and bound.copied and bound.root == ours.root):
+            raise BrainError(
+                "other_trilium",
+                "That backup is not of this brain in Trilium.",
+                "Import an export of it instead. Nothing was changed.",
+            )
+
+    def _swap(self, backup: Store, kept: Path) -> None:
+        """Trilium is left as it is, and the notes follow it again."""
+        with self.link.locked():
+            self.link.push(parked=True)
+            if self.link.waiting(parked=True):
+                detail = "Some changes have yet to reach Trilium, and a restore would drop them."
+                raise BrainError("blocked", detail, "Try again when Trilium has them. Nothing was changed.")
+            ours = super().read(SYSTEM, binding.current)
+            with backup.transaction(SYSTEM, "restore") as tx:
+                tx.set_state(TRILIUM_STATE, ours and ours._asdict())  # Trilium may have moved since
+                outbox.remove(tx, [each.note_id for each in outbox.waiting(tx)])  # it has had those
+            self.link.forget_looks()
+            super()._swap(backup, kept)
+        self._attempt(lambda: self.link.refresh(everything=True))
 
     def _release(self) -> None:
         self._worker.stop()

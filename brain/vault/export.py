@@ -1,9 +1,12 @@
 """Writing the whole brain to a folder, and reading such a folder back."""
 
 import os
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
+from zipfile import ZipFile
 
 from brain.caller import SYSTEM, Caller
 from brain.errors import BrainError
@@ -31,18 +34,64 @@ def export(home: Home, target: Path, progress: Progress) -> Exported:
 
     def write(view: View) -> Exported:
         writer = Writer(view, private=True)
-        erased = view.state("erased") or []
+        _replace(target, view.state("erased") or [], partial(_files, view, writer, progress))
+        return Exported(len(writer.paths), view.conversations.count())
+
+    home.check()
+    return home.read(SYSTEM, write)
+
+
+def export_to_zip(home: Home, archive: ZipFile, folder: str, progress: Progress) -> Exported:
+    def write(view: View) -> Exported:
+        writer = Writer(view, private=True)
+        for path, data in _files(view, writer, progress, set()):
+            archive.writestr(f"{folder}/{path}", data)
+        archive.writestr(f"{folder}/{naming.MARKER}", sidecar.marker(view.state("erased") or []))
+        return Exported(len(writer.paths), view.conversations.count())
+
+    home.check()
+    return home.read(SYSTEM, write)
+
+
+def check_target(target: Path) -> None:
+    with _explained(target):
+        _earlier_export(target)
+
+
+def copy_export(source: Source, target: Path) -> None:
+    """From a zip, by the rules of `export`."""
+
+    def files(foreign: set[str]) -> Iterator[tuple[str, bytes]]:
+        assert source.archive
+        for name in source.archive.namelist():  # in the order in which they were written
+            if (path := name.removeprefix(source.prefix)) in foreign and naming.owner_of(path):
+                raise BrainError("not_empty", f"{path} is in the way in {target}.", "Move it, and try again.")
+            if path != naming.MARKER:
+                yield path, source.archive.read(name)
+
+    _replace(target, sidecar.erased_in(source.read(naming.MARKER)), files)
+
+
+def _files(view: View, writer: Writer, progress: Progress, taken: set[str]) -> Iterator[tuple[str, bytes]]:
+    for number, note_id in enumerate(writer.paths):
+        progress(number, len(writer.paths))
+        files = writer.files(view.require(note_id), taken=taken)
+        # The sidecar leads, since it is what shows that the other files are ours.
+        yield from sorted(files.items(), key=lambda each: not naming.sidecar_id(each[0]))
+    yield from conversations.files(view, progress)
+
+
+def _replace(
+    target: Path, erased: list[str], files: Callable[[set[str]], Iterator[tuple[str, bytes]]]
+) -> None:
+    """`files` is given the paths that someone else's files have taken."""
+    with _explained(target):
+        earlier, foreign = _earlier_export(target)
+        target.mkdir(mode=0o700, parents=True, exist_ok=True)
         # First, so that an export that is cut short can be told from a whole one, and from someone's own folder.
         _write(target, naming.MARKER, sidecar.marker(erased, unfinished=earlier))
         written = {naming.MARKER}
-        for number, note_id in enumerate(writer.paths):
-            progress(number, len(writer.paths))
-            files = writer.files(view.require(note_id), taken=foreign)
-            # The sidecar leads, since it is what shows that the other files are ours.
-            for path in sorted(files, key=lambda each: not naming.sidecar_id(each)):
-                _write(target, path, files[path])
-                written.add(path)
-        for path, data in conversations.files(view, progress):
+        for path, data in files(foreign):
             _write(target, path, data)
             written.add(path)
         spellings = {path.casefold(): path for path in written}
@@ -51,13 +100,12 @@ def export(home: Home, target: Path, progress: Progress) -> Exported:
             if not (twin and (target / path).samefile(target / twin)):
                 (target / path).unlink()
         _write(target, naming.MARKER, sidecar.marker(erased))
-        return Exported(len(writer.paths), view.conversations.count())
 
-    home.check()
+
+@contextmanager
+def _explained(target: Path) -> Iterator[None]:
     try:
-        earlier, foreign = _earlier_export(target)
-        target.mkdir(mode=0o700, parents=True, exist_ok=True)
-        return home.read(SYSTEM, write)
+        yield
     except OSError as error:
         raise BrainError(
             "export_failed",

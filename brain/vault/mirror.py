@@ -1,7 +1,7 @@
 """The live vault: when a round runs, and the exchange with the remote. Neither ever holds up a write."""
 
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from brain.errors import BrainError, Unavailable
 from brain.formats.sources import open_source
 from brain.home import Home
 from brain.status import FollowerStatus, VaultStatus
-from brain.store import During
+from brain.store import During, Store
 from brain.store.transaction import AMENDED
 from brain.vault import history, naming, worktree
 from brain.vault.cycle import REMOTE_REF, TOOL, Cycle, State, refuse_foreign
@@ -82,6 +82,19 @@ class Vault:
             history.restart(git, theirs, now)
             self._round()
             history.prune(git)
+
+    @contextmanager
+    def restoring(self, backup: Store) -> Iterator[None]:
+        """The backup learns what the files hold now. It would take their later changes for a person's edits."""
+        self._round()
+        with self._lock.acquire(_PATIENCE_SECONDS):
+            with self._home.store.view(SYSTEM) as view, backup.transaction(SYSTEM, TOOL) as tx:
+                replace(State.of(view), change=None, looked_at=[]).save(tx)
+                for name in (_ADDRESS, *_TROUBLES.values()):
+                    tx.set_state(name, view.state(name))
+            yield
+        with suppress(BrainError):  # `status` tells of it, and the next round tries again
+            self._noting("files", self._round)
 
     def close(self) -> None:
         """A command that wrote something leaves the files current. The push waits for the next process."""

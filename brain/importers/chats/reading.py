@@ -18,6 +18,7 @@ from brain.importers.chats.harvest import Harvest
 from brain.policy.core.secrets import redacted
 from brain.transcript import Transcript
 
+CAPTURE_OFF = "sessions of projects with capture off"
 _MEGABYTE = 10**6
 
 
@@ -35,7 +36,7 @@ def conversations(
 
     def is_wanted(session: Transcript) -> bool:
         is_off = session.project is not None and not allows(session.project.path)
-        harvest.left_out["sessions of projects with capture off"] += is_off
+        harvest.left_out[CAPTURE_OFF] += is_off
         return not is_off
 
     readers: dict[str, claude_ai.Reader | chatgpt.Reader] = {

@@ -31,7 +31,7 @@ class _Page(NamedTuple):
 
 def is_graph(source: Source) -> bool:
     """Or a part of one, or Org files with no Markdown beside them."""
-    is_part = source.name in _FOLDERS and (source.root.parent / config.PATH).is_file()
+    is_part = source.name in _FOLDERS and (source.root.parent / config.PATH).exists()
     pages = paths_in(source)
     return config.PATH in source.chosen or is_part or (bool(pages) and not any(map(is_markdown, pages)))
 

@@ -1,0 +1,152 @@
+"""The routes behind `import`, `export` and `backup` with `--url`. See docs/moving.md."""
+
+from collections.abc import Callable
+from dataclasses import asdict, is_dataclass
+from typing import Annotated, Any
+
+from pydantic import BaseModel, Field, ValidationError
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import FileResponse, JSONResponse, Response
+from starlette.routing import Route, request_response
+from starlette.types import ASGIApp
+
+from app.forms.bodies import UnreadableBody, read_body
+from app.http.authentication import caller_of
+from app.http.refusal import refusal
+from app.statuses import status_of
+from app.transfers import parcels, work
+from app.transfers.hosted import PART_BYTES
+from app.transfers.importing import Choices
+from app.transfers.jobs import Job, Jobs, explained
+from brain import backups
+from brain.errors import BrainError
+
+_HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
+
+
+class _Import(BaseModel, extra="forbid"):
+    origin: parcels.Origin
+    choices: Choices = Choices()
+    size: Annotated[int, Field(gt=0)]
+
+
+class _Backup(BaseModel, extra="forbid"):
+    name: str | None = None
+
+
+class Transfers:
+    def __init__(self, jobs: Jobs) -> None:
+        self._jobs = jobs
+
+    def routes(self, private: Callable[[ASGIApp], ASGIApp]) -> list[Route]:
+        table = (
+            ("GET", "", self._limits),
+            ("POST", "/import", self._import),
+            ("POST", "/export", self._export),
+            ("POST", "/backup", self._backup),
+            ("GET", "/{id}", lambda request, _: self._job(request)),
+            ("DELETE", "/{id}", self._drop),
+            ("PUT", "/{id}/file", self._receive),
+            ("GET", "/{id}/file", self._download),
+        )
+        return [
+            Route(f"/api/transfers{path}", private(_guarded(handler)), methods=[method])
+            for method, path, handler in table
+        ]
+
+    def _job(self, request: Request) -> Job:
+        """Only the credential that began it may see it."""
+        job = self._jobs.get(request.path_params["id"])
+        return job if job.caller.id == caller_of(request.scope).id else self._jobs.get("")
+
+    def _limits(self, _request: Request, _body: bytes) -> Response:
+        self._jobs.require_idle()
+        return JSONResponse({"maxBytes": min(parcels.MAX_UPLOAD, self._jobs.room() // 2)}, headers=_HEADERS)
+
+    def _import(self, request: Request, body: bytes) -> Job:
+        asked = _Import.model_validate_json(body)
+        asked.choices.options()
+        work.admit(self._jobs, asked.size)
+        job = self._jobs.begin("import", caller_of(request.scope), asked.origin.path.rpartition("/")[2])
+        job.asked = work.Import(asked.origin, asked.choices, asked.size)
+        job.file.touch(mode=0o600)
+        return job
+
+    def _export(self, request: Request, _body: bytes) -> Job:
+        return work.start_export(self._jobs, caller_of(request.scope))
+
+    def _backup(self, request: Request, body: bytes) -> Job:
+        name = _Backup.model_validate_json(body or "{}").name
+        return work.start_backup(self._jobs, caller_of(request.scope), name)
+
+    def _drop(self, request: Request, _body: bytes) -> Job:
+        self._jobs.drop(job := self._job(request))
+        return job
+
+    def _receive(self, request: Request, part: bytes) -> Job:
+        """A part may be sent again. The last one starts the import."""
+        with self._jobs.guard:
+            job, given = self._job(request), request.query_params.get("offset", "")
+            if job.error:
+                raise job.error
+            if job.state != "receiving":
+                return job
+            offset, size = int(given) if given.isdecimal() and len(given) < 20 else -1, job.asked.size
+            held = job.file.stat().st_size
+            if not 0 <= offset <= min(held, size - len(part)):
+                detail = f"That part does not fit: {held} of {size} bytes have arrived."
+                raise BrainError("invalid_value", detail, "Give the offset at which it begins.")
+            with job.file.open("r+b") as file:
+                file.seek(offset)
+                file.write(part)
+            job.touch()
+            if offset + len(part) == size:
+                work.start_import(self._jobs, job)
+            return job
+
+    def _download(self, request: Request, _body: bytes) -> Response:
+        job = self._job(request)
+        file = job.file if job.kind == "export" and job.has_files else None
+        if job.kind == "backup" and job.result:
+            file = backups.path_of(self._jobs.home().data_dir, job.result.name)
+        if not (job.state == "done" and file and file.exists()):
+            raise BrainError(
+                "not_found", "There is no file to fetch.", "Start it again, and wait for its end."
+            )
+        return FileResponse(file, headers=_HEADERS, media_type="application/octet-stream")
+
+
+def _guarded(handler: Callable[[Request, bytes], Job | Response]) -> ASGIApp:
+    async def endpoint(request: Request) -> Response:
+        grant = caller_of(request.scope).grant
+        if grant.access != "full" or grant.limited:
+            detail = "This needs a credential with full access, all domains and private notes."
+            return refusal(403, "forbidden", detail, "The owner can make such a token under Connections.")
+        try:
+            with explained():
+                answer = await run_in_threadpool(handler, request, await read_body(request, PART_BYTES))
+        except UnreadableBody as error:
+            code = "too_large" if error.status == 413 else "incomplete"
+            return refusal(error.status, code, error.detail, error.hint)
+        except ValidationError as error:
+            first = error.errors()[0]
+            detail = f"{'.'.join(map(str, first['loc'])) or 'The body'}: {first['msg']}."
+            return refusal(400, "invalid_value", detail, "Use the same release of brainllm as the server.")
+        except BrainError as error:
+            return refusal(status_of(error), error.code, error.detail, error.hint)
+        return JSONResponse(_told(answer), headers=_HEADERS) if isinstance(answer, Job) else answer
+
+    return request_response(endpoint)
+
+
+def _told(job: Job) -> dict[str, Any]:
+    state = job.state  # first, since the job's thread sets it last
+    result: Any = job.result
+    return {
+        "id": job.id,
+        "state": state,
+        "stages": job.stages,
+        "result": asdict(result) if is_dataclass(type(result)) else result,
+        "error": job.error.as_reply() if job.error and state == "failed" else None,
+    }

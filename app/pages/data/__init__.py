@@ -1,0 +1,1 @@
+"""The Data page: importing, exporting, and backups, for an owner with no shell."""

@@ -1,0 +1,68 @@
+"""Making, downloading and deleting backups, and choosing one to restore."""
+
+from starlette.responses import FileResponse, Response
+
+from app.forms.wording import Refusal
+from app.pages.data.overview import admit, received, to_job
+from app.pages.visit import Page, Visit
+from app.templating import PAGE_HEADERS
+from app.transfers import work
+from app.transfers.jobs import explained
+from brain import backups
+from brain.backups.local import Backup
+from brain.caller import OWNER
+
+
+def _listed(visit: Visit) -> Backup:
+    for each in backups.listed(visit.home.data_dir):
+        if each.name == visit.path["name"]:
+            return each
+    raise Refusal("That backup is no longer there.", "Choose another on the Data page.", "not_found")
+
+
+def _make(visit: Visit) -> Response:
+    name = visit.text("name").strip()
+    if name not in ("", *backups.ROLLING) and backups.path_of(visit.home.data_dir, name).exists():
+        raise Refusal("A backup has that name already.", "Choose another.", "already_exists")
+    return to_job(work.start_backup(visit.jobs, OWNER, name or None))
+
+
+def _download(visit: Visit) -> Response:
+    file = _listed(visit).path
+    return FileResponse(file, headers=PAGE_HEADERS, media_type="application/vnd.sqlite3", filename=file.name)
+
+
+def _check_listed(visit: Visit) -> Response:
+    backup = _listed(visit)
+    job = visit.jobs.begin("restore", OWNER, backup.name)
+    work.check_backup(visit.jobs, job, backup.path)
+    return to_job(job)
+
+
+def _check_uploaded(visit: Visit) -> Response:
+    work.check_backup(visit.jobs, job := received(visit, "restore"))
+    return to_job(job)
+
+
+def _ask_to_delete(visit: Visit) -> Response:
+    return visit.page("data/delete", backup=_listed(visit), clock=visit.home.clock)
+
+
+def _delete(visit: Visit) -> Response:
+    backup = _listed(visit)
+    if visit.text("seen") != str(backup.at):
+        raise Refusal("A newer backup has that name now.", "Nothing was deleted.", "version_conflict")
+    with explained():
+        backup.path.unlink(missing_ok=True)
+    return visit.done({}, "backup_deleted", "data")
+
+
+DONE = {"backup_deleted": "The backup is deleted."}
+PAGES: tuple[Page, ...] = (
+    ("POST", "/data/backups", _make),
+    ("GET", "/data/backups/{name}", _download),
+    ("POST", "/data/backups/{name}/restore", _check_listed),
+    ("GET", "/data/backups/{name}/delete", _ask_to_delete),
+    ("POST", "/data/backups/{name}/delete", _delete),
+    ("POST", "/data/restore", _check_uploaded, admit),
+)

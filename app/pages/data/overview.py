@@ -1,0 +1,122 @@
+"""The Data page itself, and the forms on it that begin an import or an export."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from starlette.responses import Response
+
+from app.forms.wording import Refusal
+from app.links import link
+from app.pages.visit import Page, Visit, redirect
+from app.transfers import parcels, work
+from app.transfers.importing import Choices
+from app.transfers.jobs import Job, Kind, explained
+from brain.caller import OWNER
+from brain.errors import BrainError
+from brain.importers.detection import CHAT_FORMATS, FORMATS
+
+IMPORT_FORMATS = sorted((*FORMATS, *CHAT_FORMATS))
+UPLOADED = (
+    "uploads/Imported/"  # where an upload seems to lie. A single file's domain is named after its folder
+)
+_LONGEST_NAME = 200  # bytes
+_FLAGS = {
+    "add --format": "set Format to",
+    "Pass --": "Tick --",
+    "--format": "Format",
+    "--domain": "Domain",
+    "--encoding": "Encoding",
+    "--all-files": "“Keep files that no note links to”",
+    "--allow-secrets": "“Keep notes that hold secrets”",
+    f"/{UPLOADED}": "",
+    f"/{UPLOADED[:-1]}": "the upload",
+}
+
+
+def in_page_words(text: str) -> str:
+    """A report or a refusal, with the form's labels in place of the command's flags."""
+    for flag, label in _FLAGS.items():
+        text = text.replace(flag, label)
+    return text
+
+
+def _data(visit: Visit) -> Response:
+    home, jobs = visit.home, visit.jobs.all()
+    status, now = home.backups.status(), home.clock.seconds()
+    return visit.page(
+        "data/overview",
+        jobs=list({job.kind: job for job in reversed(jobs)}.values())[::-1],
+        backups=status,
+        formats=IMPORT_FORMATS,
+        choices=Choices(),
+        limit=parcels.MAX_UPLOAD,
+        room=visit.jobs.room() // 2,
+        clock=home.clock,
+        ago=lambda at: _ago(now - at),
+    )
+
+
+def _ago(seconds: float) -> str:
+    for unit, length in (("day", 86400), ("hour", 3600), ("minute", 60)):
+        if (count := int(seconds // length)) > 0:
+            return f"{count} {unit}{'s' * (count > 1)} ago"
+    return "just now"
+
+
+def chosen(visit: Visit) -> Choices:
+    domain, format, encoding = (visit.text(name).strip() or None for name in ("domain", "format", "encoding"))
+    secrets, all_files = bool(visit.text("allow_secrets")), bool(visit.text("all_files"))
+    choices = Choices(not visit.text("confirmed"), domain, format, secrets, all_files, encoding)
+    try:
+        choices.options()
+    except BrainError as error:
+        raise BrainError(error.code, in_page_words(error.detail), in_page_words(error.hint)) from error
+    return choices
+
+
+def admit(visit: Visit, size: int) -> tuple[int, Path]:
+    work.admit(visit.jobs, size)
+    return min(parcels.MAX_UPLOAD, visit.jobs.room() // 2), visit.jobs.folder
+
+
+def received(visit: Visit, kind: Kind) -> Job:
+    files = visit.files("file")
+    if len(files) != 1 or not files[0].size:
+        raise Refusal("Choose one file that is not empty.", "Zip a folder, or several files, first.")
+    name = (files[0].filename or "").replace("\\", "/").rpartition("/")[2]
+    if not name.strip(". ") or "\0" in name or len(name.encode()) > _LONGEST_NAME:
+        raise Refusal("That file's name cannot be used.", "Give it a shorter, plainer one.")
+    job = visit.jobs.begin(kind, OWNER, name)
+    try:
+        with explained(), job.file.open("wb") as file:
+            while block := files[0].file.read(2**20):
+                file.write(block)
+                job.touch()
+    except BrainError:
+        visit.jobs.drop(job)
+        raise
+    return job
+
+
+def to_job(job: Job) -> Response:
+    return redirect(link("data", "transfers", job.id))
+
+
+def _import(visit: Visit) -> Response:
+    choices = replace(chosen(visit), dry_run=True)
+    job = received(visit, "import")
+    job.asked = work.Import(parcels.Origin(UPLOADED + job.name), choices, job.file.stat().st_size)
+    work.start_import(visit.jobs, job, is_trial=True)
+    return to_job(job)
+
+
+def _export(visit: Visit) -> Response:
+    return to_job(work.start_export(visit.jobs, OWNER))
+
+
+MENU = ((85, "Data", "data"),)
+PAGES: tuple[Page, ...] = (
+    ("GET", "/data", _data),
+    ("POST", "/data/import", _import, admit),
+    ("POST", "/data/export", _export),
+)
