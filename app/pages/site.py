@@ -29,7 +29,7 @@ from app.toolkit.toolbox import Toolbox
 from app.transfers.jobs import Jobs
 from auth.errors import AuthError, Misconfigured, StoreUnavailable, TooManyAttempts, WrongCredentials
 from auth.oauth.server import OAuthServer
-from auth.sign_in.owner_sessions import SESSION_SECONDS, csrf_token, is_csrf_token
+from auth.sign_in.owner_sessions import SESSION_SECONDS, csrf_token, is_csrf_token, witness_of
 from brain.errors import BrainError
 
 __all__ = ["ROOT", "Site"]
@@ -225,8 +225,7 @@ class Site:
             visit = replace(self._visit(request, oauth, session), fields=Fields(held), here=wanted)
             response = self._hand_back(visit, action, _NOT_SENT, 200)
         self._with_cookie(request, response, SESSION_COOKIE, session)
-        witness = oauth.sessions.witness(session)
-        return self._with_cookie(request, response, WITNESS_COOKIE, witness, CONSENT_PATH)
+        return self._with_cookie(request, response, WITNESS_COOKIE, witness_of(session), CONSENT_PATH)
 
     async def _sign_out(self, request: Request, oauth: OAuthServer) -> Response:
         session = request.cookies.get(SESSION_COOKIE, "")

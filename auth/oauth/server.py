@@ -12,6 +12,7 @@ from authlib.oauth2 import OAuth2Error
 
 from auth import inheritance
 from auth.errors import BadRequest, Misconfigured
+from auth.hashing import hash_secret
 from auth.oauth import redirects, registration
 from auth.oauth.client_documents import BUILT_IN, ClientDocuments, names_a_document
 from auth.oauth.clients import Client
@@ -170,11 +171,11 @@ class OAuthServer:
 
     def is_vouched(self, consent: Consent, cookie: str, voucher: str) -> bool:
         with self._database.read() as db:
-            holder = self._protocol(db, consent.origin).signer.voucher_holder(voucher)
-        return holder == self._bound(consent, cookie)
+            signer = self._protocol(db, consent.origin).signer
+        return signer.is_voucher_of(self._bound(consent, cookie), voucher)
 
     def _bound(self, consent: Consent, cookie: str) -> str:
-        return self.sign_in.bound_hash(f"consent:{cookie}:{consent.query}")
+        return self.sign_in.bound_hash(f"consent:{hash_secret(cookie)}:{consent.query}")
 
     def is_connected(self, consent: Consent) -> bool:
         """Whether a code that answered this very request has been exchanged."""

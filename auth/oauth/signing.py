@@ -61,14 +61,18 @@ class Signer:
 
     def voucher(self, holder: str) -> str:
         """Stands for the owner's password in a consent form, once that has been verified."""
-        return self._sign({"holder": holder}, f"{self._origin}/authorize#owner", TICKET_SECONDS, "JWT")
+        claims = {"holder": self._mark(f"voucher:{holder}")}  # anyone who has it can read its claims
+        return self._sign(claims, f"{self._origin}/authorize#owner", TICKET_SECONDS, "JWT")
 
-    def voucher_holder(self, voucher: str) -> str | None:
-        return self._claim(voucher, f"{self._origin}/authorize#owner", "holder")
+    def is_voucher_of(self, holder: str, voucher: str) -> bool:
+        claim = self._claim(voucher, f"{self._origin}/authorize#owner", "holder")
+        return claim == self._mark(f"voucher:{holder}")
 
     def _sealed(self, body: str) -> str:
-        key = self._secret.encode("utf-8", "surrogatepass")
-        return f"{body}~{hmac.digest(key, f'refresh:{body}'.encode(), 'sha256')[:16].hex()}"
+        return f"{body}~{self._mark(f'refresh:{body}')}"
+
+    def _mark(self, text: str) -> str:
+        return hmac.digest(self._secret.encode("utf-8", "surrogatepass"), text.encode(), "sha256")[:16].hex()
 
     def _sign(self, claims: dict[str, Any], recipient: str, lifetime: int, kind: str) -> str:
         standard = {"iss": self._origin, "aud": recipient, "iat": self._now, "exp": self._now + lifetime}

@@ -29,32 +29,35 @@ class OwnerSessions:
         token, now = secrets.token_urlsafe(32), self._clock()
         with self._database.write() as db:
             sessions.prune(db, now)
-            sessions.add(db, self._sign_in.bound_hash(token), now + SESSION_SECONDS)
+            for row in self._rows(token):
+                sessions.add(db, row, now + SESSION_SECONDS)
         return token
 
     def is_open(self, token: str) -> bool:
         return self._has(self._sign_in.bound_hash(token))
 
-    def witness(self, token: str) -> str:
-        """Shows that a session is open, and cannot be used as its token."""
-        stored = self._sign_in.bound_hash(token)
-        return f"{stored}.{self._sign_in.bound_hash(f'witness:{stored}')}"
-
     def is_witnessed(self, witness: str) -> bool:
-        stored, _, mark = witness.partition(".")
-        return (
-            witness.isascii()
-            and self._has(stored)
-            and hmac.compare_digest(mark, self._sign_in.bound_hash(f"witness:{stored}"))
-        )
-
-    def _has(self, stored: str) -> bool:
-        with self._database.read() as db:
-            return sessions.is_open(db, stored, self._clock())
+        return self._has(self._witness_row(witness))
 
     def close(self, token: str) -> None:
         with self._database.write() as db:
-            sessions.delete(db, self._sign_in.bound_hash(token))
+            for row in self._rows(token):
+                sessions.delete(db, row)
+
+    def _rows(self, token: str) -> tuple[str, str]:
+        return self._sign_in.bound_hash(token), self._witness_row(witness_of(token))
+
+    def _witness_row(self, witness: str) -> str:
+        return hash_secret(self._sign_in.bound_hash(witness))  # hashed again, so that no token finds it
+
+    def _has(self, row: str) -> bool:
+        with self._database.read() as db:
+            return sessions.is_open(db, row, self._clock())
+
+
+def witness_of(session_token: str) -> str:
+    """Shows that a session is open. It reveals neither the token nor anything made from the password."""
+    return hash_secret(f"witness:{session_token}")
 
 
 def csrf_token(session_token: str) -> str:

@@ -74,7 +74,7 @@ class OwnerSignIn:
         raise WrongCredentials("That did not match.", hint)
 
     def bound_hash(self, secret: str) -> str:
-        """Changes with the password and the seed, yet cannot be used to guess them without `secret`."""
+        """Changes with the password and the seed, and with `secret` it tests a guess at them: never send it out."""
         return hash_secret(f"{self._password_hash}:{self._seed}:{secret}")
 
     def _authenticator(self) -> Authenticator | None:
