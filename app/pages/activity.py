@@ -87,8 +87,8 @@ def _preview(visit: Visit) -> Response:
         what=what | {"through": plan.get("through")},
         span=span if span in _SPANS else "",
         spans=_SPANS,
-        offset=visit.number("offset"),
-        size=_NOTES_A_PAGE,
+        # Not in pages: each would rehearse the whole undo again, while no one else can write.
+        most=None if visit.text("all") else _NOTES_A_PAGE,
     )
 
 

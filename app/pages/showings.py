@@ -1,6 +1,6 @@
 """Tells a page that was reached by Back from one that was opened anew, for the `once` field of its forms.
 
-Pages are never cached, so Back asks for one again, with the address and the referrer that it had. If that is
+Back asks for a page again, since it is not cached, with the address and the referrer that it had. If that is
 where the browser's last form was sent from, and the brain has not changed since, it is the same showing.
 """
 

@@ -85,7 +85,6 @@ def _search(visit: Visit) -> Response:
         size=_A_PAGE,
         total=len(results),
         more="+ more:" in note,
-        has_closed="A closed thread matches" in note,
         has_former="Replaced text matches" in note,
         caveats=_CAVEATS.findall(note),
         stale=found.get("stale"),

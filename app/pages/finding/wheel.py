@@ -1,11 +1,11 @@
 """Notes on a circle with their relations as chords. Labels point outward, so they never overlap."""
 
 import math
-import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from brain.policy.core import relations
 from brain.store import Edge
 
 _RADIUS, _LABEL_ROOM, _NUMBER_ROOM = 215, 185, 42
@@ -110,7 +110,7 @@ def _chord(start: complex, end: complex, bend: float) -> dict[str, Any]:
 
 def _in_words(name: str, times: int) -> str:
     """Between folders, relations have no name."""
-    return re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower() or f"{times:,} relation{'s' * (times != 1)}"
+    return relations.in_words(name) or f"{times:,} relation{'s' * (times != 1)}"
 
 
 def _degrees(way: complex) -> int:

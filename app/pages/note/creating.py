@@ -25,6 +25,12 @@ _KINDS = {
 }
 
 
+def for_back(draft: Response) -> Response:
+    """Lets the browser keep a page that a form led to. Otherwise Back asks to send the form again."""
+    draft.headers["Cache-Control"] = "private, no-cache"
+    return draft
+
+
 def _new(visit: Visit, error: BrainError | None = None, draft: str | None = None) -> Response:
     def gather(view: View) -> dict[str, Any]:
         preview = {} if draft is None else {"preview": rendering.markup(view, draft)}
@@ -39,7 +45,7 @@ def _create(visit: Visit) -> Response:
     body = with_note_links(visit, visit.text("body"))
     try:
         if "preview" in visit.fields:
-            return _new(visit, draft=Intake(allow_secrets=True).html(body))
+            return for_back(_new(visit, draft=Intake(allow_secrets=True).html(body)))
         domain = organising.chosen_domain(visit)
         kind = visit.text("kind") or ("information" if domain else "user")
         receipt = visit.call(

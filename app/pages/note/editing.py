@@ -7,7 +7,7 @@ from starlette.responses import Response
 
 from app.links import link
 from app.pages import conversations, rendering
-from app.pages.note.creating import IDENTITY
+from app.pages.note.creating import IDENTITY, for_back
 from app.pages.note.pasting import with_note_links
 from app.pages.note.versions import changes_since, editors_since
 from app.pages.visit import Page, Visit, redirect
@@ -66,9 +66,10 @@ def _again(visit: Visit, typed: Edit, error: BrainError | None = None) -> Respon
         return {}
 
     shown = asdict(typed) | visit.home.read(OWNER, gather, tool="page")
-    return visit.page(
+    page = visit.page(
         "edit", status_of(error) if error else 200, **shown, note_id=note_id, error=error, theirs=None
     )
+    return for_back(page) if "preview" in shown or "conflict" in shown else page
 
 
 def _conflict(view: View, note: Note, typed: Edit) -> dict[str, Any]:

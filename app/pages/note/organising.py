@@ -11,6 +11,7 @@ from brain.policy.core import domains, layout
 from brain.policy.core.bodies import Intake
 from brain.policy.write import labels
 from brain.store import Entry, Note, Transaction, View, Where
+from brain.store.keys import slug
 
 _MOVABLE = ("information", "user", "thread", "thought")
 _MOST_TAGS = 50  # at a time
@@ -84,6 +85,8 @@ def _tag(visit: Visit) -> Response:
     names = [name for each in visit.text("names").split(",") if (name := each.strip().lstrip("#"))]
     if not 0 < len(names) <= _MOST_TAGS:
         raise Refusal(f"Type from 1 to {_MOST_TAGS} tags.", "Put commas between them.")
+    if not all(map(slug, names)):  # it would be stored, and shown, as a digest
+        raise Refusal("A tag needs a letter or a digit.")
     visit.write("label", lambda tx: labels.add_topics(tx, visit.path["note"], names))
     return _done(visit, {}, "tagged")
 

@@ -11,7 +11,7 @@ from app.pages.visit import Page, Visit, redirect
 from app.pages.work import on_note
 from brain.caller import OWNER
 from brain.kinds import IMPORT_LABELS, SEAL_LABELS, SEAL_WITHHELD
-from brain.policy.core import layout
+from brain.policy.core import layout, relations
 from brain.policy.read import graph
 from brain.policy.write import lifecycle, owner_edits
 from brain.store import During, View, Where
@@ -44,10 +44,8 @@ def _note(visit: Visit) -> Response:
         dated = (
             layout.place_of(view, note_id) in ("sessions", "diary", "logs", "inbox") or note.kind == "thread"
         )
-        outward, inward = (
-            graph.edges_of(view, source=note_id),
-            graph.edges_of(view, target=note_id),
-        )
+        outward = graph.edges_of(view, source=note_id)
+        inward = relating.without_mirrors(note, graph.edges_of(view, target=note_id))
         last = view.log.revisions(During(note_id=note_id), limit=1)
         return {
             "note": note,
@@ -57,10 +55,10 @@ def _note(visit: Visit) -> Response:
             "body": rendering.body(view, files.without_links(note)),
             "labels": [label for label in note.labels if label.name not in _SHOWN_OTHERWISE],
             "relations": [
-                (relating.in_words(edge.name), view.entry(edge.target)) for edge in outward[:_MOST_LINKS]
+                (relations.in_words(edge.name), view.entry(edge.target)) for edge in outward[:_MOST_LINKS]
             ],
             "backlinks": [
-                (relating.in_words(edge.name), view.entry(edge.source)) for edge in inward[:_MOST_LINKS]
+                (relations.in_words(edge.name), view.entry(edge.source)) for edge in inward[:_MOST_LINKS]
             ],
             "more_links": max(len(outward), len(inward)) > _MOST_LINKS,
             "children": view.find(

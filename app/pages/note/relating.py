@@ -1,6 +1,5 @@
 """A note's relations: finding another note to relate it to, and removing one."""
 
-import re
 from typing import Any
 
 from starlette.responses import Response
@@ -9,13 +8,14 @@ from app.forms.wording import Refusal
 from app.pages.visit import Page, Visit
 from brain.kinds import RELATIONS
 from brain.policy.core import layout, relations
-from brain.store import View, Where
+from brain.store import Edge, Note, View, Where
 
 _OFFERED = 12
 
 
-def in_words(relation: str) -> str:
-    return re.sub(r"(?<=[a-z])[A-Z]", lambda capital: f" {capital[0].lower()}", relation)
+def without_mirrors(note: Note, inward: list[Edge]) -> list[Edge]:
+    """A symmetric relation is stored at both ends, and is shown once."""
+    return [e for e in inward if not (e.name == relations.SYMMETRIC and note.relates(e.name, e.source))]
 
 
 def _relations(visit: Visit) -> Response:
@@ -36,14 +36,16 @@ def _relations(visit: Visit) -> Response:
             for each in dict.fromkeys(found)
             if each.id != note_id and (words or not layout.place_of(view, each.id))
         ]
-        edges = dict.fromkeys([*view.edges(source=note_id), *view.edges(target=note_id)])
+        edges = dict.fromkeys(
+            [*view.edges(source=note_id), *without_mirrors(note, view.edges(target=note_id))]
+        )
         return {
             "note": note,
             "offered": [(each, each.parent and view.entry(each.parent)) for each in others[:_OFFERED]],
             "edges": [
                 (
                     edge,
-                    in_words(edge.name),
+                    relations.in_words(edge.name),
                     view.entry(edge.target if edge.source == note_id else edge.source),
                 )
                 for edge in edges
@@ -52,7 +54,7 @@ def _relations(visit: Visit) -> Response:
         }
 
     return visit.show(
-        "note/relations", gather, words=words, names={each: in_words(each) for each in RELATIONS}
+        "note/relations", gather, words=words, names={each: relations.in_words(each) for each in RELATIONS}
     )
 
 

@@ -6,8 +6,11 @@ from starlette.responses import Response
 
 from app.pages import rendering
 from app.pages.visit import Page, Visit
+from brain.caller import OWNER
 from brain.document import diff_lines
 from brain.errors import BrainError
+from brain.kinds import IMPORT_LABELS
+from brain.policy.core import relations
 from brain.policy.history import diffs
 from brain.policy.history.deeds import told_row
 from brain.policy.read import reader
@@ -29,7 +32,9 @@ def changes_since(view: View, note: Note, seen: int) -> dict[str, Any] | None:
 
 def editors_since(view: View, note: Note, seen: int) -> str:
     later = view.log.revisions(During(note_id=note.id), limit=max(note.version - seen, 1))
-    return " and ".join(dict.fromkeys(each.client for each in later))
+    return " and ".join(
+        dict.fromkeys("another edit of yours" if e.client_id == OWNER.id else e.client for e in later)
+    )
 
 
 def _versions(visit: Visit, status: int = 200) -> Response:
@@ -76,8 +81,8 @@ def _facts(view: View, note: Note | None) -> set[str]:
     return {
         f"Title: {note.title}",
         *(f"In: {title(parent)}" for parent in note.parents),
-        *(f"Label: {each.name} {each.value[:80]}" for each in note.labels),
-        *(f"Relation: {each.name} {title(each.target)}" for each in note.relations),
+        *(f"Label: {each.name} {each.value[:80]}" for each in note.labels if each.name not in IMPORT_LABELS),
+        *(f"Relation: {relations.in_words(each.name)} {title(each.target)}" for each in note.relations),
         *(f"Attachment: {each.title}, {each.size:,} bytes" for each in note.attachments),
     }
 

@@ -1,5 +1,6 @@
 """Typed relations between notes."""
 
+import re
 from dataclasses import dataclass
 
 from typing_extensions import TypedDict
@@ -9,7 +10,7 @@ from brain.kinds import RelationName
 from brain.store import Note, Transaction, View
 
 SHOWN_RELATIONS = 8
-_SYMMETRIC = "worksWith"
+SYMMETRIC = "worksWith"
 _TRILIUM_OWN = ("template", "internalLink", "imageLink", "includeNoteLink", "relationMapLink", "inherit")
 
 
@@ -34,12 +35,16 @@ class Relations(TypedDict, total=False):
     moreRelations: int | None
 
 
+def in_words(relation: str) -> str:
+    return re.sub(r"(?<=[a-z])(?=[A-Z])", " ", relation).lower()
+
+
 def link(tx: Transaction, source_id: str, relation: str, target_id: str) -> bool:
     """Adds an edge, and says whether anything was new."""
     source, target = tx.require(source_id), tx.require(target_id)
     if source_id == target_id:
         raise BrainError("invalid_value", "A note cannot relate to itself.", "Give two different notes.")
-    pairs = [(source, target), (target, source)] if relation == _SYMMETRIC else [(source, target)]
+    pairs = [(source, target), (target, source)] if relation == SYMMETRIC else [(source, target)]
     missing = [(one, other) for one, other in pairs if not one.relates(relation, other.id)]
     for one, other in missing:
         tx.save(one.with_relation(relation, other.id))
@@ -50,7 +55,7 @@ def unlink(tx: Transaction, source_id: str, relation: str, target_id: str) -> bo
     """Removes an edge, and says whether there was one."""
     pairs = (
         [(source_id, target_id), (target_id, source_id)]
-        if relation == _SYMMETRIC
+        if relation == SYMMETRIC
         else [(source_id, target_id)]
     )
     removed = False

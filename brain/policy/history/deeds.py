@@ -172,8 +172,7 @@ def _relations(view: View, before: Note, after: Note) -> Iterator[str]:
     for deed, has, lacks in (("added", after, before), ("removed", before, after)):
         found = [e for e in has.relations if relations.is_meaningful(e.name) and e not in lacks.relations]
         for each in found[:_NAMED]:
-            name = re.sub("[A-Z]", r" \g<0>", each.name).lower()
-            yield f"relation {deed}: {name} {_quoted(_title(view, each.target))}"
+            yield f"relation {deed}: {relations.in_words(each.name)} {_quoted(_title(view, each.target))}"
         if found[_NAMED:]:
             yield f"{len(found) - _NAMED} more {deed}"
 

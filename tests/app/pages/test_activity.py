@@ -72,7 +72,7 @@ def test_every_kind_of_change_is_told(owner):
     assert texts(owner, "activity", ".rows > li")[0].startswith("Pot format or encryption changed")
 
 
-def test_a_large_change_is_opened_previewed_page_by_page_and_undone(any_owner, open_page, request):
+def test_a_large_change_is_opened_previewed_in_full_and_undone(any_owner, open_page, request):
     def bring_in(tx):
         for number in range(104):
             remember(tx, kind="user", title=f"Fruit {number}", body="Ripe.")
@@ -93,11 +93,12 @@ def test_a_large_change_is_opened_previewed_page_by_page_and_undone(any_owner, o
 
     owner.open(page, "/undo?client=cli&since=1h")
     owner.home.write(CLI, "remember", lambda tx: remember(tx, kind="user", title="Later", body="Kept."))
-    link(page, "Next").click()
+    expect(page.locator(".rows > li")).to_have_count(100)
+    link(page, "List all 104").click()
     expect(page.locator("form.card")).to_contain_text(
         "Undo 1 change from the last hour? 104 notes will be deleted."
     )
-    expect(page.locator(".rows > li")).to_have_count(4)
+    expect(page.locator(".rows > li")).to_have_count(104)
     double_tap(button(page, "Undo"))
     assert [each["title"] for each in owner.agent("recall", query="ripe kept")["results"]] == ["Later"]
     assert "deleted" not in owner.agent("maintain", deep=True)["counts"]

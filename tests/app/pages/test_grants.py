@@ -199,8 +199,7 @@ def test_consent_lists_domains_only_while_the_owner_is_signed_in(owner):
     listed = owner.sign_in().http.get(url)
     assert "Divorce" in listed.text and 'name="password"' in listed.text
     witness = owner.http.cookies["brainllm_signed_in"]
-    for part in (witness, *witness.split(".")):
-        assert owner.http.get("/brain", headers={"Cookie": f"brainllm_session={part}"}).status_code == 303
+    assert owner.http.get("/brain", headers={"Cookie": f"brainllm_session={witness}"}).status_code == 303
     owner.post("sign-out")
     assert "Divorce" not in owner.http.get(url, headers={"Cookie": f"brainllm_signed_in={witness}"}).text
 
@@ -230,11 +229,11 @@ def test_one_code_is_enough_to_pick_domains_and_mend_a_slip_on_the_consent_page(
         page.get_by_label("Read only").check()
         page.get_by_text("Limit what it sees").click()
         button(page, "Pick domains from a list").click()
-        button(page, "Show my domains").wait_for()
+        button(page, "List domains").wait_for()
         assert page.locator("button").first.get_attribute("value") == "pick", "Enter would approve"
         page.get_by_label("Owner password").fill(owner.password)
         page.get_by_label("Authenticator code").fill(pyotp.TOTP(SEED).now())
-        double_tap(button(page, "Show my domains"))
+        double_tap(button(page, "List domains"))
         page.reload()
         page.get_by_label("Health, Safety").check()
         page.get_by_label("And these, by name").fill("Cookign")

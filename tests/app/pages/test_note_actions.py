@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from selectolax.lexbor import LexborHTMLParser
 
 from brain.caller import OWNER
+from brain.kinds import IMPORT_LABELS
 from tests.support.browser import button, check_every_look, link, press_every_way
 
 
@@ -167,6 +168,31 @@ def test_a_move_follows_what_became_of_the_domain(owner):
     for fields, domain in (({"domain": "Hill walking"}, "hill-walking"), ({}, None)):
         assert shown(owner, owner.post(f"notes/{mine}/move", **fields)) == "Moved."
         assert stored(owner, mine).label("domain") == domain
+
+
+@pytest.mark.parametrize("names", ["!!!", "tea, 🍵"])
+def test_a_tag_of_symbols_alone_is_refused(owner, names):
+    note = owner.note(f"Tagged {names}")
+    assert "a letter or a digit" in shown(owner, owner.post(f"notes/{note}/tag", names=names))
+    assert not stored(owner, note).has("topic")
+
+
+def test_a_relation_reads_the_right_way_round_and_a_symmetric_one_once(owner):
+    ada, ben = owner.note("Ada"), owner.note("Ben")
+    for relation in ("mentors", "worksWith"):
+        owner.agent("connect", fromNoteId=ada, relation=relation, toNoteId=ben)
+    for path in ("", "/relations"):
+        page = LexborHTMLParser(owner.http.get(f"/brain/notes/{ben}{path}").text)
+        text = page.css_first("ul.card" if path else "aside").text().lower()
+        assert "ada mentors this note" in text and text.count("works with") == 1
+
+
+def test_a_version_shows_no_bookkeeping_of_an_import(owner):
+    note = owner.note("Imported")
+    labels = dict.fromkeys(IMPORT_LABELS, "digest") | {"colour": "red"}
+    owner.home.write(OWNER, "import", lambda tx: tx.save(tx.require(note).with_labels(**labels)))
+    page = owner.http.get(f"/brain/notes/{note}/versions").text
+    assert "colour red" in page and "digest" not in page
 
 
 def test_tags_join_a_clients_and_a_blank_one_removes_none(owner):

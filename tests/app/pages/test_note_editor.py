@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from brain.caller import OWNER
 from brain.policy.core import layout
-from tests.support.browser import button, check_every_look, link, press_every_way
+from tests.support.browser import button, check_every_look, double_tap, link, press_every_way
 
 _numbers = count()
 
@@ -44,9 +44,29 @@ def test_only_what_both_changed_is_put_to_the_owner(any_owner, open_page):
         expect(page.locator(".diff > div > *")).to_have_text(
             [f"Brew for {n} minutes." for n in (theirs, ours)]
         )
-        button(page, choice).click()
+        double_tap(button(page, choice))
         expect(page.get_by_role("heading", level=1)).to_have_text(f"Teas {theirs}")
         assert owner.text(note) == f"{first} Mine.\n\nBrew for {kept} minutes.\n\n{last} Theirs."
+
+
+@pytest.mark.parametrize("draft", ["new", "preview", "conflict"])
+def test_back_returns_to_a_draft_which_is_saved_once(owner, open_page, draft):
+    title = f"Back to {draft}"
+    note = None if draft == "new" else owner.note(title, "Old.")
+    page = owner.open(open_page(), f"/notes/{note}/edit" if note else "/new")
+    page.get_by_label("Title").fill(title)
+    page.get_by_label("Text").fill("Mine.")
+    if draft == "conflict":
+        owner.agent("revise", noteId=note, mode="replace", body="Theirs.")
+    with page.expect_navigation():
+        button(page, "Save" if draft == "conflict" else "Preview").click()
+    for _ in range(2):
+        button(page, "Save").click()
+        expect(page.get_by_role("status")).to_have_text("Saved.")
+        note = page.url.partition("?")[0].rpartition("/")[2]
+        page.go_back()
+        expect(page.get_by_label("Text")).to_have_value("Mine.")
+    assert owner.text(note) == "Mine."
 
 
 @pytest.mark.parametrize(
@@ -83,6 +103,7 @@ def test_a_second_draft_of_ones_own_addition_does_not_stand_beside_the_first(own
     for text, status in (("Apples.", 303), ("Apples.\n\nMore.", 303), ("Apples and pears.", 409)):
         sent = owner.post(f"notes/{note}/edit", title="Drafts", body=f"Start.\n\n{text}", version=1)
         assert sent.status_code == status
+    assert "another edit of yours" in sent.text
     assert owner.text(note) == "Start.\n\nApples.\n\nMore."
 
 

@@ -8,7 +8,7 @@ from brain.caller import CLI
 from brain.policy.history import seals
 from brain.policy.upkeep.finding import CHECKS
 from tests.app.pages.test_wording import FOR_A_MODEL
-from tests.support.browser import button, check_every_look, link, press_every_way
+from tests.support.browser import button, check_every_look, double_tap, link, press_every_way
 
 LONG = "word " * 40
 BODIES = {
@@ -124,6 +124,16 @@ def test_fine_hides_one_finding_and_can_be_taken_back(any_owner, open_page):
     assert checks(any_owner, note) == {"no_edges", "stub"}
 
 
+@pytest.mark.parametrize(("check", "action"), [("double_escaped", "Repair"), ("stale", "Archive")])
+def test_a_finding_is_dealt_with_once(shared_owner, open_page, check, action):
+    owner, note = shared_owner, shared_owner.note(f"To {action}")
+    edit(owner, note, lambda note: note.with_content(BODIES["Escaped"]).with_labels(updated="2020-01-01"))
+    page = owner.open(open_page(), f"/upkeep?check={check}")
+    press_every_way(button(page.locator(f"#{check}-{note}"), action), gone=True)
+    assert check not in checks(owner, note)
+    assert len(owner.agent("history", noteId=note)["changes"]) == 3
+
+
 def test_split_and_check_a_claim(owner, open_page):
     note = owner.note("Manual", "\n\n".join(f"## Part {n}\n\nText {n}." for n in range(25)))
     claim = owner.agent("claim", assertion="It rains", check="Look.")["claimId"]
@@ -143,7 +153,8 @@ def test_split_and_check_a_claim(owner, open_page):
     check_every_look(page, "split")
     page.get_by_label("Part 2", exact=True).check()
     page.get_by_label("Part 24").check()
-    button(page, "Move them to the new note").click()
+    double_tap(button(page, "Move them to the new note"))
+    page.reload()
     expect(page.locator("article")).to_have_text("Part 2 Text 2. Part 24 Text 24.", use_inner_text=True)
     assert "Text 24." not in owner.text(note)
 
