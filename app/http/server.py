@@ -34,8 +34,10 @@ def serve_http(settings: Settings, host: str, port: int) -> None:
     with listen(host, port) as listener:
         host, port = listener.getsockname()[:2]
         toolbox = open_toolbox(settings, serving=True)
-        configure_logs()
+        if settings.backup_url:
+            configure_logs()  # the first copy may be reported as soon as the brain opens
         toolbox.home()  # A deploy that cannot open its brain should fail, not pass its health check.
+        configure_logs()
         if risk := storage_risk(settings):
             log("no_volume", hint=" ".join(risk))
         with closing(Application(settings, toolbox, host, port)) as application:
