@@ -111,11 +111,13 @@ class Finder:
 
     def _named(self, where: Where) -> list[int]:
         """Chunks of the notes whose title or alias is all that the query asks: "Ines Prado", "who is Ines Prado?"."""
-        query = self._query
         if self._corpus.is_of_documents:
             return []
-        name = " ".join(term.word for term in query.terms) if query.is_question else query.text.strip('"')
-        notes = (replace(where, title=name), replace(where, alias=name))
+        notes = (
+            by
+            for name in self._query.names
+            for by in (replace(where, title=name), replace(where, alias=name))
+        )
         return [each for by in notes for each in self._corpus.chosen(by)]
 
     def _by_meaning(self, asked: Asked, where: Where) -> list[int]:

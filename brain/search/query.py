@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
+from itertools import dropwhile
 from typing import Literal
 
 from brain.search.text import dates, languages
@@ -83,6 +84,16 @@ class Query:
     def is_personal(self) -> bool:
         """Whether it is about the one who asks, and so no question of general knowledge."""
         return any(map(_FIRST_PERSON.fullmatch, words(self.text)))
+
+    @property
+    def names(self) -> list[str]:
+        """What it may be the title of: all of it, or a question without the words that ask."""
+        names = [text := unquoted(self.text)]
+        if self.is_question:
+            sought = {word for term in self.terms if term.is_essential for word in words(term.word)}
+            rest = dropwhile(lambda piece: sought.isdisjoint(words(piece)), text.rstrip("?？").split())
+            names += [" ".join(rest), " ".join(term.word for term in self.terms)]
+        return list(dict.fromkeys(map(str.lower, names)))
 
     @property
     def is_exact(self) -> bool:

@@ -12,6 +12,7 @@ from brain.search.text.passages import Passage, html_blocks, plain_blocks
 from brain.search.text.words import words
 
 _HEADING = re.compile(r"<h([1-6])\b[^<>]*>.*?</h\1>", re.DOTALL)
+_RULE = re.compile(r"</p>\s*<hr\b[^<>]*>")
 _NUMBERING = re.compile(r"^\s*(?:\d+\.|[-*+]) ")
 _SIGN = re.compile(r"[$€£¥₽%<>]|(?<!\w)[-+](?=\d)|(?<=\w)[-+](?![\w+])")
 _DATE_LINE = re.compile(r"\W*Last updated\W+[-/\d]+\W*")  # which the server keeps up
@@ -77,7 +78,7 @@ def losses(old: str, new: str, start: int, tail: int, is_html: bool) -> list[Los
 
 
 def _widened(html: str, start: int, end: int) -> tuple[int, int]:
-    """To whole rows, items, quotations and code."""
+    """To whole rows, items, quotations and code, and to the rule by which a note's header is known."""
     for tag in _WHOLE:
         opener, closer = re.compile(f"<{tag}[ >]"), f"</{tag}>"
 
@@ -90,7 +91,7 @@ def _widened(html: str, start: int, end: int) -> tuple[int, int]:
         inside = depth(start, end)
         while inside > 0 and (at := html.find(closer, end)) >= 0:
             inside, end = inside + depth(end, at + len(closer)), at + len(closer)
-    return start, end
+    return start, rule.end() if (rule := _RULE.match(html, end)) else end
 
 
 def _frame(html: str, start: int) -> str:

@@ -14,7 +14,7 @@ from brain.store import Note, Revision
 from brain.store.database import Connection
 from brain.store.search import past as table
 
-FORMAT = f"2.{stamped(index.FORMAT)}"  # raise the first whenever the same versions would give other rows
+FORMAT = f"3.{stamped(index.FORMAT)}"  # raise the first whenever the same versions would give other rows
 
 _DATING_TOOLS = ("remember", "revise", "handoff")  # they set `updated`, to an earlier day if they are told to
 _ADDENDUM = re.compile(r"Addendum(?:\s|&nbsp;)*[—–-][^<]{0,40}?(\d{4}-\d\d-\d\d)")

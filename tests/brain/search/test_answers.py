@@ -197,6 +197,34 @@ def test_a_note_that_the_query_names_comes_before_mentions(brain, query):
     assert titles(brain, query)[0] == "Ines Prado"
 
 
+def test_a_title_is_named_whatever_words_and_signs_it_has(brain):
+    asked = {
+        "What is the Bank of England?": "Bank of England",
+        "Who is O'Brien?": "O'Brien",
+        "List of suppliers": "List of suppliers",
+        "“Ines Prado”": "Ines Prado",
+        "Wer ist Ines Prado?": "Ines Prado",
+    }
+    names = sorted(set(asked.values()))
+    for name in names:
+        brain.note(name, "Noted.")
+    for number in range(3):
+        brain.note(f"Call {number}: {', '.join(names)}", f"{'. '.join(names * 3)}.")
+    assert {query: titles(brain, query)[0] for query in asked} == asked
+
+
+def test_a_note_is_not_found_by_the_domain_that_it_had(brain):
+    beans = inform(brain, "Allotment", "Beans", "They go out after the frost.")
+    oslo = inform(brain, "Travel", "Oslo", "A week in winter.")
+    brain.revise(noteId=brain.stored(beans).parents[0], title="Garden")
+    brain.label(noteId=oslo, name="domain", value="Norway")
+    for query in ("allotment", "allotment previously", "list everything on my allotment"):
+        reply = brain.recall(query=query)
+        assert not reply["results"] and reply["note"].startswith("Nothing matches.")
+    assert "Oslo" not in titles(brain, "travel") + titles(brain, "travel previously")
+    assert "Beans" in titles(brain, "garden") and "Oslo" in titles(brain, "norway")
+
+
 def test_the_date_of_an_addendum_is_no_word_of_it(brain):
     brain.note("Boiler", "It was fitted.")
     brain.note("Boiler", "The valve was changed.")
