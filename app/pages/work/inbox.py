@@ -12,9 +12,8 @@ from app.pages.note.creating import IDENTITY
 from app.pages.note.organising import chosen_domain
 from app.pages.note.pasting import with_note_links
 from app.pages.visit import Page, Visit
-from app.pages.work.tasks import typed_text
+from app.pages.work.tasks import linked_text
 from brain.kinds import SINGLETONS
-from brain.policy.read.reader import body_of
 from brain.policy.write import lifecycle, thoughts
 from brain.store import Entry, Note, Transaction, View, Where
 from brain.store.keys import title_key
@@ -30,16 +29,21 @@ def unfiled(view: View) -> Where:
     return Where(kinds=["thought"], unexpired_on=view.today)
 
 
+def _row(view: View, entry: Entry) -> tuple[Entry, bool, str | None]:
+    """The thought, whether to show its title, and its text."""
+    if entry.size > _LONGEST_SHOWN:
+        return entry, True, None
+    note = view.require(entry.id)
+    return entry, thoughts.has_own_title(note), rendering.body(view, note)
+
+
 def _list(visit: Visit) -> Response:
     def gather(view: View) -> dict[str, Any]:
         total = view.count(unfiled(view))
         offset = min(visit.number("offset"), max(total - 1, 0) // _A_PAGE * _A_PAGE)
         found = view.find(unfiled(view), "created desc", limit=_A_PAGE, offset=offset)
         return {
-            "thoughts": [
-                (each, rendering.body(view, view.require(each.id)) if each.size <= _LONGEST_SHOWN else None)
-                for each in found
-            ],
+            "thoughts": [_row(view, each) for each in found],
             "total": total,
             "offset": offset,
             "filed": view.entry(visit.text("filed")),
@@ -60,7 +64,7 @@ def on_note(view: View, note: Note) -> dict[str, Any]:
     return {
         "below": "pages/work/thought.html",
         "filing": {
-            "text": " ".join(body_of(note).split()),
+            "text": thoughts.task_text(note),
             "domains": view.find(Where(kinds=["domain"]), "title", limit=500),
             "domain_id": book and book.id,
             "notes": [_name(view, each) for each in view.find(_TARGETS, "modified desc", limit=_SUGGESTED)],
@@ -112,7 +116,7 @@ def _into_note(visit: Visit) -> Response:
 
 
 def _as_task(visit: Visit) -> Response:
-    text, due, disclose = typed_text(visit), visit.text("due") or None, "disclose" in visit.fields
+    text, due, disclose = linked_text(visit), visit.text("due") or None, "disclose" in visit.fields
     return _file(visit, lambda tx, thought: thoughts.as_task(tx, thought, text, due, disclose=disclose))
 
 

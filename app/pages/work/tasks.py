@@ -11,6 +11,7 @@ from starlette.responses import Response
 
 from app.forms.wording import Refusal
 from app.pages import rendering
+from app.pages.note.pasting import with_note_links
 from app.pages.visit import Page, Visit, amended
 from app.toolkit.limits import LONGEST
 from brain.clock import is_day
@@ -122,10 +123,10 @@ def _list(visit: Visit) -> Response:
     return visit.show("work/tasks", gather, show=show)
 
 
-def typed_text(visit: Visit) -> str:
+def linked_text(visit: Visit) -> str:
     if len(text := visit.text("text")) > LONGEST["text"]:
         raise Refusal(f"A task can have at most {LONGEST['text']:,} characters.", "Shorten it.")
-    return text
+    return with_note_links(visit, text)
 
 
 def _due(visit: Visit) -> str:
@@ -140,9 +141,12 @@ def _write(visit: Visit, operation: Callable[[Transaction], dict[str, str]]) -> 
 
 
 def _add(visit: Visit) -> Response:
-    given = {name: visit.text(name).strip() or None for name in ("section", "repeat", "priority")}
-    due = None if (due := _due(visit)) == "none" else due
-    receipt = visit.call("task", text=typed_text(visit), due=due, createSection=True, **given)
+    fields = {name: visit.text(name).strip() for name in ("section", "repeat", "priority")} | {
+        "due": _due(visit)
+    }
+    # "none" would clear what a marker in the text has set.
+    given = {name: value for name, value in fields.items() if value not in ("", "none")}
+    receipt = visit.call("task", text=linked_text(visit), createSection=True, **given)
     return visit.back(receipt, "task_had" if receipt["action"] == "already_written" else "task_added")
 
 
@@ -192,19 +196,22 @@ def _move(visit: Visit) -> Response:
 
 
 def _change(visit: Visit) -> Response:
+    text, repeat, priority = linked_text(visit), visit.text("repeat").strip(), visit.text("priority")
+
     def change(tx: Transaction) -> dict[str, str]:
         pick = _placed(visit, tx)
-        was, text, repeat = pick.task, typed_text(visit), visit.text("repeat").strip()
+        was = pick.task
+        first_section = was.section and headings(pick.note.content)[0].text
         same_time = (visit.text("due"), visit.text("time")) == (was.due or "", was.time or "")
         day, time = day_and_time(None if same_time else _due(visit), tx.now.date())
         wanted = Change(
             "change",
-            section=visit.text("section").strip() or None,
+            section=visit.text("section").strip() or first_section,
             create_section=True,
             day=day,
             time=time,
             repeat=None if repeat == (was.repeat or "") else repeat or "none",
-            priority=_PRIORITIES.get(visit.text("priority")),
+            priority=None if priority == (was.priority or "none") else _PRIORITIES.get(priority),
             new_text=None if text == was.text.partition("\n")[0] else text,
             first_line=True,
         )

@@ -36,7 +36,14 @@ def _list(visit: Visit) -> Response:
         where = Where(kinds=["thread"], archived=True) if closed else open_threads(view)
         found = view.find(where, "updated desc", limit=_THREADS_A_PAGE, offset=offset)
         return {
-            "threads": [(each, view.count(Where(parent=each.id))) for each in found],
+            "threads": [
+                (
+                    each,
+                    view.count(Where(archived=None, parent=each.id)),
+                    threads.is_collection(view.require(each.id)),
+                )
+                for each in found
+            ],
             "total": view.count(where),
             "domains": view.find(Where(kinds=["domain"]), "title", limit=500),
         }
@@ -54,7 +61,11 @@ def _entry(view: View, entry: Entry) -> dict[str, Any]:
     found = [(each.time, each.identity, each.html) for each in reversed(timed)]
     found += [("", None, untimed)] if markup.split_header(untimed)[1].strip() else []
     blocks = [
-        (time, "You" if who == IDENTITY else who, rendering.body(view, note.with_content(html)))
+        (
+            time,
+            "You" if who == IDENTITY else who and who.removesuffix(" · interactive"),
+            rendering.body(view, note.with_content(html)),
+        )
         for time, who, html in found
     ]
     return {"entry": entry, "blocks": blocks, "opening": None}
@@ -131,17 +142,11 @@ def _resolve(visit: Visit) -> Response:
     return visit.done(visit.write("resolve", resolve), "thread_resolved", "notes", visit.path["note"])
 
 
-def _reopen(visit: Visit) -> Response:
-    receipt = visit.call("recover", noteId=visit.path["note"])
-    return visit.done(receipt, "thread_reopened", "notes", visit.path["note"])
-
-
 DONE = {
     "thread_started": "The thread has begun.",
     "thread_added": "Added to the thread.",
     "thread_had": "The thread has this entry already.",
     "thread_resolved": "Resolved. It is among the closed threads now.",
-    "thread_reopened": "The thread is open again.",
 }
 MENU = ((52, "Threads", "threads"),)
 PAGES: tuple[Page, ...] = (
@@ -149,5 +154,4 @@ PAGES: tuple[Page, ...] = (
     ("POST", "/threads", _start),
     ("POST", "/threads/{note}/entries", _add),
     ("POST", "/threads/{note}/resolve", _resolve),
-    ("POST", "/threads/{note}/reopen", _reopen),
 )

@@ -150,3 +150,18 @@ def test_a_change_keeps_later_lines_and_clears_what_was_emptied(owner):
         "text": "Write\nAsk for Ines",
         "section": "Later",
     }
+
+
+def test_a_field_that_was_left_alone_gives_way_to_a_marker_in_the_text(owner):
+    owner.sign_in().post("tasks", text="Pay 📅 2020-01-01 ⏫", priority="none")
+    owner.post("tasks", text="Mow", priority="none", section="Garden")
+    owner.post("tasks/change", task=forms(owner, "Tick Mow")[0]["task"], text="Mow 🔽", priority="none")
+    assert listed(owner, "priority") == ["high", "low"]
+    assert listed(owner, "section") == ["Inbox", "Inbox"]  # an emptied section means the first
+
+
+def test_a_pasted_address_links_from_a_task(owner):
+    note = owner.sign_in().note("Boiler")
+    owner.post("tasks", text=f"Read {owner.server.origin}/brain/notes/{note}")
+    [found] = LexborHTMLParser(owner.http.get("/brain/tasks").text).css(".words a")
+    assert (found.text(), found.attributes["href"]) == ("Boiler", f"/brain/notes/{note}")

@@ -6,6 +6,7 @@ import pytest
 
 from brain.caller import OWNER
 from tests.support.browser import PHONE, button, check_every_look, link, press_every_way
+from tests.support.server import run_command
 
 expect = pytest.importorskip("playwright.sync_api").expect
 
@@ -41,11 +42,12 @@ def test_a_thread_from_start_to_end_and_back(any_owner, open_page):
     page.reload()
     press_every_way(button(page, "Add"), filling(page, "Add an entry", body="Packed."))
     expect(page.locator("#entries .prose")).to_have_text(["Packed.", "Signed.", "Saw a flat."])
+    expect(page.locator("#entries h2")).to_contain_text("On 2 days")
     press_every_way(button(page, "Resolve"), filling(page, "Resolve this thread", outcome="In."), gone=True)
     assert stored(any_owner, thread).label("status") == "resolved"
     any_owner.open(page, "/threads?show=closed")
     link(page, "Move").click()
-    press_every_way(button(page, "Reopen"), gone=True)
+    press_every_way(page.get_by_role("button", name=re.compile("Reopen|Recover")), gone=True)
     assert not stored(any_owner, thread).archived
 
 
@@ -102,6 +104,38 @@ def test_jotting_and_filing_in_each_way(any_owner, open_page):
     assert owner.text(tea).count("Try oolong") == 1
     undo_last(owner)
     assert "oolong" not in owner.text(tea) and not stored(owner, oolong).archived
+
+
+@pytest.mark.parametrize("shape", [None, "dated", "collection"])
+def test_a_filed_thought_brings_its_title_and_attachments(any_owner, shape):
+    owner, name = any_owner.sign_in(), f"Presents {shape}"
+    if shape:
+        owner.agent("remember", kind="thread", title=name, goal="Give.", shape=shape)
+    else:
+        owner.agent("attach", noteId=owner.note(name), title="shop.txt", content="Another shop.")
+    made = thought(owner, f"A {shape} scarf.", title=f"For Ana {shape}")
+    owner.agent("attach", noteId=made, title="shop.txt", content="Wool shop.")
+    sent = owner.post(f"inbox/{made}/note", name=name, seen=str(stored(owner, made).version))
+    holder = re.search(r"filed=(\w+)", sent.headers["location"])[1]
+    page = owner.http.get(f"/brain/notes/{holder}").text
+    assert f"For Ana {shape}" in page and f"A {shape} scarf." in page
+
+    def files():
+        titles = [each.title for each in stored(owner, holder).attachments]
+        return [owner.agent("attach", noteId=holder, title=each)["content"] for each in titles]
+
+    assert sorted(files()) == ["Another shop."] * (not shape) + ["Wool shop."]
+    if not shape:
+        undo_last(owner)
+        assert files() == ["Another shop."] and stored(owner, made).attachments
+
+
+def test_a_task_from_a_thought_has_its_title_and_links_to_its_attachments(owner):
+    made = thought(owner.sign_in(), "Ring on Monday.", title="Dentist")
+    file = owner.agent("attach", noteId=made, title="card.txt", content="0123")["id"]
+    assert 'value="Dentist: Ring on Monday."' in owner.http.get(f"/brain/notes/{made}").text
+    owner.post(f"inbox/{made}/task", text="Ring", seen=str(stored(owner, made).version))
+    assert f"/brain/attachments/{file}/view" in owner.http.get("/brain/tasks").text
 
 
 def test_a_thought_that_became_a_note_comes_back_by_undo(shared_owner, open_page):
@@ -161,6 +195,14 @@ def test_the_first_steps_go_away_as_they_are_done(owner, open_page):
     owner.agent("remember", kind="preferences", section="Communication", body="Be brief.")
     page.reload()
     expect(page.get_by_text("Get started")).to_have_count(0)
+
+
+def test_an_import_ends_the_step_for_history(owner, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("notes")
+    (folder / "Bees.md").write_text("They swarm in May.")
+    assert "Bring your history in" in owner.sign_in().http.get("/brain").text
+    assert run_command(owner.home.data_dir, "import", folder).returncode == 0
+    assert "Bring your history in" not in owner.http.get("/brain").text
 
 
 def test_the_two_master_folders_are_told_apart(shared_owner):
