@@ -14,6 +14,7 @@ from benchmarks.sample_files import docx, pdf
 from brain.caller import CLI
 from brain.errors import BrainError
 from brain.extraction import extractor
+from brain.policy.write import owner_edits
 from brain.search.excerpts import json_size
 from brain.store.search import documents as tables
 from tests.support.brain import Brain, titles
@@ -175,6 +176,41 @@ def test_rights_cover_documents(brain):
     assert home.error("attach", noteId=note_id, title="manual.pdf", page=3)["error"] == "not_found"
     brain.forget(noteId=note_id)
     assert (passages(brain, "E24"), passages(brain, "E24", includeArchived=True)) == ([], [HIT])
+
+
+@pytest.mark.parametrize("kind", ["user", "information"])
+@pytest.mark.parametrize("to", ["Work", "Health"])
+def test_a_document_leaves_a_clients_reach_with_its_note(brain, kind, to):
+    health = brain.remember(kind="information", title="Scan", body="Fine.", domain="Health")["domainId"]
+    brain.label(noteId=health, name="private")
+    note_id = brain.note("Dishwasher", kind=kind, domain="Home")
+    attach(brain, note_id, "manual.pdf", MANUAL)
+    client = brain.client("limited", private=False, **({"domains": ["home"]} if to == "Work" else {}))
+    assert passages(client, "E24") == [HIT]
+    brain.label(noteId=note_id, name="domain", value=to)
+    assert client.recall(query="E24") == client.recall(query="E25")
+    assert passages(client, "manual") == passages(client, "", regex="E24") == []
+    for how in ({"page": 3}, {"page": 3, "view": True}, {}):
+        assert client.error("attach", noteId=note_id, title="manual.pdf", **how)["error"] == "not_found"
+    assert passages(brain, "E24") == [HIT]
+
+
+def test_restoring_a_version_brings_back_no_older_file(brain, washer):
+    def restore(version):
+        brain.as_owner(lambda tx: owner_edits.restore(tx, washer, version))
+        brain.home.documents.catch_up()
+
+    with_manual = brain.stored(washer).version
+    brain.revise(noteId=washer, find="2021", body="2022")
+    attach(brain, washer, "manual.pdf", pdf(["Error E15 means a leak."]))
+    for version in (with_manual, 1):
+        restore(version)
+        assert "2021" in brain.content(washer) and "manual.pdf" in brain.content(washer)
+        assert not passages(brain, "E24") and passages(brain, "E15")
+        assert "E15" in brain.attach(noteId=washer, title="manual.pdf", page=1)["content"]
+    brain.detach(noteId=washer, title="manual.pdf")
+    restore(with_manual)
+    assert passages(brain, "E24") == passages(brain, "E15") == [] and documents(brain, washer) is None
 
 
 def test_it_follows_replacing_removing_undoing_and_renaming(brain, washer):

@@ -139,7 +139,8 @@ def test_an_import_can_be_searched_with_no_server(tmp_path):
 
 
 @pytest.mark.parametrize("extra", [{}, {".obsidian/app.json": "{}", "Lease.md": "![[Lease.pdf]]"}])
-def test_an_export_gives_every_file_back_at_its_path(tmp_path, extra):
+@pytest.mark.parametrize("is_zip", [False, True])
+def test_an_export_gives_every_file_back_at_its_path(tmp_path, extra, is_zip):
     files = {
         "Lease.pdf": b"a",
         "Lease.docx": b"b",
@@ -147,5 +148,8 @@ def test_an_export_gives_every_file_back_at_its_path(tmp_path, extra):
         "Car/x.canvas": b"d",
         "LICENSE": b"e",
     }
-    exported, _ = round_trip(folder(tmp_path, files | extra), tmp_path, "--all-files")
+    source = folder(tmp_path, files | extra)
+    if is_zip:  # as a file manager makes it, with the folder on top
+        source = type(source)(shutil.make_archive(source, "zip", source.parent, source.name))
+    exported, _ = round_trip(source, tmp_path, "--all-files")
     assert {path: (exported / path).read_bytes() for path in files} == files
