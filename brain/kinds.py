@@ -65,7 +65,15 @@ WHOLLY = "all"
 # The labels by which an export gives a person's Markdown file back as it was.
 IMPORTED_PATH = "importedPath"  # below the folder of the note's domain
 IMPORTED_FILE = "importedFile"  # of each attachment: the start of its bytes' digest, a space, and its path
+IMPORTED_COPY = "importedCopy"  # the same for the file in the live vault that an attachment is a copy of
 IMPORTED_PROPERTY = "importedProperty"  # each key of its frontmatter, as it was typed
 IMPORTED_HEADING = "importedHeading"  # a first heading that only repeated the title
 IMPORTED_LEVELS = "importedLevels"  # of its headings, a digit each, if the body cannot hold them
-IMPORT_LABELS = (IMPORTED_PATH, IMPORTED_FILE, IMPORTED_PROPERTY, IMPORTED_HEADING, IMPORTED_LEVELS)
+IMPORT_LABELS = (
+    IMPORTED_PATH,
+    IMPORTED_FILE,
+    IMPORTED_COPY,
+    IMPORTED_PROPERTY,
+    IMPORTED_HEADING,
+    IMPORTED_LEVELS,
+)

@@ -10,6 +10,7 @@ from brain.store import Note, View
 from brain.store.keys import blob_digest, id_from
 from brain.vault import naming
 from brain.vault.imported import SharedFiles
+from brain.vault.originals import NAMESAKE
 from brain.vault.sidecar import Sidecar
 from brain.vault.tree import Tree
 
@@ -93,7 +94,11 @@ def with_unattached(
     problems: dict[str, str], view: View, files: Files, changed: Iterable[str]
 ) -> dict[str, str]:
     """The problems by path, with one for each file in a `.files` folder whose bytes the brain lacks."""
-    problems = dict(problems)
+    problems = {
+        path: cause
+        for path, cause in problems.items()
+        if not (NAMESAKE in cause and path in files.paths and view.has_blob(blob_digest(files.read(path))))
+    }
     for path in filter(naming.owner_of, sorted({*problems, *changed}.intersection(files.paths))):
         if view.has_blob(blob_digest(data := files.read(path))):
             problems.pop(path, None)

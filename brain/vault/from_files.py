@@ -31,7 +31,7 @@ from brain.policy.write import lifecycle
 from brain.policy.write.attachments import MAX_BYTES
 from brain.store import Attachment, Label, Note, Transaction, Where
 from brain.store.keys import blob_digest
-from brain.vault import imported, naming, to_files
+from brain.vault import imported, naming, originals, to_files
 from brain.vault.from_frontmatter import FieldReader
 from brain.vault.imported import is_typed
 from brain.vault.sidecar import Sidecar, digest_of
@@ -184,7 +184,8 @@ class Reader:
         def stays(link: Wikilink) -> bool:
             return top is not None or link.place in kept
 
-        return Linking(self._linker, self._tx, note.id, path, stays, top, held if top else {})
+        held = originals.copies(note) | (held if top else {})
+        return Linking(self._linker, self._tx, note.id, path, stays, top, held)
 
     def _edited(self, note: Note, sidecar: Sidecar, path: str, text: str) -> Note:
         fields, body = frontmatter.split(Intake(allow_secrets=True).text(text))
@@ -206,7 +207,8 @@ class Reader:
                 else note.with_content(found[2] if (found := _FENCED.fullmatch(body)) else body.strip("\n"))
             )
         stored = markup.split_header(note.content)[1]
-        return self._with_body(note, sidecar, linking, stored, lambda html: self._applied(body, html, path))
+        note = self._with_body(note, sidecar, linking, stored, lambda html: self._applied(body, html, path))
+        return self._with_origins(note, linking)
 
     def _retyped(self, note: Note, sidecar: Sidecar, text: str, linking: Linking) -> Note:
         """A note that keeps the form of its file, which it now takes from this text."""
@@ -217,7 +219,10 @@ class Reader:
         note, body = imported.without_form(note, frontmatter.split(text).body)
         convert = partial(self._applied, path=linking.path)
         note = self._with_body(note, sidecar, linking, stored, partial(as_typed.read, body, convert))
-        return note.with_values(IMPORTED_FILE, [*linking.own_files().values()])
+        return self._with_origins(note.with_values(IMPORTED_FILE, [*linking.own_files().values()]), linking)
+
+    def _with_origins(self, note: Note, linking: Linking) -> Note:
+        return originals.recorded(self._tx, self._tree, note, linking.attachments) if self._live else note
 
     def _applied(self, body: str, written: str, path: str) -> str:
         converted = apply_markdown(written, body)
@@ -246,5 +251,7 @@ class Reader:
         return replace(
             note,
             content=keep_attachment_links(reduce(without_attachment_link, borrowed, note.content), content),
-            attachments=(*note.attachments, *added),
+            attachments=tuple(
+                {each.id: each for each in (*note.attachments, *linking.attachments.values())}.values()
+            ),
         )

@@ -20,7 +20,7 @@ from brain.policy.sync.twins import merge_twins
 from brain.policy.write import lifecycle, rename
 from brain.store import During, Note, Transaction, Where
 from brain.store.keys import id_from
-from brain.vault import folders, imported, naming, resaved_files
+from brain.vault import folders, imported, naming, originals, resaved_files
 from brain.vault.from_files import Reader
 from brain.vault.sidecar import Sidecar, digest_of, erased_in, trilium_root
 from brain.vault.tree import Tree, is_attachment, is_note_file
@@ -92,6 +92,8 @@ class Intake:
             with self._reporting(path):
                 self._add(note_id, path)
         self._take_removals({key: each for key, each in sidecars.items() if key not in self._after.places})
+        if self._before:
+            self.taken.problems += originals.follow(self._tx, self._before, self._after, changed)
         if self._before or not self._adopts:
             for note_id in (*arrived, *self._outlived):
                 self._merged += merge_twins(self._tx, note_id)

@@ -6,14 +6,22 @@ from dataclasses import replace
 from typing import TypeVar
 
 from brain.document import merge
-from brain.kinds import FORGOTTEN, IMPORTED_FILE, IMPORTED_PROPERTY, SEAL, SEAL_LABELS, SEAL_WITHHELD
+from brain.kinds import (
+    FORGOTTEN,
+    IMPORTED_COPY,
+    IMPORTED_FILE,
+    IMPORTED_PROPERTY,
+    SEAL,
+    SEAL_LABELS,
+    SEAL_WITHHELD,
+)
 from brain.policy.sync import twins
 from brain.policy.upkeep.reviews import CONFLICT
 from brain.store import Attachment, Label, Note
 
 T = TypeVar("T", bound=Hashable)
 
-_REPEATABLE = ("topic", "alias", FORGOTTEN, SEAL_WITHHELD, IMPORTED_FILE, IMPORTED_PROPERTY)
+_REPEATABLE = ("topic", "alias", FORGOTTEN, SEAL_WITHHELD, IMPORTED_FILE, IMPORTED_COPY, IMPORTED_PROPERTY)
 
 
 def reconciled(base: Note, ours: Note, theirs: Note, *, flag_merges: bool) -> Note:

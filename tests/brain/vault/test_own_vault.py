@@ -416,3 +416,13 @@ def test_a_renamed_domain_takes_the_paths_along(live, titled):
     live.sync()
     assert contents(live.top.with_name("Shop")).keys() == before and not live.top.exists()
     assert titled(live, "Loaf").label("domain") == "shop"
+
+
+def test_a_linked_file_outside_the_domains_folder_is_followed(live):
+    write(live.vault, {"Papers/lease.txt": "old"})
+    with (live.top / "Tin.md").open("a", encoding="utf-8") as file:
+        file.write("\n![[lease.txt]]\n")
+    live.sync()
+    write(live.vault, {"Papers/lease.txt": "new"})
+    live.sync()
+    assert text(live.top, "Tin.files/lease.txt") == "new"
