@@ -33,7 +33,7 @@ from brain.search import Models
 from brain.search.chunks import Chunk
 from brain.search.conversations.weights import WEIGHTS as OF_CONVERSATIONS
 from brain.search.ranking import scoring
-from brain.search.ranking.cues import Signs
+from brain.search.ranking.scoring import Signs
 from brain.search.ranking.weights import WEIGHTS
 
 _CANDIDATES = 60  # passages of a question, beside those that answer

@@ -4,20 +4,24 @@ A passage's score is a log of odds: one more point makes it e times likelier to 
 its best passage. weights.py says what each sign counts for.
 """
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from brain.search.chunks import Chunk
 from brain.search.corpus import Corpus
 from brain.search.query import Query
-from brain.search.ranking import bm25, cues, noise
+from brain.search.ranking import bm25, noise
 from brain.search.ranking.weights import WEIGHTS
 from brain.search.results import Hit, Match
 from brain.search.text import dates
 from brain.store import Entry
 
 Likeness = Mapping[int, list[float]]  # of each passage, by its chunk's digest
+Signs = Mapping[str, Sequence[float]]  # of each passage, by the name of their weight
 Sieve = Literal["strict", "lenient", "none"]  # for noise; lenient leaves the doubtful notes to the reranker
+
+_SHORT, _AMPLE = 8, 50  # words in a passage
 
 
 def rank(corpus: Corpus, query: Query, chunks: list[Chunk], likeness: Likeness, sieve: Sieve) -> list[Match]:
@@ -69,7 +73,9 @@ def rank(corpus: Corpus, query: Query, chunks: list[Chunk], likeness: Likeness, 
             **(
                 _meaning(alike or [alike_enough * each / best for each in words.passages]) if likeness else {}
             ),
-            **cues.of(query, chunk),
+            "substance": [
+                math.log(min(max(text.count(" "), _SHORT), _AMPLE) / _AMPLE) for text in chunk.stems
+            ],
         }
         for position, score in enumerate(points(chunk, signs)):
             if words.passages[position] or near[position] or (alike and alike[position] >= least):
@@ -77,7 +83,7 @@ def rank(corpus: Corpus, query: Query, chunks: list[Chunk], likeness: Likeness, 
     return best_first([match for match in matches.values() if match.hits])
 
 
-def points(chunk: Chunk, signs: cues.Signs) -> list[float]:
+def points(chunk: Chunk, signs: Signs) -> list[float]:
     """The score of each passage. benchmarks/fit.py listens here."""
     scores = [0.0] * len(chunk.passages)
     for name, values in signs.items():
@@ -97,7 +103,7 @@ def _unless_bare(chunk: Chunk, values: list[float]) -> list[float]:
     return [value if passage.text else 0.0 for passage, value in zip(chunk.passages, values, strict=False)]
 
 
-def _meaning(alike: Sequence[float]) -> cues.Signs:
+def _meaning(alike: Sequence[float]) -> Signs:
     closest = sorted(alike)[-3:]
     return {
         "own_meaning": alike,

@@ -42,6 +42,7 @@ class Weights:
     note_words: float = 3.2  # BM25, as a share of the best chunk's
     nearby_coverage: float = 1.4  # of the passage, with what surrounds it
     days: float = 4.2
+    substance: float = 0.7  # times the log of its length, as a share of an ample one
     own_meaning: float = 7.5
     meaning_before: float = 1.8  # the likeness of the passage before
     meaning_after: float = 1.0
@@ -68,10 +69,6 @@ class Weights:
     covered_by_one: float = 0.35
     covered_by_title: float = 0.2  # in its place for a title or subject, where meaning is not known
     some_notes: int = 30  # chunks; with fewer, most words are in no note
-
-    # cues.py: points for the form of a passage
-    substance: float = 0.7  # times the log of its length, as a share of an ample one
-    opening: float = 1.0  # it begins with a word of the query, which is then likely its subject
 
     # finder.py: a short query whose best note covers more than this is not reranked
     fully_covered: float = 0.99
