@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 _ASKED_FOR = 1.5  # points for a note with former text, when the question surely asks for that
 _WEAKEST = 2.0  # points below its note's best passage, for a former one
+_ALIKE = 0.5  # points, by which equal passages differ for their neighbours alone
 _LEAST_FORMER = 3  # passages of a note, and one more for each so many characters of the reply
 _CHARS_PER_FORMER = 1200
 _LEAST_TEXT = 20
@@ -196,7 +197,8 @@ class Timeframe:
             heir = stored[place] if place else None
             score = scores.get(passage)
             if self._cue and heir and best and heir.passage == best.passage and best.score >= least:
-                score = max(best.score, score or best.score)  # the note was found by what it says now
+                # The note was found by what it says now. Those that match alike tie, so that the latest lead.
+                score = score if score and score > best.score + _ALIKE else best.score
             if score is None or (self._is_unasked and not corpus.is_sought(row)):
                 continue
             hits.append(Hit(score, 0, nth, timeline.marked(row)))
