@@ -54,7 +54,7 @@ def pack(source: Source, target: Path, progress: Progress) -> Origin:
     files = _with_its_own(source) if source.is_file else source.paths
     sizes = [(source.root / path).stat().st_size for path in files if (source.root / path).exists()]
     refuse_unpacked(sum(sizes), len(sizes))
-    allows, off = cache(folders.allows_capture), 0
+    allows, off = cache(folders.allows_capture), set[Path]()
 
     def note(folder: str) -> Project:
         if folder not in origin.projects:
@@ -76,7 +76,8 @@ def pack(source: Source, target: Path, progress: Progress) -> Origin:
             file = source.root / path
             try:
                 if is_off(file):
-                    off += 1
+                    off.add(file.with_suffix(""))  # the folder of its subagents and its tools' results
+                if file.with_suffix("") in off or off.intersection(file.parents):
                     continue
                 path.encode()
                 opened = file.open("rb")
@@ -94,9 +95,9 @@ def pack(source: Source, target: Path, progress: Progress) -> Origin:
                 note(file.parent.as_posix())
             if own := next((each for each in file.parents if each.name == ".claude"), None):
                 note(own.parent.as_posix())
-    if off and off == len(files):
+    if off and len(off) == len(files):
         raise BrainError("invalid_value", "Capture is off for that project.", "Nothing was sent.")
-    return replace(origin, withheld={CAPTURE_OFF: off} if off else {})
+    return replace(origin, withheld={CAPTURE_OFF: len(off)} if off else {})
 
 
 def _name(path: Path) -> str:

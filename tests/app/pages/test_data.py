@@ -2,6 +2,7 @@
 
 import itertools
 import threading
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -12,9 +13,9 @@ from brain.caller import OWNER
 from brain.home import open_store
 from brain.store import EVERYTHING
 from tests.app.pages.conftest import owning
-from tests.support.browser import button, check_every_look, link, press_every_way
+from tests.support.browser import button, check_every_look, double_tap, link, press_every_way
 from tests.support.exports import claude_chat, zipped
-from tests.support.server import BEARER, wait_until
+from tests.support.server import BEARER, ROOT, wait_until
 
 NOTES = zipped({"Tea.md": "Green.", "Coffee.md": "Black.", "<b>Keys.md": "token ghp_" + "a1B2" * 9})
 
@@ -66,15 +67,20 @@ def test_the_journey_from_the_first_run_to_an_undo(owner, open_page, monkeypatch
     page.get_by_text("This was a dry run").wait_for()
     assert "Tea" not in titles(owner.home.store) and page.get_by_text("<b>Keys.md:1").count()
     check_every_look(page, "data-trial")
-    button(page, "Import it").click()
+    double_tap(button(page, "Import it"))
     link(page, "Undo this import…").wait_for()
+    page.reload()
+    page.go_back()
+    assert not button(page, "Import it").count()
+    owner.open(page, "/data")
+    link(page, "Import of Drinks.zip").click()
     assert "Tea" in titles(owner.home.store) and not left(owner)
     link(page, "Undo this import…").click()
     page.get_by_role("button", name="Undo").click()
     assert not owner.agent("recall", query="Green")["results"]
 
 
-def test_the_journey_through_a_backup_and_a_restore(owner, open_page):
+def test_the_journey_through_a_backup_and_a_restore(owner, open_page, monkeypatch, tmp_path):
     page = owner.open(open_page(), "/data")
     page.get_by_label("Name").fill("before-tea")
     button(page, "Back up now").click()
@@ -91,6 +97,12 @@ def test_the_journey_through_a_backup_and_a_restore(owner, open_page):
     assert "Tea" not in titles(owner.home.store)
     owner.open(page, "/data")
     check_every_look(page, "data")
+    with monkeypatch.context() as patch:  # refused while the browser is still sending
+        patch.setattr(parcels, "MAX_UPLOAD", 2**20)
+        (large := tmp_path / "large.zip").write_bytes(bytes(30 * 2**20))
+        page.get_by_label("A zip or a file").set_input_files(large)
+        button(page, "Upload and check").click()
+        assert "too large" in page.get_by_role("alert").inner_text()
     link(page, "Delete before-tea").click()
     press_every_way(button(page, "Delete"), gone=True)
     assert [each.name[:14] for each in owner.home.backups.status().files] == ["before-restore"]
@@ -175,6 +187,15 @@ def test_a_write_during_a_restore_is_in_one_brain_or_the_other(owner, tmp_path):
     assert acknowledged[0] in kept and acknowledged[-1] in live and "Early" in live
     assert not [word for word in ("Walrus", "Narwhal") if owner.agent("recall", query=word)["results"]]
     assert not owner.home.disagreements() and not left(owner)
+
+
+def test_the_first_releases_brain_is_upgraded_as_it_is_restored(owner):
+    with zipfile.ZipFile(ROOT / "tests" / "upgrades" / "release-1.zip") as archive:
+        data = archive.read("data/brain.db")
+    before = titles(owner.sign_in().home.store)
+    job, _ = settled(owner, upload(owner, "restore", "old.db", data))
+    assert "Restored." in settled(owner, owner.post(job, sure="on"))[1]
+    assert titles(owner.home.store) - before and owner.note("Afterwards") and not owner.home.disagreements()
 
 
 def test_the_vault_follows_a_restore_and_the_way_back(tmp_path):

@@ -113,7 +113,13 @@ def test_sessions_get_their_project_from_the_sender_and_none_from_the_servers_di
         f"{name}/{name}.jsonl": claude_code_session(name, tmp_path / name, f"About {name}.", "Yes.")
         for name in ("shop", "secret")
     }
+    sessions["secret/secret/tool-results/a.txt"] = "Secret too."
     said = remote("import", saved(tmp_path / "projects", sessions)).stdout
+    parcels.pack(hosted.open_source(tmp_path / "projects"), tmp_path / "sent.zip", lambda *_: None)
+    assert b"secret/" not in (tmp_path / "sent.zip").read_bytes()
+    remote("import", saved(tmp_path / "shop", {"CLAUDE.md": "Use tabs."}) / "CLAUDE.md")
+    rules = there.toolbox.home().read(OWNER, lambda view: view.first(Where(body_contains="Use tabs")))
+    assert rules.label("domain") == "shop-remote"
     assert "1 conversation added" in said and "Left out: 1 session of projects with capture off" in said
     session = claude_code_session("other", tmp_path / "servers", "About more.", "Sure.")
     assert ended(there, send(there, session.encode(), path="in/other.jsonl"))["state"] == "done"

@@ -70,6 +70,17 @@ def stored(brain, column, rest=""):
         return {value for (value,) in connection.execute(f"SELECT {column} FROM vectors {rest}")}
 
 
+def test_a_restore_in_a_running_brain_embeds_what_it_brings_and_drops_the_rest(allergic, tmp_path):
+    """The two brains have as many chunks, with the same ids."""
+    with Brain(tmp_path / "other") as other:
+        other.note("Pets", "The tenant may not keep dogs.")
+        settled(allergic)
+        before = stored(allergic, "digest")
+        allergic.home.restore(other.home.store)
+    caught_up(allergic)
+    assert stored(allergic, "digest") - before and before - stored(allergic, "digest")
+
+
 def test_a_document_is_found_by_meaning_and_its_vectors_are_erased_with_it(allergic):
     note_id = allergic.note("Flat", "Third floor.")
     attach(allergic, note_id, "lease.txt", "The tenant may not keep dogs or cats in the apartment.")
