@@ -6,7 +6,7 @@ where the browser's last form was sent from, and the brain has not changed since
 
 import secrets
 from dataclasses import replace
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 from starlette.requests import Request
 from starlette.responses import Response
@@ -23,9 +23,9 @@ _COOKIE = "brainllm_sent"
 
 def placed(request: Request, visit: Visit) -> Visit:
     place = hash_secret(f"{visit.here} {request.headers.get('referer')}")[:12]
-    last, _, change = request.cookies.get(_COOKIE, "").partition(".")
+    last, change, done, *_ = f"{request.cookies.get(_COOKIE, '')}..".split(".")
     if last.startswith(place) and change == _last_change(visit):
-        return replace(visit, showing=last, is_back=True)
+        return replace(visit, showing=last, back_from=done)
     return replace(visit, showing=place + secrets.token_hex(8))
 
 
@@ -33,9 +33,10 @@ def noting(visit: Visit, response: Response) -> Response:
     """The response to a form, with the showing that it came from."""
     sent = visit.text("once")
     if sent.isascii() and sent.isalnum() and response.status_code < 400:
-        value = f"{sent[:64]}.{_last_change(visit)}"
+        location = response.headers.get("location", "")
+        done = dict(parse_qsl(urlsplit(location).query)).get("done", "")
+        value = f"{sent[:64]}.{_last_change(visit)}.{done}"
         response.set_cookie(_COOKIE, value, KEPT_SECONDS, path=ROOT, httponly=True)
-        location = response.headers.get("location")
         if location and urlsplit(location).path == urlsplit(visit.here).path:
             # A new address, so that the same button on the page that follows acts again.
             response.headers["location"] = amended(location, n=secrets.token_hex(3))

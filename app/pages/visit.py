@@ -74,9 +74,8 @@ class Visit:
     frame: Frame
     here: str  # the page's address; for a form, that of the page that it was on, if it says
     showing: str
-    is_back: bool = (
-        False  # the person came Back to the form that they sent last, and nothing has changed since
-    )
+    # The key of the last form's message, if the person came Back to that form and nothing has changed since.
+    back_from: str = ""
     uploads: ImmutableMultiDict[str, UploadFile] = field(default_factory=ImmutableMultiDict)
     refusal: BrainError | None = None  # when the page is shown again for a form that was refused
     sent: Fields = field(default_factory=Fields)  # that form's fields

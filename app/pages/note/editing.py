@@ -27,14 +27,15 @@ from brain.store.view import not_found
 
 
 def _edit(visit: Visit) -> Response:
-    note_id = visit.path["note"]
+    note_id, is_saved = visit.path["note"], visit.back_from == "saved"
 
     def gather(view: View) -> dict[str, Any]:
         version = visit.number("version")
         opened = (view.log.note_at(note_id, version) if version else None) or view.require(note_id)
         if note := view.get(note_id):
             check_editable(view, note, "body", "replace")
-            if visit.is_back:  # To go on from one's own Save is no conflict.
+            # To go on from one's own Save is no conflict. After a merge, the typed text lacks a part.
+            if is_saved:
                 later = view.log.revisions(During(note_id=note_id), limit=note.version - opened.version)
                 opened = note if all(each.client_id == OWNER.id for each in later) else opened
         return {
@@ -46,7 +47,7 @@ def _edit(visit: Visit) -> Response:
 
     found = visit.home.read(OWNER, gather, tool="page")
     # Back loads a page again and puts the typed text into it, so its address must say which version that came from.
-    if visit.is_browser and not visit.is_back and found["version"] != visit.number("version"):
+    if visit.is_browser and not is_saved and found["version"] != visit.number("version"):
         return redirect(link("notes", note_id, "edit", version=found["version"]))
     return visit.page("edit", **found, note_id=note_id)
 

@@ -69,6 +69,22 @@ def test_back_returns_to_a_draft_which_is_saved_once(owner, open_page, draft):
     assert owner.text(note) == "Mine."
 
 
+@pytest.mark.parametrize("first", ["Preview", "Save"])
+def test_back_keeps_what_another_tab_saved(owner, open_page, first):
+    note = owner.note(title := f"Two tabs, {first}", "One.\n\nTwo.")
+    page = owner.open(open_page(), f"/notes/{note}/edit")
+    owner.post(f"notes/{note}/edit", title=title, body="One.\n\nTwo, there.", version=1)
+    page.get_by_label("Text").fill("One, here.\n\nTwo.")
+    with page.expect_navigation():
+        button(page, first).click()
+    page.go_back()
+    expect(page.get_by_label("Text")).to_have_value("One, here.\n\nTwo.")
+    page.get_by_label("Title").fill(f"{title}, again")
+    with page.expect_navigation():
+        button(page, "Save").click()
+    assert owner.text(note) == "One, here.\n\nTwo, there."
+
+
 @pytest.mark.parametrize(
     ("theirs", "mine", "merged"),
     [
