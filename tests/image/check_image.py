@@ -40,14 +40,15 @@ def image(tmp_path_factory):
 @contextmanager
 def deployed(image, folder, volumes, settings):
     """A new container. Gives a function that runs a command in it, and ends with SIGTERM."""
-    start, inside = image.engine.container(image.entrypoint, volumes, settings)
-    with ServerProcess(folder, command=start, arguments=[]) as server:
+    container = image.engine.container(image.entrypoint, volumes, settings)
+    with ServerProcess(folder, command=container.start, arguments=[]) as server:
         try:
-            yield lambda *command: output(*inside, *command)
+            yield lambda *command: output(*container.inside, *command)
         finally:
-            status = server.stop()
             print(server.log)
-        assert status == 0 and server.events("stopped") and not server.events("fault")
+            output(*container.terminate)
+            status = server.wait()
+        assert status == 0 and server.events("stopped") and not server.events("fault"), server.log
 
 
 class Connector:
@@ -108,7 +109,7 @@ def test_a_deploy_a_redeploy_and_the_loss_of_the_volume(image, tmp_path):
             "BRAINLLM_GIT_SSH_KEY": ssh_key,
         }
         prepare = f"chown {SERVICE_USER} /copies && stat --format=%u /data"
-        assert output(*image.engine.container(["sh", "-c", prepare], volumes, {})[0]) == "0"
+        assert output(*image.engine.container(["sh", "-c", prepare], volumes, {}).start) == "0"
 
         def is_pushed(title):
             return title in output("git", "-C", remote, "log", "--all", "--name-only")

@@ -11,6 +11,7 @@ import subprocess
 import uuid
 from contextlib import ExitStack
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 from platformdirs import user_cache_path
@@ -18,6 +19,14 @@ from platformdirs import user_cache_path
 from tests.support.server import ROOT
 
 IMAGE = "brainllm-check"
+
+
+class Container(NamedTuple):
+    """Commands for the host to run."""
+
+    start: list
+    inside: list  # Followed by a program, runs it beside the first.
+    terminate: list
 
 
 def output(*command):
@@ -51,14 +60,13 @@ class Docker(ExitStack):
         return name
 
     def container(self, program, volumes, settings):
-        """The command that runs `program` in a new container, and the start of one that runs another beside it."""
         name = f"{IMAGE}-{uuid.uuid4().hex}"
         self.callback(output, "docker", "rm", "--force", name)
         # Without nocopy, Docker gives a new volume the owner of the image's folder.
         mounts = [f"--mount=source={volume},target={path},volume-nocopy" for path, volume in volumes.items()]
         options = ["--name", name, "--network=host", *mounts, *_env_flags(settings)]
         start = ["docker", "run", *options, "--entrypoint", program[0], IMAGE, *program[1:]]
-        return start, ["docker", "exec", name]
+        return Container(start, ["docker", "exec", name], ["docker", "kill", "--signal=TERM", name])
 
 
 class Buildah(ExitStack):
@@ -86,7 +94,9 @@ class Buildah(ExitStack):
         name = output(*self._buildah, "from", "--pull-never", IMAGE)
         mounts = [f"--volume={volume}:{path}" for path, volume in volumes.items()]
         inside = [*self._buildah, "run", "--isolation=chroot", *mounts, *_env_flags(settings), name, "--"]
-        return [*inside, *program], inside
+        # buildah answers a SIGTERM of its own with SIGKILL, so the signal goes to the first process directly.
+        start = [*inside, "sh", "-c", 'echo $$ > /first.pid && exec "$@"', "sh", *program]
+        return Container(start, inside, [*inside, "sh", "-c", 'kill "$(cat /first.pid)"'])
 
     def _make_base(self, tag):
         container = output(*self._buildah, "from", "scratch")

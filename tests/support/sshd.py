@@ -35,6 +35,7 @@ def sshd(folder, port, public_key):
         "AuthenticationMethods": "publickey",
         "StrictModes": "no",
         "PidFile": "none",
+        "LogLevel": "ERROR",
     }
     flags = [f"-o{name}={value}" for name, value in options.items()]
     with subprocess.Popen([program, "-D", "-e", "-f", os.devnull, *flags]) as process:
