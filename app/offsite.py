@@ -86,12 +86,11 @@ def restore_if_asked(settings: Settings) -> None:
         return
     require_lasting_storage(settings)
     configure_logs()
-    is_blank = snapshots.is_blank(settings.data_dir / DATABASE_NAME)
-    is_done = settings.restore in workspace_of(settings).ledger().restored
-    if (is_done and (settings.data_dir / DATABASE_NAME).exists()) or (
-        settings.restore == LATEST and not is_blank
-    ):
+    spent = LATEST, *workspace_of(settings).ledger().restored
+    if settings.restore in spent and not snapshots.is_blank(settings.data_dir / DATABASE_NAME):
         log("not_restored", hint="There is a brain here. Remove BRAINLLM_RESTORE and the secret key.")
         return
     done = restore_copy(settings, settings.backup_url, settings.restore, settings.backup_secret_key)
     log("restored", hint=f"{done.copy.id}. Now remove BRAINLLM_RESTORE and the secret key.")
+    if done.later:
+        log("other_backups", hint=f"That is not this brain's latest copy, which is {done.later.id}.")

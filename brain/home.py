@@ -10,6 +10,7 @@ from typing import Literal, Protocol, TypeVar
 from brain import backups
 from brain.backups.keeper import Keeper
 from brain.backups.local import set_aside_path
+from brain.backups.offsite.workspace import forget_if_lost
 from brain.caller import OWNER, SYSTEM, Caller
 from brain.clock import Clock
 from brain.config import read_ageing
@@ -52,6 +53,7 @@ Purpose = Literal["usual", "orient", "build"]
 
 
 def open_store(data_dir: Path, clock: Clock) -> Store:
+    forget_if_lost(data_dir / DATABASE_NAME)
     return Store(
         data_dir / DATABASE_NAME,
         clock,

@@ -151,4 +151,6 @@ def _restore_copy(
         typer.echo(f"Wrote {each}.{unused}")
     for each in done.kept:
         typer.echo(f"Left {each} as it is.")
+    if done.later:
+        typer.echo(f"This brain has a later copy: {done.later.id}.")
     return done.copy.id, done.replaced

@@ -23,9 +23,14 @@ _FAILURE = "backup_failure"  # state: why the last one failed
 _STALE_SECONDS = 2 * 24 * 3600
 
 
+def _past(backups: list[local.Backup], clock: Clock) -> list[local.Backup]:
+    """One that was made while the clock was ahead would pass for the last, however old it is."""
+    return [each for each in backups if each.at < clock.seconds() + 60]
+
+
 def is_due(database: Path, clock: Clock) -> bool:
     """Whether the brain has changed since its last automatic backup, and that is not from today."""
-    last = next(iter(local.automatic(database.parent)), None)
+    last = next(iter(_past(local.automatic(database.parent), clock)), None)
     if last and clock.day(int(last.at * 1000)) == clock.now().date().isoformat():
         return False
     return database.exists() and (last is None or snapshots.mark_of(last.path) != snapshots.mark_of(database))
@@ -72,7 +77,7 @@ class Keeper:
 
     def status(self) -> Status:
         files = local.listed(self._data_dir)
-        last = next((each for each in files if snapshots.mark_of(each.path)), None)
+        last = next((each for each in _past(files, self._clock) if snapshots.mark_of(each.path)), None)
         saved = snapshots.mark_of(last.path) if last else None
         since = snapshots.unsaved_since(self._store.database, saved, last.at if last else 0)
         is_stale = since is not None and self._clock.seconds() - since > _STALE_SECONDS

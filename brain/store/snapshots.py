@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from brain.errors import BrainError, Unavailable
 from brain.files import replacing
-from brain.sqlite import DAMAGE, connect, primary_code
+from brain.sqlite import DAMAGE, connect, primary_code, schema_version
 from brain.store import migrations
 from brain.store.database import Database
 
@@ -60,7 +60,7 @@ def is_blank(file: Path) -> bool:
         UNION ALL SELECT 1 FROM conversations LIMIT 1"""
     try:
         with closing(connect(file, "ro")) as connection:
-            return connection.execute(query).fetchone() is None
+            return not schema_version(connection) or connection.execute(query).fetchone() is None
     except sqlite3.Error:
         return not file.exists()
 

@@ -288,6 +288,20 @@ def test_secrets_are_stored_only_as_hashes_and_never_logged(site, caplog):
         assert secret not in caplog.text
 
 
+@pytest.mark.parametrize("end", ["revoked", "expired"])
+def test_being_newer_than_the_store_does_not_revive_an_ended_connection(site, end):
+    first = site.connect()
+    backup = site.store.read_bytes()
+    site.clock.now += 10
+    newer = renewed(site, first)
+    site.store.write_bytes(backup)
+    if end == "revoked":
+        site.server.roster.revoke(site.caller(first).id.partition(":")[2])
+    else:
+        site.clock.now += 91 * 24 * 3600
+    assert error_of(site.refresh(newer)) == INVALID_GRANT
+
+
 def test_a_token_issued_after_the_backup_works_once_it_is_restored_and_reuse_is_still_caught(site):
     first = site.connect()
     backup, line = site.store.read_bytes(), [first]

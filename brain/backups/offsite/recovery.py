@@ -21,6 +21,7 @@ _EXPANSION = 4  # a guess at how far a copy unpacks, to choose a disk for the wo
 @dataclass(frozen=True)
 class Recovered:
     copy: Copy
+    later: Copy | None  # the same brain's last, if that is another
     replaced: Path | None  # where the brain that was here is kept
     written: list[Path]  # the other files
     kept: list[Path]  # those that stayed as they were
@@ -60,7 +61,8 @@ def recover(workspace: Workspace, place: Place, wanted: str, secrets: str, now: 
             f"The copy could not be written to {workspace.data_dir} ({error.strerror or error}).",
             "Check that folder's permissions and free space, and restore again.",
         ) from error
-    return Recovered(copy, replaced, written, kept)
+    last = [each for each in there if copies.brain_of(each.series) == brain][-1]
+    return Recovered(copy, None if last == copy else last, replaced, written, kept)
 
 
 def _fetch(workspace: Workspace, place: Place, copy: Copy, secrets: str, folder: Path) -> list[str]:
@@ -75,9 +77,7 @@ def _fetch(workspace: Workspace, place: Place, copy: Copy, secrets: str, folder:
 
 
 def _put(source: Path, file: Path, now: datetime) -> Path:
-    if (
-        file.name == ".env"
-    ):  # on a machine that only tries a restore, it would point at the real vault and bucket
+    if file.name == ".env":  # where a restore is only tried, it would point at the real vault and bucket
         file = file.with_name(".env.restored")
     file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     for each in (Path(f"{file}-journal"), file):

@@ -126,11 +126,8 @@ class Sender:
 
     def _check(self, ledger: Ledger, now: float) -> Copy | None:
         if ledger.is_uploading:
-            ledger.is_uploading, ledger.broken_uploads, ledger.broken_at = (
-                False,
-                ledger.broken_uploads + 1,
-                now,
-            )
+            ledger.is_uploading, ledger.broken_at = False, now
+            ledger.broken_uploads += 1
         seen = self._seen(now)
         sent = self._compare(ledger, now) if ledger.failure or not seen or seen != ledger.seen else None
         ledger.checked_at, ledger.seen = now, seen
@@ -188,11 +185,15 @@ class Sender:
         by_name = {each.name: each for each in ours}
         last = by_name.get(ledger.last)
         full = by_name.get(last.full.name) if last else None
+        if last and full and sum(each.size for each in {last, full}) != ledger.size:
+            full = None  # cut short or overwritten since
         if full and digest == ledger.digest:
             return None
-        changed = self._differences(scans, full, ours, now) if full else {}
 
-        ledger.not_before = max(int(now), ledger.not_before + 1)
+        # Names that are ahead of the clock still move with it, or days would never end and nothing would expire.
+        step = max(1, min(now - (ledger.sent_at or now), self._target.window))
+        ledger.not_before = int(now if now >= ledger.not_before + 1 else ledger.not_before + step)
+        changed = self._differences(scans, full, ours, ledger.not_before) if full else {}
         stamp = copies.stamp(ledger.not_before)
         ledger.series = ledger.series or f"{ledger.brain}-{stamp}"
         packed, sealed = folder.with_name("packed"), folder.with_name("sealed")
@@ -206,6 +207,7 @@ class Sender:
             databases = {name: each.blocks for name, each in scans.items() if name.endswith(".db")}
             self._workspace.save_blocks(copy.name, databases)
         ledger.last, ledger.digest, ledger.sent_at = copy.name, digest, now
+        ledger.size = copy.size + (full.size if full and copy.since else 0)
         self._report("backup_sent", f"{copy.name}, {copy.size} bytes")
         return copy
 

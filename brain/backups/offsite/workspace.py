@@ -7,7 +7,7 @@ import secrets
 import shutil
 import tempfile
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
@@ -18,6 +18,7 @@ from brain.errors import Unavailable
 from brain.files import write_whole
 
 FOLDER = "offsite"
+_LEDGER = "ledger.json"
 
 
 @dataclass
@@ -28,9 +29,10 @@ class Ledger:
     series: str = ""
     not_before: float = 0  # keeps the names in order, whatever the clock does
     restored: list[str] = field(default_factory=list)  # what each restore here was asked for
-    target: str = ""  # a digest of the place and the key, to which the next three belong
+    target: str = ""  # a digest of the place and the key, to which the rest belongs
     last: str = ""  # the last object sent
     digest: str = ""  # of the files in it
+    size: int = 0  # with its full copy's
     sent_at: float | None = None
     mark: list[int] = field(default_factory=list)  # where the brain stood at the last check
     checked_at: float = 0
@@ -40,6 +42,13 @@ class Ledger:
     is_uploading: bool = False  # in parts, which a bucket keeps if the upload is cut short
     broken_uploads: int = 0
     broken_at: float = 0
+
+
+def forget_if_lost(database: Path) -> None:
+    """Before a brain is opened. A new one that went on with a lost one's series would pass for its latest state."""
+    with suppress(OSError):  # opening the brain explains it
+        if not database.exists():
+            (database.parent / FOLDER / _LEDGER).unlink()
 
 
 @dataclass(frozen=True)
@@ -53,12 +62,12 @@ class Workspace:
 
     def ledger(self) -> Ledger:
         try:
-            return Ledger(**json.loads((self.folder / "ledger.json").read_bytes()))
+            return Ledger(**json.loads((self.folder / _LEDGER).read_bytes()))
         except (FileNotFoundError, NotADirectoryError, ValueError, TypeError):
             return Ledger()
 
     def save(self, ledger: Ledger) -> None:
-        write_whole(self.folder / "ledger.json", json.dumps(asdict(ledger)).encode())
+        write_whole(self.folder / _LEDGER, json.dumps(asdict(ledger)).encode())
 
     def blocks(self, full: str) -> dict[str, bytes]:
         """The digests of that full copy's blocks, for each database. Empty if they are not at hand."""

@@ -6,13 +6,14 @@ import re
 import shutil
 import sqlite3
 import subprocess
+import sys
 import tempfile
 from contextlib import closing
 from types import SimpleNamespace
 
 import pytest
 
-from app.offsite import restore_copy, workspace_of
+from app.offsite import restore_copy, restore_if_asked, workspace_of
 from app.settings import Settings, SettingsError, read_settings
 from brain.backups.offsite import archive, copies, places
 from brain.backups.offsite.keys import new_pair
@@ -22,7 +23,7 @@ from brain.errors import BrainError
 from brain.vault.mirror import Vault, VaultSettings
 from tests.support import needs
 from tests.support.brain import Brain, titles
-from tests.support.server import ROOT, run_command
+from tests.support.server import ROOT, environment, run_command
 from tests.support.vault import TEA, git
 
 
@@ -170,6 +171,83 @@ def test_a_restored_brain_takes_over_unless_the_first_is_still_sending(brain, aw
         away.restore(tmp_path / "fourth")
 
 
+def test_a_brain_that_replaces_a_lost_file_does_not_pass_for_the_lost_one(brain, away, pair, tmp_path):
+    away.send()
+    away.restore(data := tmp_path / "second")
+    with Brain(data) as second:
+        second.note("Coffee")
+        good = sending(second, away.folder, pair.public).send()
+    (data / "brain.db").unlink()
+    with Brain(data) as empty:
+        sender = sending(empty, away.folder, pair.public)
+        assert sender.send() is None and "BRAINLLM_RESTORE" in empty.health()["flags"][-1]
+        empty.note("Cocoa")
+        sender.send()
+    assert away.restore(data, good.series[:8]).copy == good
+
+
+def test_a_restore_at_start_that_is_killed_is_done_again(brain, away, pair, tmp_path):
+    away.send()
+    asked = {
+        "BRAINLLM_BACKUP_URL": str(away.folder),
+        "BRAINLLM_BACKUP_KEY": pair.public,
+        "BRAINLLM_RESTORE": "latest",
+        "BRAINLLM_BACKUP_SECRET_KEY": pair.secret,
+    }
+    dying = """
+import functools, os, sqlite3, brainllm
+class Dying(sqlite3.Connection):
+    def backup(self, target):
+        super().backup(target, pages=5, progress=lambda *_: os._exit(9))
+sqlite3.connect = functools.partial(sqlite3.connect, factory=Dying)
+brainllm.main()"""
+    given = environment(data := tmp_path / "new", **asked)
+
+    def while_copying():
+        assert subprocess.run([sys.executable, "-c", dying, "serve"], cwd=ROOT, env=given).returncode == 9
+
+    # After the first, only the brain's file is lost, so the value has acted before.
+    for kill in (while_copying, while_copying, (data / "brain.db").touch):
+        kill()
+        restore_if_asked(read_settings(environ=given))
+        assert dump(data) == dump(brain.data_dir)
+        (data / "brain.db").unlink()
+
+
+def test_a_restore_names_a_later_copy_that_it_passed_over(brain, away, tmp_path):
+    first = away.send()
+    brain.note("Coffee")
+    later = away.send()
+    assert away.restore(tmp_path / "old", first.id).later == later
+    assert away.restore(tmp_path / "new").later is None
+
+
+def test_copies_stay_small_and_are_pruned_after_the_clock_was_years_ahead(brain, away, tmp_path):
+    away.send()
+    brain.advance(days=1500)
+    brain.note("Coffee")
+    away.send()
+    brain.advance(days=-1500)
+    sent = []
+    for number in range(120):
+        brain.advance(minutes=15)
+        (brain.data_dir / "trilium.token").write_text(str(number), encoding="utf-8")
+        sent.append(away.send())
+    assert sum(not each.since for each in sent) < 20 and sent[1] not in away.there()
+    assert away.restore(tmp_path / "new").copy == sent[-1]
+
+
+@pytest.mark.parametrize("which", [0, 1])
+def test_a_copy_that_was_cut_short_afterwards_is_replaced(brain, away, tmp_path, which):
+    away.send()
+    brain.note("Coffee")
+    away.send()
+    os.truncate(away.folder / away.there()[which].name, 100)
+    away.send()
+    away.restore(tmp_path / "new")
+    assert dump(tmp_path / "new") == dump(brain.data_dir)
+
+
 def test_the_other_files_come_back_but_going_back_in_time_keeps_todays(brain, away, tmp_path):
     for name in ("credentials.json", "brainllm.json", ".env", "trilium.token"):
         (brain.data_dir / name).write_text("{}", encoding="utf-8")
@@ -230,7 +308,8 @@ def test_the_manuals_recipe_recovers_a_brain_with_standard_tools(brain, away, pa
     shutil.copy(away.folder / changes.name, new / "since.tar.gz.age")
     manual = (ROOT / "docs/backups.md").read_text(encoding="utf-8")
     recipe = re.search(r"```sh\n(age -d.*?)```", manual, re.DOTALL)[1]
-    subprocess.run([needs.program("sh"), "-ec", recipe], cwd=new, check=True, capture_output=True)
+    done = subprocess.run([needs.program("sh"), "-ec", recipe], cwd=new, check=True, capture_output=True)
+    assert b"tar:" not in done.stderr
     assert changes.since and dump(new) == dump(brain.data_dir)
     with Brain(new) as recovered:
         assert titles(recovered, "coffee") == ["Coffee"] and recovered.home.disagreements() == []

@@ -118,6 +118,20 @@ def test_only_changes_that_no_backup_holds_grow_stale(brain):
     assert brain.health()["flags"] == []
 
 
+def test_a_backup_made_while_the_clock_was_years_ahead_is_not_the_last_for_ever(brain):
+    keeper = brain.home.backups
+    brain.advance(days=1500)
+    keeper.make_if_due()
+    brain.advance(days=-1500)
+    brain.note("Tea")
+    keeper.make_if_due()
+    brain.note("Coffee")
+    keeper.make_if_due()
+    assert titles(brain.data_dir / "backups/brainllm-mon.db") == {"Tea"}
+    brain.advance(days=3)
+    assert brain.health()["flags"][0].startswith("No backup holds")
+
+
 def test_days_weeks_and_months_are_kept_and_named_ones_for_good(brain):
     brain.backup(name="brainllm-2026-03-02")
     for days in (*[15] * 14, *[1] * 22):
