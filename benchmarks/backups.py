@@ -1,8 +1,6 @@
 """Sends copies of a large brain to an S3 server on loopback, and times writes in the same process meanwhile.
 
-    python -m benchmarks.backups
-
-Needs an rclone that has `serve s3`.
+python -m benchmarks.backups
 """
 
 import tempfile
@@ -41,7 +39,7 @@ def timed(job: Callable[[], int]) -> report.Figures:
 def measure(scratch: Path) -> dict[str, report.Figures]:
     notes, (public, secret) = corpus.Zipf().notes(), new_pair()
     servers.fill(scratch / "data", islice(notes, _NOTES))
-    with served_bucket(scratch / "s3") as bucket:
+    with served_bucket() as bucket:
         given = bucket.access | {"BRAINLLM_BACKUP_URL": bucket.url, "BRAINLLM_BACKUP_KEY": public}
         settings = read_settings(environ=servers.our_settings(scratch / "data") | given)
         empty = read_settings(environ=servers.our_settings(scratch / "empty") | given)
@@ -57,7 +55,8 @@ def measure(scratch: Path) -> dict[str, report.Figures]:
 
             def restore() -> int:
                 restore_copy(empty, bucket.url, "latest", secret)
-                return sum(each.stat().st_size for each in (bucket.objects()[0], bucket.objects()[-1]))
+                sizes = bucket.place.sizes()
+                return sizes[min(sizes)] + sizes[max(sizes)]
 
             def writes(goes_on: Callable[[], bool]) -> Iterator[float]:
                 while goes_on():
@@ -77,8 +76,8 @@ def measure(scratch: Path) -> dict[str, report.Figures]:
             for _ in range(_ROUNDS):
                 until = time.monotonic() + 5
                 idle += writes(lambda: time.monotonic() < until)  # noqa: B023
-                for each in bucket.objects():
-                    each.unlink()  # so that the next copy is a full one
+                for each in bucket.place.sizes():
+                    bucket.place.delete(each)  # so that the next copy is a full one
                 sending = background.submit(send)
                 busy += writes(lambda: not sending.done())  # noqa: B023
                 sending.result()

@@ -1,16 +1,19 @@
-"""A real S3 server on loopback, `rclone serve s3`, behind a relay that can stall an upload or drop out."""
+"""moto's S3 server on loopback, checking signatures and rights, behind a relay that can stall an upload or drop out."""
 
+import json
 import os
 import socket
 import socketserver
 import subprocess
+import sys
 import threading
 from contextlib import contextmanager, suppress
+from xml.etree import ElementTree
 
-from tests.support import needs
+import httpx
+
+from brain.backups.offsite import places
 from tests.support.server import free_port, wait_until
-
-KEY_ID, SECRET = "AKIATESTONLY", "not-a-real-secret-0123456789"
 
 
 class Relay(socketserver.ThreadingTCPServer):
@@ -48,17 +51,15 @@ class _Pipe(socketserver.BaseRequestHandler):
 class Bucket:
     url = "s3://memory/brain"
 
-    def __init__(self, folder, relay):
-        self.folder = folder  # where the server keeps the objects under `url`
+    def __init__(self, relay, key_id, secret):
         self.relay = relay
         self.access = {
             "AWS_ENDPOINT_URL": f"http://127.0.0.1:{relay.server_address[1]}",
-            "AWS_ACCESS_KEY_ID": KEY_ID,
-            "AWS_SECRET_ACCESS_KEY": SECRET,
+            "AWS_ACCESS_KEY_ID": key_id,
+            "AWS_SECRET_ACCESS_KEY": secret,
         }
-
-    def objects(self):
-        return sorted(self.folder.glob("*/*.age"))
+        # Past the relay.
+        self.place = places.Bucket("memory", "brain", f"http://127.0.0.1:{relay.port}", None, key_id, secret)
 
 
 def _listens(port):
@@ -66,23 +67,37 @@ def _listens(port):
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
+def _set_up(http):
+    """Makes the bucket, and a key with the rights that the manual asks for. Only these four go unsigned."""
+
+    def iam(**form):
+        scope = {"Authorization": "AWS4-HMAC-SHA256 Credential=none/20260101/us-east-1/iam/aws4_request"}
+        return http.post("/", data=form | {"UserName": "brain"}, headers=scope).raise_for_status().text
+
+    rights = ["s3:ListBucket", "s3:GetObject", "s3:PutObject", "s3:DeleteObject"]
+    policy = {"Version": "2012-10-17", "Statement": [{"Effect": "Allow", "Action": rights, "Resource": "*"}]}
+    http.put("/memory").raise_for_status()
+    iam(Action="CreateUser")
+    iam(Action="PutUserPolicy", PolicyName="copies", PolicyDocument=json.dumps(policy))
+    key = ElementTree.fromstring(iam(Action="CreateAccessKey"))
+    return key.findtext(".//{*}AccessKeyId"), key.findtext(".//{*}SecretAccessKey")
+
+
 @contextmanager
-def served_bucket(root):
-    rclone, port = needs.program("rclone"), free_port()
-    if (
-        " s3 "
-        not in subprocess.run([rclone, "serve", "--help"], capture_output=True, encoding="utf-8").stdout
-    ):
-        needs.missing("needs an rclone that has `serve s3`")
-    (root / "memory").mkdir(parents=True)
-    command = [rclone, "serve", "s3", root, f"--addr=127.0.0.1:{port}", f"--auth-key={KEY_ID},{SECRET}"]
-    command += [f"--config={os.devnull}", "--dir-cache-time=0s", "--quiet"]
-    with subprocess.Popen(command, stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+def served_bucket():
+    port = free_port()
+    command = [sys.executable, "-m", "moto.server", "--host=127.0.0.1", f"--port={port}"]
+    given = os.environ | {"INITIAL_NO_AUTH_ACTION_COUNT": "4", "AWS_EC2_METADATA_DISABLED": "true"}
+    with subprocess.Popen(
+        command, env=given, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    ) as process:
         try:
             wait_until(lambda: _listens(port), "the S3 server")
+            with httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=120, trust_env=False) as http:
+                key = _set_up(http)
             with Relay(port) as relay:
                 threading.Thread(target=relay.serve_forever, args=(0.05,), daemon=True).start()
-                yield Bucket(root / "memory" / "brain", relay)
+                yield Bucket(relay, *key)
                 relay.shutdown()
         finally:
             process.kill()

@@ -52,7 +52,9 @@ class Folder:
             return {
                 f"{series.name}/{each.name}": each.stat().st_size
                 for series in self.path.iterdir()
-                for each in series.glob("*.age")
+                if series.match("????????-*Z")
+                for each in series.iterdir()  # `glob` would pass over one that may not be read
+                if each.suffix == ".age"
             }
 
     def put(self, name: str, file: Path) -> None:

@@ -13,6 +13,6 @@ def pair():
 
 
 @pytest.fixture
-def bucket(tmp_path):
-    with served_bucket(tmp_path / "s3") as served:
+def bucket():
+    with served_bucket() as served:
         yield served

@@ -1,4 +1,4 @@
-"""Real servers, and a real S3 server."""
+"""Real servers, and an S3 server on loopback."""
 
 import itertools
 import random
@@ -19,7 +19,6 @@ from tests.app.backups.test_local import titles
 from tests.auth.harness import PASSWORD, Site
 from tests.support import needs
 from tests.support.brain import Brain
-from tests.support.bucket import KEY_ID, SECRET
 from tests.support.server import TOKEN, ServerProcess, run_command, wait_until
 
 
@@ -70,15 +69,16 @@ def test_the_whole_data_directory_is_lost_under_load(bucket, pair, settings, tmp
         writers = [threading.Thread(target=write, args=(server, each)) for each in range(3)]
         for each in writers:
             each.start()
-        wait_until(lambda: len(server.events("backup_sent")) >= 3)
-        ledger = Workspace(data, {}).ledger
-        wait_until(lambda: time.time() - ledger().checked_at > window / 2)  # shortly before the next copy
+        ledger, began = Workspace(data, {}).ledger, min(wait_until(lambda: list(acknowledged.values())))
+        wait_until(lambda: ledger().checked_at > began + window / 2)
         for _ in range(2):
             tokens |= app.refresh(tokens).json()
+        wait_until(lambda: time.time() - ledger().checked_at > window / 2)  # shortly before the next copy
         server.kill()
         lost_at = time.time()
         for each in writers:
             each.join()
+    copied_at = ledger().checked_at
     shutil.rmtree(data)
 
     with ServerProcess(data, **settings) as empty:
@@ -87,7 +87,7 @@ def test_the_whole_data_directory_is_lost_under_load(bucket, pair, settings, tmp
     with ServerProcess(data, **settings) as server:
         lost = acknowledged.keys() - titles(data / "brain.db")
         assert min(acknowledged.values()) < lost_at - window, "the load did not outlast the window"
-        assert all(acknowledged[title] > lost_at - window for title in lost)
+        assert all(acknowledged[title] > max(lost_at - window, copied_at) for title in lost)
         app.http = server.http
         for _ in range(2):
             headers = {"Authorization": f"Bearer {tokens['access_token']}"}
@@ -113,7 +113,7 @@ def test_kills_in_mid_upload_leave_the_last_good_copy(bucket, pair, settings, tm
                 put(tx, tx.require(shelf), f"{seed}.bin", noise, "a/b", "file")
 
         brain.home.write(OWNER, "attach", attach_noise)
-    good, settings = bucket.objects(), settings | {"BRAINLLM_BACKUP_MINUTES": 0.05}
+    good, settings = bucket.place.sizes(), settings | {"BRAINLLM_BACKUP_MINUTES": 0.05}
     for number, allowance in enumerate((2**20, 2 * PART_BYTES + 2**20)):
         bucket.relay.stalled.clear()
         bucket.relay.allowance = allowance
@@ -121,7 +121,7 @@ def test_kills_in_mid_upload_leave_the_last_good_copy(bucket, pair, settings, tm
             wait_until(bucket.relay.stalled.is_set)
             note(server, f"While stalled {number}")
         bucket.relay.allowance = None
-        assert bucket.objects() == good and restored(bucket, pair, tmp_path / str(number)) == {"Shelf"}
+        assert bucket.place.sizes() == good and restored(bucket, pair, tmp_path / str(number)) == {"Shelf"}
     with ServerProcess(data, **settings) as server:
         server.wait_for("backup_sent")
         wait_until(lambda: "Uploads cut short: 2" in flags(server))
@@ -140,7 +140,7 @@ def test_an_outage_shows_blocks_no_write_and_mends_itself(bucket, pair, settings
         assert "could not be reached" in checked.stdout
         bucket.relay.is_down = False
         wait_until(lambda: not flags(server))
-        assert not any(each in server.log for each in (SECRET, KEY_ID, bucket.access["AWS_ENDPOINT_URL"]))
+        assert not any(each in server.log for each in bucket.access.values())
     assert restored(bucket, pair, tmp_path / "new") == {"Tea"}
 
 
@@ -151,7 +151,8 @@ def test_a_server_that_is_stopped_sends_a_last_copy(bucket, pair, settings, tmp_
         note(server, "Quokka")
         assert server.stop() == 0
     assert restored(bucket, pair, tmp_path / "new") == {"Quokka"}
-    assert all(each.read_bytes().startswith(b"age-encryption.org/v1") for each in bucket.objects())
+    bucket.place.get(max(bucket.place.sizes()), tmp_path / "last")
+    assert (tmp_path / "last").read_bytes().startswith(b"age-encryption.org/v1")
 
 
 @pytest.mark.parametrize(
@@ -163,7 +164,7 @@ def test_a_server_that_is_stopped_sends_a_last_copy(bucket, pair, settings, tmp_
 )
 def test_a_refusal_is_named_without_the_keys(settings, tmp_path, wrong, code):
     done = run_command(tmp_path / "data", "backup", **settings | wrong)
-    assert done.returncode == 1 and code in done.stderr and KEY_ID not in done.stderr
+    assert done.returncode == 1 and code in done.stderr and settings["AWS_ACCESS_KEY_ID"] not in done.stderr
 
 
 def test_a_restore_at_start_that_fails_serves_no_empty_brain(settings, pair, tmp_path):

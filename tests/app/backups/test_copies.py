@@ -248,6 +248,13 @@ def test_a_copy_that_was_cut_short_afterwards_is_replaced(brain, away, tmp_path,
     assert dump(tmp_path / "new") == dump(brain.data_dir)
 
 
+def test_a_series_that_cannot_be_read_is_not_passed_over(away, tmp_path):
+    series = away.send().series
+    (away.folder / series.replace("2026", "2027")).touch()  # root, who may run the tests, can read any folder
+    with pytest.raises(BrainError, match="cannot be used"):
+        away.restore(tmp_path / "new")
+
+
 def test_the_other_files_come_back_but_going_back_in_time_keeps_todays(brain, away, tmp_path):
     for name in ("credentials.json", "brainllm.json", ".env", "trilium.token"):
         (brain.data_dir / name).write_text("{}", encoding="utf-8")
