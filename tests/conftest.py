@@ -1,8 +1,10 @@
 import os
 
 import pytest
+import structlog
 from hypothesis.internal.conjecture import providers
 
+from app import logs
 from tests.support.brain import Brain
 from tests.support.trilium import chosen
 
@@ -12,6 +14,14 @@ os.environ["BRAINLLM_EMBEDDING_MODEL"] = "off"
 # Hypothesis draws on the literals of whichever modules are loaded, so a seeded test's examples would change with the
 # tests that ran before it.
 providers.HypothesisProvider._local_constants = providers.Constants()
+
+
+@pytest.fixture(autouse=True)
+def logs_as_found():
+    """A command that runs in this process points the log at a stream that closes with its test."""
+    yield
+    structlog.reset_defaults()
+    logs._logger = structlog.get_logger()
 
 
 @pytest.fixture

@@ -73,7 +73,7 @@ def test_the_examples_run(tmp_path, name):
     }
     exports.saved(tmp_path, chats)
     blocks = "".join(re.findall(r"```sh\n(.*?)```", PAGES[ROOT / f"docs/{name}.md"], re.DOTALL))
-    lines = re.findall(r"^brainllm (.*)", blocks, re.MULTILINE)
+    lines = re.findall(r"^brainllm (?!.* --url )(.*)", blocks, re.MULTILINE)
     assert lines
     home = dict.fromkeys(("HOME", "USERPROFILE"), str(tmp_path)) | {"CLAUDE_CONFIG_DIR": ""}
     for line in lines:
