@@ -1,4 +1,4 @@
-"""Writes NAME.zip: a small data directory and its export, with what any later release must find in them."""
+"""Writes NAME.zip: a small data directory, its export and its copies, with what any later release must find in them."""
 
 import json
 import shutil
@@ -6,8 +6,11 @@ import sys
 import tempfile
 from pathlib import Path
 
+from app.offsite import sender_of
+from app.settings import Settings
 from auth.credentials import create_credentials, read_credentials
 from auth.principal import Rights
+from brain.backups.offsite.keys import new_pair
 from brain.caller import SYSTEM
 from brain.store import EVERYTHING
 from brain.vault.export import export
@@ -69,6 +72,10 @@ def main(name):
         with Brain(data) as brain:
             expected = {"tea": live_in(brain), "notes": notes_of(brain), "said": said(brain.home)}
             export(brain.home, Path(folder, "export"), lambda *_: None)
+        public, expected["key"] = new_pair()
+        Path(folder, "copies").mkdir()
+        sender = sender_of(Settings(data_dir=data), str(Path(folder, "copies")), public, serving=False)
+        sender.send()
         create_credentials(data)
         (data / ".env").write_text("BRAINLLM_TZ=Europe/Berlin\nBRAINLLM_MODE=lean\n", encoding="utf-8")
         site = Site(data).start()
@@ -80,6 +87,7 @@ def main(name):
             "lean": site.server.roster.create_token("phone", Rights(mode="lean", research=True)),
             "bearer": read_credentials(data).token,
         }
+        assert sender.send().since, "The second copy should be a differential."
         Path(folder, "expected.json").write_text(json.dumps(expected, indent=1), encoding="utf-8")
         shutil.make_archive(str(target), "zip", folder)
 

@@ -105,3 +105,13 @@ def test_a_released_export_restores(expected, tmp_path):
     assert run_command(tmp_path / "new", "import", str(tmp_path / "export")).returncode == 0
     with Brain(tmp_path / "new") as brain:
         assert (notes_of(brain), said(brain.home)) == (expected["notes"], expected.get("said", {}))
+
+
+@pytest.mark.parametrize("expected", RELEASES[5:], ids=lambda path: path.stem, indirect=True)
+def test_a_released_copy_restores(expected, tmp_path):
+    copies, key = str(tmp_path / "copies"), expected["key"]
+    done = run_command(tmp_path / "new", "restore", copies, BRAINLLM_BACKUP_SECRET_KEY=key)
+    assert done.returncode == 0, done.stderr
+    with Brain(tmp_path / "new") as brain:
+        assert (notes_of(brain), said(brain.home)) == (expected["notes"], expected["said"])
+    assert Site(tmp_path / "new").start().caller(expected["oauth"]).rights.access == "write"
