@@ -24,6 +24,7 @@ from brain.policy.core import layout
 from brain.policy.history.erase import erase
 from brain.policy.session import daily_log
 from brain.policy.upkeep import traits
+from brain.policy.write import uploads
 from brain.search import Meaning, Models, Provenance, SearchIndex
 from brain.search.conversations.index import MessageIndex
 from brain.search.documents.index import DocumentIndex
@@ -192,15 +193,21 @@ class Home:
     def restore(self, backup: Store) -> Path:
         """While the brain is in use. It may change `backup`. Returns where the replaced brain is kept."""
         self.check_backup(backup)
+        with backup.transaction(SYSTEM, "restore") as tx:
+            uploads.end_links(tx)  # they may have been spent since
         kept = set_aside_path(self.data_dir, self.clock.now())
         with ExitStack() as stack:
             for follower in self.followers:
                 stack.enter_context(follower.restoring(backup))
             self._swap(backup, kept)
-        self._prepare()
-        self.meaning.purge()  # which also has the embedder look at everything again
         self._eraser.wake()
         self.retention.wake()
+        try:
+            self._prepare()
+            self.meaning.purge()  # which also has the embedder look at everything again
+        except Unavailable as error:
+            detail = f"The backup is restored, and the brain that it replaced is kept as {kept.stem}."
+            raise Unavailable(error.code, f"{detail} Then: {error.detail}", "Restart the server.") from error
         return kept
 
     def _swap(self, backup: Store, kept: Path) -> None:

@@ -74,7 +74,7 @@ class Application:
         routes = [
             *self._mcp_routes(),
             *api,
-            *Transfers(self.jobs).routes(self._private),
+            *Transfers(self.jobs, self._gatekeeper).routes(self._private),
             metrics.route(self._private),
             *self._oauth_routes(toolbox),
             *pages.page_routes(site),

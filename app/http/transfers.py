@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import asdict, is_dataclass
+from functools import partial
 from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, ValidationError
@@ -12,15 +13,18 @@ from starlette.routing import Route, request_response
 from starlette.types import ASGIApp
 
 from app.forms.bodies import UnreadableBody, read_body
-from app.http.authentication import caller_of
+from app.http.authentication import ANONYMOUS, caller_of
 from app.http.refusal import refusal
 from app.statuses import status_of
 from app.transfers import parcels, work
 from app.transfers.hosted import PART_BYTES
 from app.transfers.importing import Choices
 from app.transfers.jobs import Job, Jobs, explained
+from auth.errors import AuthError
+from auth.gatekeeper import Gatekeeper
 from brain import backups
-from brain.errors import BrainError
+from brain.caller import Caller, Grant
+from brain.errors import BrainError, Unavailable
 
 _HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
 
@@ -36,8 +40,9 @@ class _Backup(BaseModel, extra="forbid"):
 
 
 class Transfers:
-    def __init__(self, jobs: Jobs) -> None:
+    def __init__(self, jobs: Jobs, gatekeeper: Gatekeeper | None) -> None:
         self._jobs = jobs
+        self._gatekeeper = gatekeeper
 
     def routes(self, private: Callable[[ASGIApp], ASGIApp]) -> list[Route]:
         table = (
@@ -70,8 +75,19 @@ class Transfers:
         work.admit(self._jobs, asked.size)
         job = self._jobs.begin("import", caller_of(request.scope), asked.origin.path.rpartition("/")[2])
         job.asked = work.Import(asked.origin, asked.choices, asked.size)
+        job.check = partial(self._require_rights, job.caller)
         job.file.touch(mode=0o600)
         return job
+
+    def _require_rights(self, caller: Caller) -> None:
+        """An import may write for an hour, and revoking its credential must end that."""
+        try:
+            found = self._gatekeeper.find(caller.id) if self._gatekeeper else ANONYMOUS
+        except AuthError as error:
+            raise Unavailable("unavailable", error.detail, error.hint) from error
+        if not (found and found.credential == caller.credential and _may_transfer(found.rights)):
+            detail = "The credential that began this import was revoked or limited."
+            raise BrainError("forbidden", detail, "What had come in stays, and can be undone.")
 
     def _export(self, request: Request, _body: bytes) -> Job:
         return work.start_export(self._jobs, caller_of(request.scope))
@@ -117,10 +133,13 @@ class Transfers:
         return FileResponse(file, headers=_HEADERS, media_type="application/octet-stream")
 
 
+def _may_transfer(grant: Grant) -> bool:
+    return grant.access == "full" and not grant.limited
+
+
 def _guarded(handler: Callable[[Request, bytes], Job | Response]) -> ASGIApp:
     async def endpoint(request: Request) -> Response:
-        grant = caller_of(request.scope).grant
-        if grant.access != "full" or grant.limited:
+        if not _may_transfer(caller_of(request.scope).grant):
             detail = "This needs a credential with full access, all domains and private notes."
             return refusal(403, "forbidden", detail, "The owner can make such a token under Connections.")
         try:

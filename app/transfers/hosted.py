@@ -17,6 +17,7 @@ from tenacity import Retrying, retry_if_exception_type, stop_after_attempt, wait
 from app.mcp.hosted import HostedTools
 from app.transfers import parcels
 from app.transfers.importing import Choices, Imported, Stage
+from app.transfers.selection import selected
 from app.transfers.work import BackedUp
 from brain.errors import BrainError, Unavailable
 from brain.files import replacing
@@ -25,6 +26,8 @@ from brain.store import snapshots
 from brain.vault.export import Exported, check_target, copy_export
 
 PART_BYTES = 8 * 2**20
+_SMALLEST_PART = 2**15
+_PROXY_LIMIT = "proxy_limit"
 _POLL_SECONDS = 0.25
 _MEGABYTE = 10**6
 # About a minute in all, which outlasts a restart or a rate limit.
@@ -41,14 +44,12 @@ class HostedTransfers(HostedTools):
         with _scratch() as folder:
             file, origin = source.root, parcels.origin_of(source.root)
             if not source.archive:
+                source, choices = selected(source, choices)
                 with self._stage("Zipping") as progress:
                     origin = parcels.pack(source, file := folder / "source.zip", progress)
             size = file.stat().st_size
             with self._job("import", origin=asdict(origin), choices=asdict(choices), size=size) as job:
-                with self._stage("Sending (MB)") as progress, file.open("rb") as opened:
-                    for offset in range(0, size, PART_BYTES):
-                        progress(offset // _MEGABYTE, -(-size // _MEGABYTE))
-                        self._patiently("PUT", f"{job}/file?offset={offset}", opened.read(PART_BYTES))
+                self._upload(job, file, size)
                 return Imported(**self._result(job))
 
     def export(self, target: Path) -> Exported:
@@ -97,6 +98,21 @@ class HostedTransfers(HostedTools):
                     return job["result"]
                 time.sleep(_POLL_SECONDS)
 
+    def _upload(self, route: str, source: Path, size: int) -> None:
+        """In smaller parts, if a proxy refuses them."""
+        offset, most = 0, PART_BYTES
+        with self._stage("Sending (MB)") as progress, source.open("rb") as file:
+            while offset < size:
+                progress(offset // _MEGABYTE, -(-size // _MEGABYTE))
+                file.seek(offset)
+                part = file.read(most)
+                try:
+                    self._patiently("PUT", f"{route}/file?offset={offset}", part)
+                    offset += most
+                except BrainError as error:
+                    if error.code != _PROXY_LIMIT or (most := len(part) // 2) < _SMALLEST_PART:
+                        raise
+
     def _download(self, route: str, target: Path) -> None:
         try:
             with (
@@ -126,6 +142,9 @@ class HostedTransfers(HostedTools):
             with suppress(ValueError):
                 return response.json()
         error = self._refusal(response)
+        if response.status_code == 413 and isinstance(error, Unavailable):
+            detail = f"A proxy in front of {self._origin} refuses {len(body or ''):,} bytes as too large."
+            raise BrainError(_PROXY_LIMIT, detail, "Let it take bodies of 1 MB or more.")
         if error.code in ("rate_limited", "draining"):
             raise Unavailable(error.code, error.detail, error.hint)
         if response.status_code == 404 and route == "transfers":

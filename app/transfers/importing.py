@@ -23,7 +23,7 @@ from brain.vault.export import is_export, restore
 Stage = Callable[[str], AbstractContextManager[Progress]]  # shows the progress of the step that it names
 
 _PLURAL = re.compile(
-    r"^(conversation|message|note|secret|chat|session|attached file|example project)s|^memories"
+    r"^(conversation|message|note|secret|chat|session|attached file|other file|example project)s|^memories"
 )
 
 

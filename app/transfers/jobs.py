@@ -56,6 +56,7 @@ class Job:
     stages: dict[str, tuple[int, int]] = field(default_factory=dict)  # done, and of how many
     has_files: bool = True
     is_stopping: bool = False
+    check: Callable[[], None] = lambda: None  # raises, at a step, if it may not go on
     touched: float = field(default_factory=time.time)
     thread: threading.Thread | None = None
 
@@ -77,6 +78,7 @@ class Job:
             if threading.current_thread() is self.thread:  # a home may call it again, for work of its own
                 if self.is_stopping:
                     raise _Stopped
+                self.check()
                 self.stages = self.stages | {name: (done, total)}
 
         yield report
@@ -219,6 +221,7 @@ class Jobs:
     def _work(self, job: Job, work: Callable[[], Any], is_trial: bool) -> None:
         try:
             with explained():
+                job.check()
                 job.result = work()
         except _Stopped:
             job.error = BrainError("stopped", f"The {job.kind} was stopped.", _AFTER_A_STOP[job.kind])
@@ -232,7 +235,7 @@ class Jobs:
         with self.guard:
             # An import that failed may be tried again, or in another way, with no new upload.
             is_wanted = job.kind == "import" if job.error else is_trial or job.kind == "export"
-            if job.is_stopping or not is_wanted:
+            if job.is_stopping or not is_wanted or (job.error and job.error.code == "forbidden"):
                 self._clear(job)
             job.state = "failed" if job.error else "ready" if is_trial else "done"
             job.touch()

@@ -9,17 +9,15 @@ import shutil
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path, PurePath
-from urllib.parse import unquote
 
 from brain.agents import folders, transcripts
 from brain.errors import BrainError
 from brain.formats.members import members
 from brain.formats.sources import Problem, Source, open_source
-from brain.formats.text import Unreadable
 from brain.home import Progress
 from brain.importers.chats.reading import CAPTURE_OFF
 from brain.importers.logseq import config
@@ -46,15 +44,15 @@ def origin_of(path: Path) -> Origin:
 
 
 def pack(source: Source, target: Path, progress: Progress) -> Origin:
-    """Sessions of projects with capture off stay on this machine."""
+    """All of its `paths`, but sessions of projects with capture off, which stay on this machine."""
     origin = replace(
         origin_of(source.root / source.chosen[0] if source.is_file else source.root), is_packed=True
     )
     origin.problems.extend(source.problems)
-    files = _with_its_own(source) if source.is_file else source.paths
+    files = source.paths
     sizes = [(source.root / path).stat().st_size for path in files if (source.root / path).exists()]
     refuse_unpacked(sum(sizes), len(sizes))
-    allows, off = cache(folders.allows_capture), set[Path]()
+    allows, off = cache(folders.allows_capture), 0
 
     def note(folder: str) -> Project:
         if folder not in origin.projects:
@@ -76,8 +74,7 @@ def pack(source: Source, target: Path, progress: Progress) -> Origin:
             file = source.root / path
             try:
                 if is_off(file):
-                    off.add(file.with_suffix(""))  # the folder of its subagents and its tools' results
-                if file.with_suffix("") in off or off.intersection(file.parents):
+                    off += 1
                     continue
                 path.encode()
                 opened = file.open("rb")
@@ -95,23 +92,13 @@ def pack(source: Source, target: Path, progress: Progress) -> Origin:
                 note(file.parent.as_posix())
             if own := next((each for each in file.parents if each.name == ".claude"), None):
                 note(own.parent.as_posix())
-    if off and len(off) == len(files):
+    if off and off == len(files):
         raise BrainError("invalid_value", "Capture is off for that project.", "Nothing was sent.")
-    return replace(origin, withheld={CAPTURE_OFF: len(off)} if off else {})
+    return replace(origin, withheld={CAPTURE_OFF: off} if off else {})
 
 
 def _name(path: Path) -> str:
     return path.relative_to(path.anchor).as_posix()
-
-
-def _with_its_own(source: Source) -> list[str]:
-    """One file, and of those beside it only the ones that it names or that share its name."""
-    (chosen,), text = source.chosen, ""
-    if chosen.lower().endswith((".md", ".markdown", ".org")):
-        with suppress(Unreadable):  # the import says so
-            text = unquote(replace(source, problems=[]).text(chosen)).casefold()
-    stem = chosen.partition(".")[0]
-    return [each for each in source.paths if each.casefold() in text or each.partition(".")[0] == stem]
 
 
 def _signs(source: Source) -> Iterator[Path]:

@@ -141,9 +141,12 @@ def check_backup(jobs: Jobs, job: Job, listed: Path | None = None) -> None:
         try:
             snapshots.verify(copy)
         except BrainError as error:
-            if error.code != "bad_backup":
+            if error.code not in ("bad_backup", "not_a_brain"):
                 raise
-            hint = "Choose a backup's .db file. An export's zip goes to Import. Nothing was changed."
+            hint = (
+                "Choose a backup's .db file. An export's zip goes to Import, and an encrypted copy from off the "
+                "machine needs BRAINLLM_RESTORE. Nothing was changed."
+            )
             raise BrainError(error.code, error.detail.replace(str(copy), job.name), hint) from error
         with closing(open_store(job.folder, home.clock)) as backup:
             home.check_backup(backup)
@@ -158,6 +161,9 @@ def start_restore(jobs: Jobs, job: Job) -> None:
     jobs.require_room(snapshots.size(home.store.database) + (job.folder / DATABASE_NAME).stat().st_size)
 
     def work() -> str:
+        for each in jobs.all():
+            if isinstance(each.asked, Import):
+                each.asked.last_change = None  # in the restored brain, its number may be another change's
         with closing(open_store(job.folder, home.clock)) as backup:
             return home.restore(backup).stem
 

@@ -132,7 +132,7 @@ def _read_with(reading: Reading, path: str, name: str) -> list[str]:
 
 def _report_unread(reading: Reading, taken: Collection[str]) -> None:
     """A source is read in one format, so what another would have read must not go unmentioned."""
-    source, known = reading.source, set(taken)
+    source, known, reading.taken = reading.source, set(taken), set(taken)
     data = [path for path in source.chosen if path.lower().endswith(_DATA_FILES)]
     for paths, what, hint in (
         (markdown.paths_in(source), "Markdown", "import again with --format markdown"),

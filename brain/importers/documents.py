@@ -12,7 +12,7 @@ from brain.document.wikilinks import Wikilink
 from brain.errors import BrainError
 from brain.formats.sources import Source
 from brain.formats.text import Unreadable, as_text
-from brain.importers import markdown
+from brain.importers import markdown, properties
 from brain.importers.linking import TOO_LARGE, Linker, is_markdown
 from brain.importers.records import Reading, Record
 from brain.policy.write.attachments import MAX_BYTES
@@ -64,11 +64,17 @@ def _record(path: str, line: int, reading: Reading) -> Iterator[Record]:
 def linked_by(notes: list[Record], source: Source) -> set[str]:
     linker, found = Linker(source, []), set[str]()
 
+    def addressed(address: str, file: str) -> str:
+        """The file beside the note comes first, as when it is filed."""
+        target = unquote(address.partition("#")[0])
+        return f"./{target}" if not target.startswith("/") and linker.file(f"./{target}", file) else target
+
     def gather(record: Record) -> None:
         targets = [Wikilink.parse(target).target for _, target in record.links]
+        targets += [link.target for _, link in properties.links_in(record.properties)]
         with suppress(BrainError):  # which filing the note reports
             html = to_html(record.body).html
-            links.retargeted(html, lambda _, address: targets.append(unquote(address.partition("#")[0])))
+            links.retargeted(html, lambda _, address: targets.append(addressed(address, record.file)))
             links.with_wikilinks(html, lambda link: targets.append(link.target))
         found.update(filter(None, (linker.file(target, record.file) for target in targets)))
 

@@ -81,6 +81,7 @@ class Reading:
     zone: tzinfo
     checked_state: Callable[[dict[str, Any]], dict[str, Any]]  # as the handoff tool would take it
     left_out: int = 0  # deleted or expired at the source
+    taken: set[str] = field(default_factory=set)  # the files that its format reads
 
     def report(self, file: str, line: int | None, cause: str, *, is_loss: bool = True) -> None:
         self.source.problems.append(Problem(file, line, cause, is_loss))

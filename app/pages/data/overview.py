@@ -21,6 +21,9 @@ UPLOADED = (
 )
 _LONGEST_NAME = 200  # bytes
 _FLAGS = {
+    "Unpack it, and import the folder": "Send their folder with brainllm import FOLDER --url",
+    "one folder, and import the folder": "one zip, and upload that",
+    "Give a folder, a file or a zip. ": "",
     "add --format": "set Format to",
     "Pass --": "Tick --",
     "--format": "Format",
@@ -104,6 +107,8 @@ def to_job(job: Job) -> Response:
 
 def _import(visit: Visit) -> Response:
     choices = replace(chosen(visit), dry_run=True)
+    if any((each.filename or "").endswith(".db") for each in visit.files("file")):
+        raise Refusal("A database cannot be imported.", "If it is a backup, use “Restore from a file”.")
     job = received(visit, "import")
     job.asked = work.Import(parcels.Origin(UPLOADED + job.name), choices, job.file.stat().st_size)
     work.start_import(visit.jobs, job, is_trial=True)

@@ -82,6 +82,10 @@ def new_link(tx: Transaction, note_id: str) -> str:
     return secret
 
 
+def end_links(tx: Transaction) -> None:
+    tx.set_state(_LINKS, None)
+
+
 def find_link(view: View, secret: str) -> Link:
     if found := (view.state(_LINKS) or {}).get(_hashed(secret)):
         return Link(**found)

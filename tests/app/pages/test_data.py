@@ -1,21 +1,28 @@
 """The Data page: importing, exporting, and restoring in a running server."""
 
+import asyncio
 import itertools
+import shutil
 import threading
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from unittest import mock
 
 from selectolax.lexbor import LexborHTMLParser
 
+from app.links import upload_link
 from app.transfers import parcels, work
-from brain.caller import OWNER
+from brain.backups.offsite.keys import new_pair
+from brain.caller import OWNER, Caller
+from brain.errors import Unavailable
 from brain.home import open_store
+from brain.policy.write import uploads
 from brain.store import EVERYTHING
 from tests.app.pages.conftest import owning
 from tests.support.browser import button, check_every_look, double_tap, link, press_every_way
 from tests.support.exports import claude_chat, zipped
-from tests.support.server import BEARER, ROOT, wait_until
+from tests.support.server import BEARER, ROOT, run_command, stdio_client, wait_until
 
 NOTES = zipped({"Tea.md": "Green.", "Coffee.md": "Black.", "<b>Keys.md": "token ghp_" + "a1B2" * 9})
 
@@ -108,6 +115,91 @@ def test_the_journey_through_a_backup_and_a_restore(owner, open_page, monkeypatc
     assert [each.name[:14] for each in owner.home.backups.status().files] == ["before-restore"]
 
 
+def test_a_double_tap_begins_one_job_and_a_tap_after_back_a_new_one(owner, open_page):
+    page, jobs = owner.open(open_page(), "/data"), owner.server.application.jobs
+
+    def settle():
+        wait_until(lambda: not any(each.is_active for each in jobs.all()))
+        page.reload()
+        assert jobs.all()[0].id in page.url and not jobs.all()[0].error
+        return len(jobs.all())
+
+    for number, name in enumerate(("Make an export", "Back up now", "Restore brainllm")):
+        double_tap(target := owner.open(page, "/data").get_by_role("button", name=name))
+        assert settle() == 2 * number + 1
+        page.go_back()
+        with page.expect_navigation():
+            target.click()
+        assert settle() == 2 * number + 2
+    page.get_by_label("I am sure").check()
+    double_tap(button(page, "Restore this backup"))
+    settle()
+    page.go_back()
+    assert not button(page, "Restore this backup").count()
+    assert sum("before-restore" in each.name for each in owner.home.backups.status().files) == 1
+
+
+def test_a_restore_revives_no_upload_link_and_leaves_no_undo_of_another_change(owner):
+    tea = owner.sign_in().note("Tea")
+    secret = owner.home.write(Caller("bearer", "bearer"), "attach", lambda tx: uploads.new_link(tx, tea))
+    owner.home.backups.make("early")
+    job, _ = settled(owner, upload(owner, "import", "Drinks.zip", NOTES))
+    assert "Undo this import" in settled(owner, owner.post(job, confirmed="1"))[1]
+    restore(owner, "early")
+    assert owner.http.get(upload_link(secret)).status_code == 404
+    assert "Undo this import" not in owner.http.get(f"/brain/{job}").text
+
+
+def test_a_failure_after_the_swap_says_that_the_backup_is_restored(owner, monkeypatch):
+    owner.sign_in().home.backups.make("early")
+    monkeypatch.setattr(owner.home.meaning, "purge", mock.Mock(side_effect=Unavailable("busy", "Held.", "")))
+    job, _ = settled(owner, owner.post("data/backups/early/restore"))
+    said = settled(owner, owner.post(job, sure="on"))[1]
+    assert "The backup is restored" in said and "before-restore-" in said and "Held." in said
+
+
+def test_a_second_process_and_the_copies_off_the_machine_follow_a_restore(tmp_path):
+    (public, secret), data, away = new_pair(), tmp_path / "data", tmp_path / "away"
+    away.mkdir()
+    with owning(data, BRAINLLM_BACKUP_URL=away, BRAINLLM_BACKUP_KEY=public) as owner:
+
+        async def use():
+            async with stdio_client(data) as client:
+
+                async def finds(word):
+                    return word in str((await client.call_tool("recall", {"query": word.lower()})).content)
+
+                await client.call_tool("remember", {"kind": "user", "title": "Late", "body": "Walrus."})
+                assert await finds("Walrus")
+                owner.home.backups.offsite.send()
+                restore(owner, "early")
+                assert await finds("Heron") and not await finds("Walrus")
+                await client.call_tool("remember", {"kind": "user", "title": "Next", "body": "Narwhal."})
+
+        owner.sign_in().note("Early", "Heron.")
+        assert "Backed up as early" in settled(owner, owner.post("data/backups", name="early"))[1]
+        assert list(away.iterdir())
+        with ThreadPoolExecutor() as pool:  # the browser holds this thread's loop
+            pool.submit(asyncio.run, use()).result()
+        owner.home.backups.offsite.send()
+        assert not owner.home.disagreements()
+        done = run_command(tmp_path / "new", "restore", away, BRAINLLM_BACKUP_SECRET_KEY=secret)
+        assert done.returncode == 0, done.stderr
+        with closing(open_store(tmp_path / "new", owner.home.clock)) as copy:
+            assert titles(copy) & {"Early", "Late", "Next"} == {"Early", "Next"}
+
+        def metrics():
+            return owner.http.get("/metrics", headers=BEARER).text
+
+        assert 'brainllm_backup_lag_seconds{place="offsite"} 0.0' in metrics()
+        shutil.rmtree(away)
+        away.touch()
+        owner.note("Unsent")
+        said = settled(owner, owner.post("data/backups"))[1]
+        assert "Backed up as" in said and "No copy left the machine" in said
+        assert 'brainllm_backup_failing{place="offsite"} 1.0' in metrics()
+
+
 def test_options_can_be_tried_on_one_upload_and_a_second_confirmation_does_nothing(any_owner):
     owner = any_owner.sign_in()
     job, said = settled(owner, upload(owner, "import", "Drinks.zip", NOTES, format="chatgpt"))
@@ -147,6 +239,11 @@ def test_what_cannot_be_used_is_refused_and_removed(owner, monkeypatch):
         job, said = settled(owner, upload(owner, "restore", "wrong.db", data))
         assert "wrong.db is not a usable backup" in said and not left(owner)
         assert "Restored." not in settled(owner, owner.post(job, sure="on"))[1]
+    owner.home.backups.make("taken")
+    assert 'value="taken"' in owner.post("data/backups", name="taken", seen="earlier").text
+    foreign = upload(owner, "restore", "auth.db", (owner.home.data_dir / "auth.db").read_bytes())
+    assert "Choose a backup's .db file" in settled(owner, foreign)[1]
+    assert "If it is a backup" in upload(owner, "import", "early.db", b"SQLite format 3\0").text
     for name, data in (("empty.md", b""), ("..", b"Text."), ("x" * 300, b"Text.")):
         assert upload(owner, "import", name, data).status_code == 400
     monkeypatch.setattr(parcels, "MAX_UPLOAD", 100)

@@ -2,6 +2,7 @@
 
 import io
 import os
+import random
 import re
 import subprocess
 import threading
@@ -11,12 +12,16 @@ from unittest import mock
 import pytest
 
 from app.transfers import hosted, parcels, work
+from app.transfers.importing import Choices
+from app.transfers.selection import selected
 from auth.principal import Rights
 from brain.caller import OWNER
+from brain.errors import Unavailable
 from brain.store import Where
 from tests.support import needs
 from tests.support.exports import claude_chat, claude_code_session, saved, zipped
-from tests.support.server import BEARER, TOKEN, ServerProcess, serving, wait_until
+from tests.support.server import BEARER, TOKEN, ServerProcess, free_port, serving, wait_until
+from tests.support.tls_proxy import tls_proxy
 
 VAULT = {
     ".obsidian/app.json": "{}",
@@ -24,7 +29,6 @@ VAULT = {
     "Places/Café.md": "On the corner.",
     "leaf.txt": "A leaf.",
     "cut.pdf": "%PDF-1.4 cut short",
-    "unlinked.csv": "a,b",
     "Keys.md": "token ghp_" + "a1B2" * 9,
 }
 PROGRESS = re.compile(r".*: \d+ of \d+\n")
@@ -90,16 +94,66 @@ def test_an_import_says_what_it_says_locally(command, remote, there, tmp_path, m
     assert not files_in(tmp_path / "there" / "transfers") and not (tmp_path / "unused" / "brain.db").exists()
 
 
-def test_one_file_takes_along_only_what_it_names(tmp_path):
-    source = hosted.open_source(saved(tmp_path / "Home", VAULT) / "Tea.md")
+def sent(given, tmp_path, **choices):
+    source, _ = selected(hosted.open_source(given), Choices(**choices))
     parcels.pack(source, tmp_path / "sent.zip", lambda *_: None)
     with zipfile.ZipFile(tmp_path / "sent.zip") as archive:
-        assert {name.rpartition("/")[2] for name in archive.namelist()} == {
-            "",
-            "Tea.md",
-            "leaf.txt",
-            "cut.pdf",
-        }
+        return {name.rpartition("/")[2] for name in archive.namelist()} - {""}
+
+
+def test_only_what_the_import_reads_leaves_the_machine(remote, tmp_path):
+    hidden = {".env": "KEY=1", ".credentials.json": {"token": "1"}, ".git/config": "", ".ssh/id": "1"}
+    keys = hidden | {"id_rsa": "1", "settings.json": {"env": {"KEY": "1"}}}
+    notes = {"Tea.md", "Café.md", "Keys.md", "leaf.txt", "cut.pdf"}
+    home = saved(tmp_path / "Home", VAULT | keys)
+    assert sent(home, tmp_path) == notes
+    assert sent(home, tmp_path, all_files=True) == notes | {"id_rsa", "settings.json"}
+    assert sent(home / "Tea.md", tmp_path) == {"Tea.md", "leaf.txt", "cut.pdf"}
+    said = remote("import", home).stderr
+    assert "id_rsa:1: No note links to it" in said and ".credentials.json:1: This data file" in said
+
+    session = claude_code_session("a", tmp_path, "Hello.", "Hi.")
+    own = {"CLAUDE.md": "Tabs.", "projects/a/memory/MEMORY.md": "Tea.", "projects/a/a.jsonl": session}
+    claude = saved(tmp_path / ".claude", keys | own | {"projects/a/a/tool-results/a.txt": "1"})
+    assert sent(claude, tmp_path) == {"CLAUDE.md", "MEMORY.md"}
+    assert sent(claude / "projects", tmp_path) == {"MEMORY.md", "a.jsonl"}
+
+    chats = {"part.zip": zipped({"conversations.json": [claude_chat("One", "Hello.", "Hi.")]})}
+    assert sent(saved(tmp_path / "chats", keys | chats), tmp_path) == {"part.zip"}
+    remote("export", tmp_path / "out")
+    whole = {each.name for each in files_in(tmp_path / "out")}
+    assert sent(saved(tmp_path / "out", hidden), tmp_path) == whole
+
+
+def test_a_file_that_only_a_property_or_a_nearer_link_names_is_sent(tmp_path):
+    files = {"a/Book.md": '---\ncover: "[[cover.png]]"\n---\n![](b/map.png)', "cover.png": "1"}
+    folder = saved(tmp_path / "Home", files | {"a/b/map.png": "2", "b/map.png": "3"})
+    assert selected(hosted.open_source(folder), Choices())[0].paths == [
+        "a/Book.md",
+        "a/b/map.png",
+        "cover.png",
+    ]
+
+
+def test_through_a_proxy_with_a_small_limit_and_a_part_that_fails_once(command, there, tmp_path, monkeypatch):
+    monkeypatch.setattr("app.logs._logger", mock.Mock())
+    real, failures = hosted.HostedTransfers._request, [Unavailable("server_unreachable", "Lost.", "")]
+
+    def request(*arguments):
+        response = real(*arguments)
+        if arguments[1] == "PUT" and response.status_code == 200 and failures:
+            raise failures.pop()
+        return response
+
+    monkeypatch.setattr(hosted.HostedTransfers, "_request", request)
+    data, port = random.Random(1).randbytes(3 * 2**20), free_port()  # nginx takes 1 MB unless told
+    folder = saved(tmp_path / "Home", {"Tea.md": "![[leaf.bin]]", "leaf.bin": data})
+    with tls_proxy(tmp_path / "proxy", port, there.port):
+        trust = {"SSL_CERT_FILE": str(tmp_path / "proxy" / "certificate.pem"), "MCP_AUTH_TOKEN": TOKEN}
+        for arguments in (["import", folder], ["export", tmp_path / "out"]):
+            done = command(tmp_path / "unused", *arguments, "--url", f"https://127.0.0.1:{port}", **trust)
+            assert done.returncode == 0, done.stderr
+    assert data in files_in(tmp_path / "out").values() and not failures
 
 
 def test_sessions_get_their_project_from_the_sender_and_none_from_the_servers_disk(remote, there, tmp_path):
@@ -115,8 +169,7 @@ def test_sessions_get_their_project_from_the_sender_and_none_from_the_servers_di
     }
     sessions["secret/secret/tool-results/a.txt"] = "Secret too."
     said = remote("import", saved(tmp_path / "projects", sessions)).stdout
-    parcels.pack(hosted.open_source(tmp_path / "projects"), tmp_path / "sent.zip", lambda *_: None)
-    assert b"secret/" not in (tmp_path / "sent.zip").read_bytes()
+    assert sent(tmp_path / "projects", tmp_path) == {"shop.jsonl"}
     remote("import", saved(tmp_path / "shop", {"CLAUDE.md": "Use tabs."}) / "CLAUDE.md")
     rules = there.toolbox.home().read(OWNER, lambda view: view.first(Where(body_contains="Use tabs")))
     assert rules.label("domain") == "shop-remote"
@@ -181,6 +234,25 @@ def test_one_at_a_time_while_calls_go_on_and_only_its_own_credential_sees_it(the
     there.http.delete(route, headers=BEARER)
     go.set()
     assert ended(there, route)["error"]["error"] == "stopped" and not files_in(there.application.jobs.folder)
+
+
+@pytest.mark.parametrize("rights", [None, Rights(private=False)])
+def test_an_import_ends_when_its_credential_is_revoked_or_limited(
+    remote, there, tmp_path, monkeypatch, rights
+):
+    roster, token, real = there.application.oauth.roster, token_with(there, "laptop"), work.run_import
+
+    def run(*arguments):
+        (client,) = roster.connections()
+        roster.set_rights(client.id, rights) if rights else roster.revoke(client.id)
+        return real(*arguments)
+
+    monkeypatch.setattr(work, "run_import", run)
+    assert remote("import", saved(tmp_path / "Home", VAULT), token=token).returncode == 1
+    (job,) = there.application.jobs.all()
+    job.thread.join()
+    assert job.error.code == "forbidden" and not files_in(there.application.jobs.folder)
+    assert not there.toolbox.home().read(OWNER, lambda view: view.first(Where(body_contains="Green")))
 
 
 def test_limits_are_kept(there, monkeypatch):
