@@ -18,6 +18,7 @@ from brain.agents import folders, transcripts
 from brain.errors import BrainError
 from brain.formats.members import members
 from brain.formats.sources import Problem, Source, open_source
+from brain.formats.text import as_text
 from brain.home import Progress
 from brain.importers.chats.reading import CAPTURE_OFF
 from brain.importers.logseq import config
@@ -48,7 +49,9 @@ def pack(source: Source, target: Path, progress: Progress) -> Origin:
     origin = replace(
         origin_of(source.root / source.chosen[0] if source.is_file else source.root), is_packed=True
     )
-    origin.problems.extend(source.problems)
+    origin.problems.extend(  # JSON cannot carry a name that is not Unicode
+        each._replace(file=as_text(each.file), cause=as_text(each.cause)) for each in source.problems
+    )
     files = source.paths
     sizes = [(source.root / path).stat().st_size for path in files if (source.root / path).exists()]
     refuse_unpacked(sum(sizes), len(sizes))
@@ -80,8 +83,7 @@ def pack(source: Source, target: Path, progress: Progress) -> Origin:
                 opened = file.open("rb")
             except (OSError, UnicodeEncodeError, BrainError) as error:
                 cause = error.strerror if isinstance(error, OSError) else error
-                shown = path.encode(errors="replace").decode()
-                origin.problems.append(Problem(shown, None, f"It cannot be read ({cause})."))
+                origin.problems.append(Problem(as_text(path), None, f"It cannot be read ({cause})."))
                 continue
             entry = zipfile.ZipInfo(_name(file))
             # A zip's own times are rounded, and have no zone.

@@ -5,6 +5,7 @@ import os
 import random
 import re
 import subprocess
+import sys
 import threading
 import zipfile
 from unittest import mock
@@ -133,6 +134,12 @@ def test_a_file_that_only_a_property_or_a_nearer_link_names_is_sent(tmp_path):
         "a/b/map.png",
         "cover.png",
     ]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has names that are not Unicode")
+def test_an_unsent_file_may_have_any_name(remote, tmp_path):
+    done = remote("import", saved(tmp_path / "Home", {"Tea.md": "Green.", "caf\udce9.csv": "a,b"}))
+    assert done.returncode == 0 and "No note links to it" in done.stderr
 
 
 def test_through_a_proxy_with_a_small_limit_and_a_part_that_fails_once(command, there, tmp_path, monkeypatch):
