@@ -9,6 +9,7 @@ import tomllib
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
 
 from app.http.server import EXIT_DEADLINE_SECONDS
 from app.settings import NAMES, load_settings
@@ -86,6 +87,13 @@ def test_the_build_context_holds_what_the_wheel_needs_and_the_extra_exists():
 def test_the_bundle_holds_what_the_wheel_needs():
     wheel = tomllib.loads(text_of("pyproject.toml"))["tool"]["hatch"]["build"]["targets"]["wheel"]
     assert set(wheel["only-include"]) <= set(re.findall(r"^!/(.+)", text_of(".mcpbignore"), re.MULTILINE))
+
+
+def test_the_dev_extra_has_the_semantic_one_except_on_an_intel_mac():
+    extras = tomllib.loads(text_of("pyproject.toml"))["project"]["optional-dependencies"]
+    semantic, dev = {Requirement(each).name for each in extras["semantic"]}, map(Requirement, extras["dev"])
+    intel_mac = {"sys_platform": "darwin", "platform_machine": "x86_64"}
+    assert {each.name for each in dev if each.marker and not each.marker.evaluate(intel_mac)} == semantic
 
 
 def test_nothing_tells_a_user_to_install_us_by_name():
