@@ -6,6 +6,8 @@ import { defineRailway, preserve, project, service, volume } from "railway/iac";
 const entered = [
   "MCP_AUTH_TOKEN",
   "BRAINLLM_OWNER_PASSWORD",
+  "BRAINLLM_OWNER_TOTP_SECRET",
+  "BRAINLLM_PUBLIC_URL",
   "BRAINLLM_TZ",
   "BRAINLLM_BACKUP_URL",
   "BRAINLLM_BACKUP_KEY",

@@ -65,7 +65,8 @@ class Git:
             for secret in self._secrets:
                 said = said.replace(secret, "…")
             hint = (
-                "Check BRAINLLM_GIT_REMOTE, and BRAINLLM_GIT_TOKEN or BRAINLLM_GIT_SSH_KEY."
+                "Check BRAINLLM_GIT_REMOTE, and BRAINLLM_GIT_TOKEN for HTTPS, "
+                "or BRAINLLM_GIT_SSH_KEY and BRAINLLM_GIT_KNOWN_HOSTS for SSH."
                 if network
                 else f"Check the repository in {self.folder}."
             )

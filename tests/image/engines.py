@@ -116,7 +116,7 @@ def _debian(release):
     """A minimal system with Python, kept between runs."""
     system = user_cache_path("brainllm-image", ensure_exists=True) / release
     if not system.exists():
-        unfinished = system.with_suffix(".unfinished")
+        unfinished = system.with_suffix(f".{uuid.uuid4().hex}")  # debootstrap cannot resume a failed run
         packages = "--include=python3-venv,python-is-python3,ca-certificates"
         mirror = os.environ.get("DEBIAN_MIRROR", "").split()
         subprocess.run(

@@ -25,7 +25,7 @@ def require_extra(module: str) -> None:
         raise Unavailable(
             "missing_extra",
             "Copies off the machine need the `offsite` extra, which is not installed.",
-            'In the clone, run: pip install --constraint constraints.txt ".[offsite]"',
+            'Install ".[offsite]" from the clone, as docs/installing.md shows.',
         )
 
 

@@ -34,6 +34,7 @@ def test_the_first_host_key_is_kept_and_another_is_refused_until_it_is_given(tmp
     with host(tmp_path / "second") as origin:
         assert "HOST IDENTIFICATION HAS CHANGED" in str(problem(origin))
         assert "HOST IDENTIFICATION HAS CHANGED" in str(problem(origin, **given("first")))
+        assert "BRAINLLM_GIT_KNOWN_HOSTS" in problem(origin, BRAINLLM_GIT_KNOWN_HOSTS="SHA256:a-fingerprint")
         assert not problem(origin, **given("second"))
 
 
