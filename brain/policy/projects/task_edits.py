@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, NotRequired
 from typing_extensions import TypedDict
 
 from brain.clock import WEEKDAYS, is_day
-from brain.document import Item, list_items, match_section, remove_item
+from brain.document import Item, list_items, match_section, remove_item, to_inline
 from brain.errors import BrainError
 from brain.policy.core import domains
 from brain.policy.core.bodies import Intake, check_version, save_content
@@ -51,6 +51,7 @@ _OUTCOMES: dict[Action, Outcome] = {
 }
 _DUE = re.compile(r"([\d-]{10}|[A-Za-z]+)(?:[ T]((?:[01]?\d|2[0-3]):[0-5]\d|none)(?::00)?)?")
 _UNREAD_RULE = re.compile(r" ?🔁\ufe0f? ?every(?: [\w,:-]+)*", re.IGNORECASE)  # still in the text
+_TAG_START = re.compile(r"(\\.|`[^`]++`)|<(?=/?[A-Za-z][A-Za-z0-9]*+[ />])")  # but for escapes and code
 
 
 class Effects(TypedDict, total=False):
@@ -250,7 +251,15 @@ def day_and_time(due: str | None, today: date) -> tuple[str | None, str | None]:
 
 
 def _one_line(text: str) -> str:
-    return " ".join(Intake().text(text).split())
+    try:
+        line = " ".join(Intake().text(text).split())
+    except BrainError as error:
+        if error.code != "secret_detected":
+            raise
+        hint = "A task cannot hold one, even if it is harmless. Say where it is kept, or put it in a note."
+        raise BrainError(error.code, error.detail, hint) from error
+    # HTML that would be dropped is being talked about.
+    return _TAG_START.sub(lambda it: it[1] or r"\<", line) if to_inline(line).sanitized else line
 
 
 def _given(text: str, name: str) -> Task:

@@ -5,6 +5,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from brain.caller import OWNER
 from brain.clock import add_days
+from brain.errors import BrainError
 from tests.support.browser import PHONE, button, check_every_look, double_tap, link, press_every_way
 
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -165,3 +166,37 @@ def test_a_pasted_address_links_from_a_task(owner):
     owner.post("tasks", text=f"Read {owner.server.origin}/brain/notes/{note}")
     [found] = LexborHTMLParser(owner.http.get("/brain/tasks").text).css(".words a")
     assert (found.text(), found.attributes["href"]) == ("Boiler", f"/brain/notes/{note}")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "<script>alert(1)</script>",
+        "Drop <style>p {}</style> and <iframe src=x></iframe> here",
+        "Escape <img src=x onerror=go()> too",
+        "Look for <script> tags",
+        "Close the <b tag",
+    ],
+)
+def test_html_that_cannot_be_kept_stays_text(shared_owner, text):
+    owner = shared_owner.sign_in()
+
+    def shown():
+        return LexborHTMLParser(owner.http.get("/brain/tasks").text).css_first("main").text()
+
+    assert owner.post("tasks", text=text).status_code == 303
+    assert text in shown()
+    owner.agent("task", text=text, action="complete")
+    assert text in shown()
+    owner.agent("task", text=text, action="change", newText=f"{text} or `<i>`")
+    assert f"{text} or <i>" in shown()
+
+
+def test_a_task_with_a_secret_is_refused_with_no_offer_to_save_it(shared_owner):
+    text = "Rotate ghp_" + "a1B2" * 9
+    refused = shared_owner.sign_in().post("tasks", text=text).text
+    assert "A task cannot hold one, even if it is harmless. Say where it is kept" in refused
+    assert text in refused and text not in listed(shared_owner)
+    with pytest.raises(BrainError) as caught:
+        shared_owner.agent("task", text=text)
+    assert "allowSecrets" not in caught.value.hint
