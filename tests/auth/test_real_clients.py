@@ -78,7 +78,7 @@ def test_a_change_of_rights_applies_at_an_open_client_s_next_request(tmp_path, t
                 await call(
                     client, "remember", kind="information", domain=domain, title=domain, body="Kettle."
                 )
-            roster.set_rights(roster.named("agent").id, RightsForm("read", "HOME lab").rights())
+            roster.set_rights(roster.named("agent").id, RightsForm("read", "HOME lab").rights({}))
             found = str(await call(client, "recall", query="kettle"))
             assert "Home Lab" in found and "Health" not in found
             assert "remember" not in {tool.name for tool in (await client.list_tools()).tools}
