@@ -67,7 +67,7 @@ def open_home(settings: Settings, *, serving: bool = False) -> Home:
     home.store.conversation_days = settings.conversation_days
     home.backups.offsite = sender
     if settings.vault_dir:
-        from brain.vault.mirror import Vault, VaultSettings
+        from brain.vault.live.mirror import Vault, VaultSettings
 
         chosen = settings.vault_dir, settings.git_remote, settings.git_token, settings.vault_private
         home.followers.append(Vault(home, VaultSettings(*chosen, environment)))

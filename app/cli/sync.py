@@ -40,7 +40,7 @@ def sync(
     from app.runtime import open_home
     from app.settings import read_settings
     from app.toolkit.replies import without_nulls
-    from brain.vault.mirror import Vault
+    from brain.vault.live.mirror import Vault
 
     settings = read_settings(chosen_env_file(context, env_file))
     if to_trilium + rebind + detach + restart_history > 1:

@@ -1,1 +1,1 @@
-"""The HTTP server. Each concern is one ASGI wrapper, and `application` stacks them."""
+"""The HTTP server. `application` has the routes, and stacks the wrappers in `middleware`."""

@@ -12,7 +12,7 @@ from starlette.types import ASGIApp
 from app import about
 from app.forms.bodies import UnreadableBody, read_body
 from app.http.addresses import Addresses
-from app.http.authentication import caller_of
+from app.http.middleware.authentication import caller_of
 from app.http.refusal import refusal
 from app.http.streamable import MAX_MCP_BODY_BYTES
 from app.mcp.runner import ToolRunner

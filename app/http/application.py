@@ -11,18 +11,18 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from app import pages
 from app.http.addresses import Addresses
 from app.http.api import Api
-from app.http.authentication import Identify, RequireCredential
-from app.http.drain import Drain, RefuseWhileDraining
-from app.http.faults import CatchFaults
 from app.http.front_door import FrontDoor
 from app.http.icons import ICON_PATHS, icon_routes
 from app.http.legacy_sse import MESSAGES_PATH, STREAM_PATH, LegacySse
 from app.http.metrics import Metrics
-from app.http.origin_guard import OriginGuard, allowed_origins
-from app.http.probes import PROBE_PATHS, Probes
-from app.http.rate_limit import RateLimit
+from app.http.middleware.authentication import Identify, RequireCredential
+from app.http.middleware.drain import Drain, RefuseWhileDraining
+from app.http.middleware.faults import CatchFaults
+from app.http.middleware.origin_guard import OriginGuard, allowed_origins
+from app.http.middleware.probes import PROBE_PATHS, Probes
+from app.http.middleware.rate_limit import RateLimit
+from app.http.middleware.request_log import RequestLog
 from app.http.readiness import Readiness
-from app.http.request_log import RequestLog
 from app.http.streamable import http_mcp_server, streamable_transport
 from app.http.transfers import Transfers
 from app.http.uploads import Uploads

@@ -11,7 +11,7 @@ from mcp.server.lowlevel import Server
 from mcp.server.sse import SseServerTransport
 from starlette.types import Message, Receive, Scope, Send
 
-from app.http.authentication import caller_of
+from app.http.middleware.authentication import caller_of
 from app.http.streamable import MAX_MCP_BODY_BYTES
 from app.mcp.server import Context
 

@@ -13,7 +13,7 @@ from starlette.routing import Route, request_response
 from starlette.types import ASGIApp
 
 from app import about
-from app.http.authentication import caller_of
+from app.http.middleware.authentication import caller_of
 from app.http.refusal import refusal
 from app.toolkit.toolbox import Reply, Toolbox
 from brain.caller import SYSTEM

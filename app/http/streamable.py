@@ -9,8 +9,8 @@ from mcp.types import SERVER_INFO_META_KEY
 from starlette.requests import Request
 
 from app.http.addresses import Addresses
-from app.http.authentication import caller_of
 from app.http.icons import advertised_icons
+from app.http.middleware.authentication import caller_of
 from app.mcp.runner import ToolRunner
 from app.mcp.server import Context, build_mcp_server
 

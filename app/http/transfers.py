@@ -13,7 +13,7 @@ from starlette.routing import Route, request_response
 from starlette.types import ASGIApp
 
 from app.forms.bodies import UnreadableBody, read_body
-from app.http.authentication import ANONYMOUS, caller_of
+from app.http.middleware.authentication import ANONYMOUS, caller_of
 from app.http.refusal import refusal
 from app.statuses import status_of
 from app.transfers import parcels, work

@@ -11,7 +11,7 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
-from app.http.authentication import ANONYMOUS
+from app.http.middleware.authentication import ANONYMOUS
 from app.links import UPLOADS, upload_link
 from app.statuses import status_of
 from app.templating import PAGE_HEADERS, render_page

@@ -20,8 +20,9 @@ from brain.policy.sync.twins import merge_twins
 from brain.policy.write import lifecycle, rename
 from brain.store import During, Note, Transaction, Where
 from brain.store.keys import id_from
-from brain.vault import folders, imported, naming, originals, resaved_files
+from brain.vault import folders, imported, naming, originals
 from brain.vault.from_files import Reader
+from brain.vault.live import resaved_files
 from brain.vault.sidecar import Sidecar, digest_of, erased_in, trilium_root
 from brain.vault.tree import Tree, is_attachment, is_note_file
 

@@ -11,7 +11,7 @@ from brain.importers.chats.run import import_chats
 from brain.importers.run import Options, import_records
 from brain.store import EVERYTHING, Where
 from brain.vault.export import is_export, restore
-from brain.vault.mirror import Vault, VaultSettings
+from brain.vault.live.mirror import Vault, VaultSettings
 from tests.support.brain import Brain
 from tests.support.vault import git
 

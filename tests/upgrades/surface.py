@@ -9,7 +9,7 @@ import typer.main
 
 from app.cli import cli
 from app.http.application import Application
-from app.http.probes import PROBE_PATHS
+from app.http.middleware.probes import PROBE_PATHS
 from app.runtime import open_toolbox
 from app.settings import NAMES, Settings
 from app.toolkit.results import result_schema

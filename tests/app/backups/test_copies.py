@@ -20,7 +20,7 @@ from brain.backups.offsite.keys import new_pair
 from brain.backups.offsite.places import Folder
 from brain.backups.offsite.sender import Sender, Target
 from brain.errors import BrainError
-from brain.vault.mirror import Vault, VaultSettings
+from brain.vault.live.mirror import Vault, VaultSettings
 from tests.support import needs
 from tests.support.brain import Brain, titles
 from tests.support.server import ROOT, environment, run_command

@@ -12,7 +12,7 @@ from brain.kinds import SEAL_WITHHELD
 from brain.policy.history import seals
 from brain.policy.session import daily_log
 from brain.store import Note, Where
-from brain.vault.cycle import State
+from brain.vault.live.cycle import State
 from tests.support.brain import IDENTITY
 from tests.support.forgetting import erase
 from tests.support.vault import edit, history_of

@@ -7,7 +7,7 @@ import pytest
 
 from brain.errors import BrainError
 from brain.store.erasure import erase
-from brain.vault import history
+from brain.vault.live import history
 from tests.support.server import run_command
 from tests.support.vault import git, history_of
 

@@ -10,7 +10,8 @@ from brain.caller import SYSTEM
 from brain.errors import BrainError
 from brain.policy.upkeep.reviews import CONFLICT
 from brain.store import Where
-from brain.vault import naming, worktree
+from brain.vault import naming
+from brain.vault.live import worktree
 from brain.vault.sidecar import Sidecar
 from tests.support.brain import IDENTITY
 from tests.support.server import ServerProcess, post, run_command, tool_request, wait_until

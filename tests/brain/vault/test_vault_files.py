@@ -6,7 +6,7 @@ import pytest
 
 from brain.files import DRAFT_PREFIX
 from brain.store.erasure import erase
-from brain.vault import worktree
+from brain.vault.live import worktree
 from tests.support.vault import TEA, edit, git, history_of, move
 
 FOLDER = "Knowledge/Master/Tea.files"

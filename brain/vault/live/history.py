@@ -5,10 +5,11 @@ import tempfile
 from brain.errors import Unavailable
 from brain.store import View
 from brain.store.keys import blob_digest
-from brain.vault import naming, worktree
-from brain.vault.cycle import REMOTE_REF, State, refuse_foreign
+from brain.vault import naming
 from brain.vault.git import Commits, Entries, Git
-from brain.vault.outward import GIT_FILES
+from brain.vault.live import worktree
+from brain.vault.live.cycle import REMOTE_REF, State, refuse_foreign
+from brain.vault.live.outward import GIT_FILES
 from brain.vault.tree import is_note_file
 
 _MOST_NAMED = 10

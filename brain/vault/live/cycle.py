@@ -13,12 +13,13 @@ from brain.home import Home
 from brain.store import Transaction, View
 from brain.store.keys import blob_digest
 from brain.store.transaction import AMENDED
-from brain.vault import naming, worktree
+from brain.vault import naming
 from brain.vault.attachments import with_unattached
 from brain.vault.git import Commits, Entries, Git, Objects, Snapshot
 from brain.vault.intake import Intake
-from brain.vault.outward import Outward
-from brain.vault.privacy import Privacy, Withheld
+from brain.vault.live import worktree
+from brain.vault.live.outward import Outward
+from brain.vault.live.privacy import Privacy, Withheld
 from brain.vault.sidecar import trilium_root
 from brain.vault.tree import Tree, id_in, is_note_file
 

@@ -10,8 +10,8 @@ from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from app.http.addresses import Addresses
-from app.http.authentication import principal_of
-from app.http.form_credential import form_holder
+from app.http.middleware.authentication import principal_of
+from app.http.middleware.form_credential import form_holder
 from app.http.refusal import refusal
 from auth.oauth.server import OAuthServer
 

@@ -14,9 +14,10 @@ from brain.home import Home
 from brain.status import FollowerStatus, VaultStatus
 from brain.store import During, Store
 from brain.store.transaction import AMENDED
-from brain.vault import history, naming, worktree
-from brain.vault.cycle import REMOTE_REF, TOOL, Cycle, State, refuse_foreign
+from brain.vault import naming
 from brain.vault.git import Git
+from brain.vault.live import history, worktree
+from brain.vault.live.cycle import REMOTE_REF, TOOL, Cycle, State, refuse_foreign
 from brain.vault.sidecar import trilium_root
 from brain.vault.to_files import Writer
 from brain.vault.tree import Tree

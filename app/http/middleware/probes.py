@@ -3,7 +3,7 @@
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from app.http.drain import Drain
+from app.http.middleware.drain import Drain
 from app.http.readiness import Readiness
 
 PROBE_PATHS = ("/health", "/ready")

@@ -1,0 +1,1 @@
+"""The ASGI wrappers that every request passes through, one for each concern."""
