@@ -131,7 +131,8 @@ def test_a_new_note_with_a_private_domains_name_is_private(owner, kind):
     saved = owner.post("new", kind=kind, domain="health", title="Pills", body="By the kettle.")
     page = owner.http.get(saved.headers["location"]).text
     assert "Saved as a private note." in page
-    assert (f"/notes/{health}" in page) == (kind in ("", "information"))
+    folders = page.split('aria-label="Folders"')[1].split("</nav>")[0]
+    assert (f"/notes/{health}" in folders) == (kind in ("", "information"))
     assert found_with(owner, token) == []
 
 
