@@ -141,7 +141,7 @@ def test_a_session_that_ends_during_an_edit_loses_nothing(shared_owner, open_pag
     expect(page.get_by_label("Text")).to_have_value(text)
     check_every_look(page, "signed-in-again")
     button(page, "Save").click()
-    expect(page.get_by_role("alert")).to_contain_text("Claude changed this note")
+    expect(page.get_by_role("alert")).to_contain_text("Claude changed the same text as you")
     assert owner.text(note) == "Sencha."
 
 
