@@ -1,4 +1,7 @@
-"""JSON files that are too large to hold, read an item at a time."""
+"""JSON files that are too large to hold, read an item at a time.
+
+They must be Unicode, as exports are. Reading stops at the first byte that is not.
+"""
 
 import codecs
 import json

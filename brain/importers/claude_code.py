@@ -30,7 +30,7 @@ def paths_in(source: Source) -> list[str]:
 
 
 def _project_folder(source: Source, path: str) -> str | None:
-    """None for what holds in every project: the owner's own .claude folder, or a copy of it."""
+    """None for what holds in every project: the owner's own .claude folder, or a copy of it, as in a zip."""
     file = source.root / path
     own = next((each for each in file.parents if each.name == ".claude"), None)
     is_rule = own is not None and (file.parent == own or file.is_relative_to(own / "rules"))

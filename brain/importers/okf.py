@@ -1,4 +1,7 @@
-"""The Open Knowledge Format, as JBrain keeps it."""
+"""The Open Knowledge Format, as JBrain keeps it.
+
+A note whose status is `deprecated` is archived.
+"""
 
 from collections.abc import Iterator
 

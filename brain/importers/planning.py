@@ -226,7 +226,10 @@ class _Planner:
         return next(chain(copies, edits), None)
 
     def _has_moved(self, note_id: str, record: Record) -> bool:
-        """Whether a file from a new place is the note's own, edited. Every folder has a README and a scan.pdf."""
+        """Whether a file from a new place is the note's own, edited. Every folder has a README and a scan.pdf.
+
+        So the name is not enough: the two texts must share half of their words.
+        """
         if record.checksum:
             return False
         text = to_text(markup.split_header(self._view.require(note_id).content)[1])
@@ -274,7 +277,7 @@ class _Planner:
 
 
 def _titles(record: Record) -> Iterator[str]:
-    """Without end, best first."""
+    """Without end, best first: its own, then with its folder's name, then with a number."""
     title = record.title if len(record.title) <= MAX_TITLE - 100 else record.title[: MAX_TITLE - 100] + "…"
     try:
         title = clean_title(title)

@@ -1,4 +1,7 @@
-"""claude.ai's data export: conversations, projects and memories."""
+"""claude.ai's data export: conversations, projects and memories.
+
+The export does not mark the branch that a chat ended on, so the newest one is taken.
+"""
 
 import posixpath
 import re

@@ -1,4 +1,8 @@
-"""An import of chats, from start to report. It takes many short transactions, and is one change in the log."""
+"""An import of chats, from start to report. It takes many short transactions, and is one change in the log.
+
+An export's notes are written last, and other writers wait for them. An undo takes back the messages and the notes,
+but not a conversation's changed title.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Iterator

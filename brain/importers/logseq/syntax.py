@@ -1,4 +1,8 @@
-"""A block's text without what only Logseq reads: references, macros, quotes and its own properties."""
+"""A block's text without what only Logseq reads: references, macros, quotes and its own properties.
+
+A graph's own macros and clozes become their text, and a video or an iframe a link. Hiccup stays as text. A picture
+keeps its width but not its height. A block's other properties stay as `key:: value` lines.
+"""
 
 import posixpath
 import re
