@@ -1,4 +1,8 @@
-"""Editing, archiving and erasing notes."""
+"""Editing, archiving and erasing notes.
+
+A save merges with what others have changed, by paragraph, list item and table row. Plain text is not merged by
+line.
+"""
 
 from dataclasses import asdict
 from typing import Any

@@ -66,6 +66,7 @@ def _done(visit: Visit, receipt: Any, message: str) -> Response:
 
 
 def _move(visit: Visit) -> Response:
+    """An `information` note moves to the domain's folder. Other kinds stay in theirs, and only change label."""
     name, before = chosen_domain(visit), _entry(visit)
     if not name and before.kind == "information":
         raise Refusal("Knowledge belongs in a domain.", "Choose one, or name a new one.")
