@@ -1,4 +1,8 @@
-"""Works through the documents that wait, one process at a time for each brain."""
+"""Works through the documents that wait, one process at a time for each brain.
+
+The newest goes first. A file that crashes the parser or runs out of time is tried twice, and one whose reading is
+killed three times is given up.
+"""
 
 import threading
 import time

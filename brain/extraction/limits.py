@@ -1,4 +1,7 @@
-"""How much of a document is read. docs/files.md states these."""
+"""How much of a document is read. docs/files.md states these.
+
+Pages and unpacked size are checked before any text is taken.
+"""
 
 from brain.errors import BrainError
 

@@ -1,4 +1,7 @@
-"""HTML and DOCX, whose passages keep their headings and their tables' headers."""
+"""HTML and DOCX, whose passages keep their headings and their tables' headers.
+
+Scripts and the addresses of links are left out.
+"""
 
 import gc
 from collections.abc import Iterator

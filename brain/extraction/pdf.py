@@ -1,4 +1,7 @@
-"""The text of a PDF's pages, in the order in which it was drawn."""
+"""The text of a PDF's pages, in the order in which it was drawn.
+
+There is no OCR, and a table comes as plain lines.
+"""
 
 import re
 import unicodedata

@@ -1,4 +1,7 @@
-"""What the capped process runs. A file's bytes tell its format, since its name and type are often wrong."""
+"""What the capped process runs. A file's bytes tell its format, since its name and type are often wrong.
+
+HEIC is refused, because its decoders are not permissively licensed.
+"""
 
 from io import BytesIO
 

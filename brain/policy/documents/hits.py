@@ -1,4 +1,8 @@
-"""What `recall` finds in documents, and how that shares a reply with the notes."""
+"""What `recall` finds in documents, and how that shares a reply with the notes.
+
+Notes come first if one answers the query, if the best one's title matches, or with `orderBy`. Documents then get a
+third of the reply and two of its results, or more if the notes leave room.
+"""
 
 from collections import Counter
 from collections.abc import Callable
