@@ -1,4 +1,8 @@
-"""A person's changes to a file's frontmatter, as changes to its note's title, labels and relations."""
+"""A person's changes to a file's frontmatter, as changes to its note's title, labels and relations.
+
+A `created` or `updated` that is no date, and a `type` or `id` of the person's own, become labels with `source_` in
+front.
+"""
 
 from collections.abc import Callable
 from dataclasses import replace

@@ -1,4 +1,8 @@
-"""Notes that came from a person's own Markdown files, which go back where and as they were."""
+"""Notes that came from a person's own Markdown files, which go back where and as they were.
+
+Links lead where they did if Obsidian opens the domain's folder. From the top of an export, another file of the same
+name may take them. Headings keep their own levels until one is added or removed above them.
+"""
 
 import posixpath
 from collections.abc import Collection, Mapping

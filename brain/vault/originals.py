@@ -1,4 +1,8 @@
-"""A person's files that notes link to. Each note has a copy in its `.files` folder, which follows the original."""
+"""A person's files that notes link to. Each note has a copy in its `.files` folder, which follows the original.
+
+An original is known after a rename by its bytes, so one that is renamed and changed between two rounds counts as
+deleted. Saving over a copy changes that one note, and never the original.
+"""
 
 import posixpath
 from collections.abc import Collection, Iterator, Mapping

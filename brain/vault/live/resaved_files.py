@@ -33,7 +33,7 @@ def redrafted(draft: Note, note: Note) -> Note:
 
 
 def _continues(draft: Note, note: Note) -> bool:
-    """The name alone proves nothing: editors call every new file Untitled."""
+    """The name alone proves nothing: editors call every new file Untitled. So half of the words must stay."""
     was, now = (
         set(re.findall(r"\w+", to_text(markup.split_header(each.content)[1]))) for each in (draft, note)
     )
