@@ -2,6 +2,8 @@
 
 On each save it drops what stands between `href="` and `#root`, or between `src="` and `/api/images/` or
 `/api/attachments/`, even in prose and code. So a body travels with those spelled in an equivalent way.
+
+In a link that spelling outlasts an edit in Trilium. In code it does not, and Trilium then cuts the host.
 """
 
 import re

@@ -1,6 +1,9 @@
 """The outline of a brain: its tree, and the notes that `start` reports on or that a label hides.
 
 Trilium can list it in a fraction of the time that it needs for every note, and it shows each move and deletion.
+
+A change to any other label waits for the full listing, and so is missing from that `start`'s
+`changesSinceLastSession`.
 """
 
 from collections.abc import Collection, Mapping

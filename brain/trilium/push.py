@@ -1,4 +1,9 @@
-"""Emptying the outbox. Each step looks at what Trilium holds first, so a step that is repeated does nothing."""
+"""Emptying the outbox. Each step looks at what Trilium holds first, so a step that is repeated does nothing.
+
+ETAPI has no conditional write, so a change that lands between a look and a write is overwritten. The revision saved
+before the write may hold it, as does the history of another BrainLLM that made it. Processes that share a data
+directory take turns under the lock, and cannot race.
+"""
 
 from collections.abc import Mapping, Sequence
 
