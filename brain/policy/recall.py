@@ -1,4 +1,8 @@
-"""`recall`: which notes, conversations and documents may be found, and what a result shows."""
+"""`recall`: which notes, conversations and documents may be found, and what a result shows.
+
+The first result's title, and its lines on what was replaced or left out, are never cut, so they can exceed a small
+`maxChars`.
+"""
 
 from collections import Counter
 from collections.abc import Collection, Sequence

@@ -1,4 +1,7 @@
-"""Conversations as results of `recall`, within a budget of characters."""
+"""Conversations as results of `recall`, within a budget of characters.
+
+For a summary or an order of events, they come oldest first.
+"""
 
 from collections.abc import Sequence
 

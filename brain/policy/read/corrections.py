@@ -1,4 +1,9 @@
-"""A hit of `recall` together with what was written after it, within a budget of characters."""
+"""A hit of `recall` together with what was written after it, within a budget of characters.
+
+That is its note's later text, a record's later blocks, a thread's later days and Resolution, a claim's later checks,
+the addenda that a split left in its source, and the notes that correct or supersede it. A third of the room is kept
+for the hit itself, unless the budget is small.
+"""
 
 import re
 from collections.abc import Iterator, Sequence

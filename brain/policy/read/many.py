@@ -43,7 +43,10 @@ def with_siblings(
 
 
 def in_time_order(matches: list[Match], limit: int) -> list[Match]:
-    """The strong ones and the rest of their domain, oldest first, and then the others."""
+    """The strong ones and the rest of their domain, oldest first, and then the others.
+
+    They go by the day on which they were created or, if over a third of them name a date, by those dates.
+    """
     best = {each.entry.id for each in _strong(matches)}
     domain = _domain_of(_strong(matches))
     # Where meaning is known, a note that came only for its domain is known to be far from the question.

@@ -1,6 +1,7 @@
 """Keeping the tables of the past in step with the notes. They are derived from the versions.
 
-provenance.py drives it, since that knows when the text which an edit takes away came.
+provenance.py drives it, since that knows when the text which an edit takes away came. A brain that lacks
+the tables gets them when it is opened, in a time that grows with its number of edits.
 """
 
 import re
