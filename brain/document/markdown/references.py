@@ -20,7 +20,10 @@ _LABEL = re.compile(r"\[((?:[^][\\]|\\.){1,999}+)\]", re.DOTALL)
 
 
 def definition(state: StateBlock, first: int, limit: int, silent: bool) -> bool:
-    """`[^1]: …` is a footnote and `[Ana]: Hello` is speech; neither defines a link."""
+    """`[^1]: …` is a footnote and `[Ana]: Hello` is speech; neither defines a link.
+
+    A definition needs an address, a title, `<…>` or a use as `[text][label]`.
+    """
     start = state.bMarks[first] + state.tShift[first]
     if not state.src.startswith("[", start) or state.src.startswith("[^", start):
         return False

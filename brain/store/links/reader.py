@@ -34,7 +34,12 @@ class LinkReader:
     def target(self, place: str, source: Entry | None) -> Entry | None:
         """Of several notes with the name, one that is in use and bears it today, then the one filed nearest.
 
-        Among the notes imported from one folder, a link leads to the file that it led to there.
+        In full: a note in use before an archived one, a present name before a former title, a maintained note before a
+        thought or an entry, one in the source's domain, one in no domain, a title before an alias, one as private as
+        the source, and last the oldest.
+
+        Among the notes imported from one folder, a link leads to the file that it led to there. Any other note can
+        link by a file's path too, if no title or alias matches.
         """
         if (
             source
