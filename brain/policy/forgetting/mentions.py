@@ -1,4 +1,7 @@
-"""Every place that has one of the names: in notes, in their earlier versions and in conversations."""
+"""Every place that has one of the names: in notes, in their earlier versions and in conversations.
+
+A search reads the whole brain, so its time grows with the brain. It does so outside the write lock.
+"""
 
 import json
 from collections.abc import Collection, Iterator

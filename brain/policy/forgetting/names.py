@@ -29,7 +29,10 @@ _DISTINCT = 8  # letters of a name that no other word spells by chance, as Lina 
 
 
 class Names:
-    """A name counts as whole words, whatever their case and accents, and whatever punctuation parts them."""
+    """A name counts as whole words, whatever their case and accents, and whatever punctuation parts them.
+
+    A form of address before a full name, such as "Dr.", is ignored.
+    """
 
     def __init__(self, names: Iterable[str]) -> None:
         self.each = list({tuple(_words(name)): name for name in reversed(list(names))}.values())[::-1]

@@ -1,4 +1,7 @@
-"""`forget(about=…)`: the preview, and the one change that takes out what a client may."""
+"""`forget(about=…)`: the preview, and the one change that takes out what a client may.
+
+The call's `reason` is not stored.
+"""
 
 from collections import Counter
 from collections.abc import Collection
