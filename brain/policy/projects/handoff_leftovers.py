@@ -1,4 +1,9 @@
-"""What a save leaves standing though it seems to outdate it. Only the caller can tell, so the receipt asks."""
+"""What a save leaves standing though it seems to outdate it. Only the caller can tell, so the receipt asks.
+
+An item is in doubt if the save restates its list without it, adds another version of it to the stack, makes a decision
+with at least half of its words, removes from the stack something that it names, or completes a step that
+has nearly the same words.
+"""
 
 import re
 from collections.abc import Iterator

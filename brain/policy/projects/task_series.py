@@ -21,7 +21,10 @@ class Following(NamedTuple):
 
 
 def following(task: Task, done_on: str) -> Following | None:
-    """The next of its series, on the rule's first day that has not passed."""
+    """The next of its series, on the rule's first day that has not passed.
+
+    Its scheduled and start dates move along with the due day. Subtasks stay with the completed one.
+    """
     if (rule := rule_of(task.repeat or "")) is None:
         return None
     own, skipped = _day(task), list[str]()
