@@ -90,7 +90,11 @@ class Uploads:
         return self._toolbox.brains.using(brain)
 
     def _judge(self, home: Home, secret: str, link: uploads.Link) -> tuple[Caller, Note]:
-        """The client must have had the right when it asked, and must have it still."""
+        """The client must have had the right when it asked, and must have it still.
+
+        So a link ends when its client is revoked or narrowed, MCP_AUTH_TOKEN changes, or the note is archived, erased
+        or hidden from the client.
+        """
         client = self._client(_brain_of(secret), link)
         if not client or client.id != link.client_id or not link.was_made_by(client, secret):
             raise BrainError(

@@ -1,4 +1,8 @@
-"""Slows password guessing, per account, per network and overall, while leaving each person a way in."""
+"""Slows password guessing, per account, per network and overall, while leaving each person a way in.
+
+The failures are in the sign-in store, so they survive a restart and replicas share them. A name that is unknown,
+disabled or still invited is counted and answered as a wrong password is.
+"""
 
 import ipaddress
 import math

@@ -13,7 +13,7 @@ from auth.errors import BadChoice, StoreUnavailable
 MIN_LENGTH = 15
 MAX_LENGTH = 1000
 
-_hasher = PasswordHasher()
+_hasher = PasswordHasher()  # the library's defaults: 64 MiB, 3 passes
 _turn = threading.Lock()  # one at a time, since each takes 64 MiB
 _queue = threading.Semaphore(8)  # each that waits holds a thread, which connected clients need too
 
