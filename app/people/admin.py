@@ -1,6 +1,8 @@
 """Administering people and spaces, as the commands and the pages both do it.
 
 A removal has two steps. `offer_export` stops all writing, and can be called off. `erase` cannot.
+Disabling a person, or taking them out of a space, stops their imports, exports and downloads. A backup or a restore
+that has begun is finished.
 """
 
 import re

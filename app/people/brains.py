@@ -1,4 +1,8 @@
-"""The brains that this process has open: one for each person and each space."""
+"""The brains that this process has open: one for each person and each space.
+
+They share one copy of the search models. A space keeps the server's time zone, so that its members agree on what a
+day holds.
+"""
 
 import threading
 import time

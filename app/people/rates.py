@@ -1,4 +1,7 @@
-"""A person's limit on calls, over all of their connections to this process."""
+"""A person's limit on calls, over all of their connections to this process.
+
+The hooks' calls count, and the pages do not.
+"""
 
 import math
 import time

@@ -1,4 +1,7 @@
-"""The background work of closed brains, which are visited one at a time."""
+"""The background work of closed brains, which are visited one at a time.
+
+They take turns at embedding, so that one person's large import holds up nobody else.
+"""
 
 import time
 from collections.abc import Callable

@@ -1,4 +1,8 @@
-"""Which of a caller's brains a call is for: the one that it names, the one that holds its ids, or their own."""
+"""Which of a caller's brains a call is for: the one that it names, the one that holds its ids, or their own.
+
+One id can be in two brains, as after one export was imported into both. A read then takes the caller's own and says
+where else it is, and a write needs `space`. A `requestId` holds within one brain.
+"""
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager

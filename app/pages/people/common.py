@@ -44,7 +44,10 @@ def required(found: T | None, kind: str) -> T:
 
 
 def ask_to_remove(visit: Visit, subject: Person | Shared | None, section: str) -> Response:
-    """Asks to offer the export or, once that is done or if there is none, to erase."""
+    """Asks to offer the export or, once that is done or if there is none, to erase.
+
+    The owner sees whether the export has been downloaded, and cannot download it here.
+    """
     if subject is None:
         return visit.done({}, "brain_erased", section)  # as after Back
     admin = admin_of(visit)

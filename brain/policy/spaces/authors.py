@@ -30,7 +30,7 @@ def caution(rows: Iterable[Mapping[str, object]]) -> Caution:
 
 
 def authors(view: View, note_id: str) -> list[str]:
-    """Those who wrote its text, the first first."""
+    """Those who wrote its text, earliest first, by the name that each had at the time."""
     edits = During(note_id=note_id, edited=True, without_client_id=SYSTEM.id)
     return list(dict.fromkeys(each.client for each in view.log.revisions(edits, newest_first=False)))
 
