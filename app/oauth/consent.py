@@ -1,4 +1,8 @@
-"""The page where a person approves a client."""
+"""The page where a person approves a client.
+
+Anyone can open it, so it lists domains and spaces only to someone who is signed in to the pages or has given their
+password. Being signed in to the pages never approves a client by itself.
+"""
 
 from collections.abc import Callable, Mapping
 from functools import partial
