@@ -29,7 +29,10 @@ class Readiness:
         self._known_until = self._held_until = -math.inf
 
     def hold(self) -> None:
-        """Report unavailable for a while after an unexpected error, so that a monitor notices it."""
+        """Report unavailable for a while after an unexpected error, so that a monitor notices it.
+
+        A caller's mistake or a refused login is no such error.
+        """
         self._held_until = self._now() + FAULT_HOLD_SECONDS
 
     async def is_ready(self) -> bool:

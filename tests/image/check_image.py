@@ -1,4 +1,8 @@
-"""The image, run as a host runs it. `make image` runs this."""
+"""The image, run as a host runs it. `make image` runs this.
+
+Three containers run in turn behind nginx and TLS, with the search models off: one on a volume that root owns, one on
+the same volume, and one that restores a copy onto an empty volume.
+"""
 
 import base64
 import json

@@ -70,7 +70,11 @@ class Docker(ExitStack):
 
 
 class Buildah(ExitStack):
-    """For a machine that can run no engine and reach no image registry. Debian's Python stands in for the base."""
+    """For a machine that can run no engine and reach no image registry. Debian's Python stands in for the base.
+
+    Containers are isolated only by chroot. The stand-in is kept in ~/.cache/brainllm-image, and DEBIAN_MIRROR and
+    PIP_INDEX_URL choose where packages come from.
+    """
 
     def __init__(self, folder):
         super().__init__()
