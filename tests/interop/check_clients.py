@@ -1,4 +1,8 @@
-"""Other people's clients against a real server. `make interop` installs them and runs this file."""
+"""Other people's clients against a real server. `make interop` installs them and runs this file.
+
+Their versions are in package.json, and they go into the virtual environment's folder. Checked outside this file: after
+`brainllm setup`, Claude Code and Gemini CLI connect over stdio, and Codex lists the server.
+"""
 
 import json
 import os
