@@ -1,4 +1,7 @@
-"""One run of a hook: its arguments, its deadline and its output. Whatever happens, the exit status is 0."""
+"""One run of a hook: its arguments, its deadline and its output. Whatever happens, the exit status is 0.
+
+Any other status could block the agent's prompt. No hook calls an LLM or leaves a process behind.
+"""
 
 import argparse
 import json

@@ -35,7 +35,7 @@ class Call(NamedTuple):
 
 def session_start(call: Call) -> str:
     journal, _ = _mark(call, "session-start")
-    _catch_up(call, journal)  # first, since the last session may have ended with an interrupt
+    _catch_up(call, journal)  # first, since the last session may have ended with an interrupt, and no `stop`
     text = call.brain.briefing(project_of(call.folder), call.agent, call.session)
     if digest(text) in journal.shown():
         return ""  # a resumed session still holds it

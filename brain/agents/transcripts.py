@@ -1,4 +1,7 @@
-"""A transcript file of any agent, told by its content."""
+"""A transcript file of any agent, told by its content.
+
+Older formats, and rewinds in Codex and Gemini CLI, follow public descriptions and not real files.
+"""
 
 import json
 from collections.abc import Callable, Iterable, Iterator

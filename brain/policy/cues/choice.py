@@ -1,4 +1,8 @@
-"""Which passages a prompt gets, in what order, and how they are worded."""
+"""Which passages a prompt gets, in what order, and how they are worded.
+
+Current notes come first, then what the user stated in conversations. The assistant's words are a last resort, for a
+question about the user's own work that neither those statements nor any note answers, even an archived one.
+"""
 
 import hashlib
 import re
