@@ -30,7 +30,10 @@ class SettingsError(BrainError):
 
 
 def layered(env_file: Path | None, environ: Mapping[str, str]) -> dict[str, str]:
-    """The environment over `env_file` over `.env` in the data directory. An empty value is no value."""
+    """The environment over `env_file` over `.env` in the data directory. An empty value is no value.
+
+    A `.env` in the working directory is not read, because clients start the server inside other people's projects.
+    """
     values = (_read_file(env_file) if env_file else {}) | _given(environ)
     folder = data_dir(values)
     return _read_file(folder / ".env", optional=True) | values | {"BRAINLLM_DATA_DIR": str(folder)}

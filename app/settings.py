@@ -41,6 +41,7 @@ class Settings(BaseSettings):
 
     model_config = SettingsConfigDict(frozen=True, extra="ignore", validate_by_name=True, case_sensitive=True)
 
+    # With SQLite it belongs on a local disk: its locks are not reliable on network or synced folders.
     data_dir: Annotated[Path, Field(validation_alias="BRAINLLM_DATA_DIR")]
     config_path: Path | None = _setting("BRAINLLM_CONFIG")
     timezone: ZoneInfo | None = _setting("BRAINLLM_TZ", expects="an IANA time zone, such as Europe/Berlin")
@@ -125,6 +126,7 @@ class Settings(BaseSettings):
     rate_limit: int = _setting(
         "BRAINLLM_RATE_LIMIT", 6000, expects="a number of requests a minute, or 0 for no limit", ge=0
     )
+    # Higher than a credential's, because many users of hosted Claude share an address.
     address_rate_limit: int = _setting(
         "BRAINLLM_ADDRESS_RATE_LIMIT", 24000, expects="a number of requests a minute, or 0 for no limit", ge=0
     )
