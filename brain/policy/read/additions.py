@@ -1,4 +1,7 @@
-"""A body as the parts that it came in, each with its date, and which parts came after which."""
+"""A body as the parts that it came in, each with its date, and which parts came after which.
+
+An addendum has the date in its heading. Other text has the day on which the server first saw it.
+"""
 
 import re
 from bisect import bisect_left, bisect_right

@@ -1,4 +1,7 @@
-"""The user's own messages that are near a query in meaning. The assistant's are many times longer, and not embedded."""
+"""The user's own messages that are near a query in meaning.
+
+The assistant's are many times longer, and not embedded. The reranker reads no message.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

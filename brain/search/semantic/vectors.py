@@ -1,4 +1,7 @@
-"""Comparing a query with the stored embeddings."""
+"""Comparing a query with the stored embeddings.
+
+Each belongs to the exact text that it was made from, so an edited passage is never found by what it used to mean.
+"""
 
 import threading
 from collections.abc import Collection, Iterable, Mapping

@@ -258,7 +258,10 @@ def grammar_of(text: str, found: list[str]) -> Grammar:
 
 
 def foreign_part(text: str, stemmed: str) -> tuple[list[str], tuple[str, ...]]:
-    """The words of a text that may not be English, as written, and which languages in Latin letters it shows."""
+    """The words of a text that may not be English, as written, and which languages in Latin letters it shows.
+
+    English sentences are left out, or "art" would find "start" as a compound.
+    """
     if text.isascii() and _ANY_SIGN.isdisjoint(stemmed.split()):
         return [], ()
     found: dict[str, None] = {}
