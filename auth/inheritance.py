@@ -1,4 +1,7 @@
-"""Takes over the sign-ins of the original server from its brainllm.oauth.json, which is only read."""
+"""Takes over the sign-ins of the original server from its brainllm.oauth.json, which is only read.
+
+An approval that was under way is not taken over, and must be repeated.
+"""
 
 from collections.abc import Sequence
 from pathlib import Path

@@ -30,7 +30,7 @@ from brain.store import Note
 
 MAX_FILES = 20
 MAX_TOTAL = 100 * 2**20
-_MAX_SECONDS = 15 * 60
+_MAX_SECONDS = 15 * 60  # for an upload to arrive, if it began before its link expired
 LIMITS = f"Up to {MAX_FILES} files of {MAX_BYTES >> 20} MB each, and {MAX_TOTAL >> 20} MB in all."
 _HEADERS = PAGE_HEADERS | {
     "Content-Security-Policy": f"{PAGE_HEADERS['Content-Security-Policy']}; form-action 'self'",

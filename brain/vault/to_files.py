@@ -143,7 +143,7 @@ class Writer:
         sealed = note.label(SEAL_RECORDS) or ""
         labels = note.labels
         if note.has(SEAL_WITHHELD) or (sealed and any(each in sealed for each in self.hidden)):
-            # Each device then keeps its own seal of that day, and shares only the value.
+            # The day has a private entry. Each device then keeps its own seal of it, and shares only the hash.
             values = sorted({*note.values(SEAL_WITHHELD), *note.values(SEAL)})
             labels = shown.with_labels(**{SEAL_WITHHELD: None}).with_values(SEAL_WITHHELD, values).labels
         kept = tuple(each for each in note.relations if each.target not in self.hidden)
