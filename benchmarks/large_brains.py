@@ -13,10 +13,10 @@ from pathlib import Path
 from benchmarks import corpus, postgres, servers
 from brain.caller import FIRST
 from brain.clock import Clock
+from brain.db.postgres import Server
+from brain.db.sql import Connection
 from brain.home import DATABASE_NAME, Home
-from brain.postgres import Server
 from brain.search.chunks import Chunk
-from brain.sql import Connection
 from brain.store import copying
 from brain.store.database import SqliteDatabase
 from brain.store.postgres import PostgresDatabase

@@ -27,8 +27,8 @@ from benchmarks.cases import silence_calls
 from benchmarks.report import Figures, table
 from brain.caller import CLI
 from brain.clock import Clock
+from brain.db.postgres import Server
 from brain.home import DATABASE_NAME, Home
-from brain.postgres import Server
 from brain.store.postgres import PostgresDatabase
 from brain.store.search.vector_file import VectorFile
 

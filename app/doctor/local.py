@@ -18,9 +18,9 @@ from auth.credentials import FILE_NAME as CREDENTIALS_NAME
 from auth.errors import AuthError
 from auth.sign_in.totp import MIN_PASSWORD_LENGTH
 from brain.caller import CLI, FIRST
+from brain.db.sqlite import SQLITE_VERSION
 from brain.home import DATABASE_NAME, Home
 from brain.policy.documents import pages
-from brain.sqlite import SQLITE_VERSION
 
 _SHORTEST_SAFE_TOKEN = 24
 _LOW_DISK_BYTES = 200 * 1024 * 1024

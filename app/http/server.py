@@ -18,8 +18,8 @@ from app.http.connection import ImpatientConnection
 from app.logs import configure_logs, log
 from app.runtime import open_toolbox, storage_risk
 from app.settings import Settings, SettingsError
+from brain.db.sqlite import limit_caches
 from brain.errors import BrainError
-from brain.sqlite import limit_caches
 
 ALL_INTERFACES = ""
 

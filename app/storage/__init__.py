@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from auth.store.database import AuthDatabase
     from brain.backups.offsite.workspace import Workspace
     from brain.backups.shelves import Shelf
-    from brain.locks import Lock
+    from brain.db.locks import Lock
     from brain.store.database import Database
     from brain.store.sizes import Usage
     from brain.store.stored import Stored

@@ -11,9 +11,9 @@ from app.environment import BRAINS
 from app.storage import Storage
 from auth.store.database import FILE_NAME, AuthFile
 from brain.caller import FIRST
+from brain.db.locks import Lock, file_lock
 from brain.errors import Unavailable
 from brain.glance import DATABASE_NAME
-from brain.locks import Lock, file_lock
 from brain.store import sizes
 from brain.store.database import SqliteDatabase
 from brain.store.stored import StoredFile

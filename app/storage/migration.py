@@ -17,10 +17,10 @@ from auth.store.schema import MIGRATIONS
 from brain.backups.local import named
 from brain.backups.offsite.workspace import Ledger
 from brain.caller import FIRST
+from brain.db.sql import Fence
 from brain.edition import edition
 from brain.errors import BrainError, Unavailable
 from brain.home import TRILIUM_STATE, indexes
-from brain.sql import Fence
 from brain.store import copying, snapshots
 from brain.store.stored import Stored, StoredFile, fence_of, set_fence, standing
 

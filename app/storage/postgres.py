@@ -10,11 +10,11 @@ from app.storage import Storage
 from app.storage.files import delete
 from auth.store.postgres import AuthSchema
 from brain.caller import FIRST
+from brain.db.locks import Lock
+from brain.db.postgres import CONNECTIONS, Schema, Server
+from brain.db.postgres_locks import postgres_lock
 from brain.errors import Unavailable
 from brain.glance import DATABASE_NAME
-from brain.locks import Lock
-from brain.postgres import CONNECTIONS, Schema, Server
-from brain.postgres_locks import postgres_lock
 from brain.store import sizes
 from brain.store.postgres import PostgresDatabase
 from brain.store.transfers import TransferTables

@@ -12,9 +12,9 @@ from typing import Protocol
 
 from auth.errors import AuthError, DatabaseUnavailable, Misconfigured, StoreUnavailable
 from auth.store.schema import MIGRATIONS
+from brain.db.sql import Connection, refuse_fenced
+from brain.db.sqlite import DAMAGE, SqliteConnection, connect, migrate, primary_code, schema_version
 from brain.errors import Unavailable
-from brain.sql import Connection, refuse_fenced
-from brain.sqlite import DAMAGE, SqliteConnection, connect, migrate, primary_code, schema_version
 
 FILE_NAME = "auth.db"
 BUSY_SECONDS = 5.0

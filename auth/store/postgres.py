@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from auth.errors import DatabaseUnavailable
 from auth.store.database import Transaction
 from auth.store.schema import MIGRATIONS
+from brain.db.postgres import Schema, Server
 from brain.errors import Unavailable
-from brain.postgres import Schema, Server
 
 # 244 random bits, made by the server so that they are in no statement that it might log.
 _NEW_KEY = "INSERT INTO signing_key VALUES (replace(concat(gen_random_uuid(), gen_random_uuid()), '-', ''))"

@@ -3,7 +3,7 @@
 Each step runs on SQLite and on PostgreSQL.
 """
 
-from brain.sql import either
+from brain.db.sql import either
 
 _OF_CONNECTIONS = ("codes", "refresh_tokens", "inherited_key")
 # Names become unique for each person, which takes a new table. Dropping the old one empties its dependants.

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Self
 
 from brain.backups.shelves import Backup
+from brain.db.postgres import REJECTED_ROWS, Schema, Server
+from brain.db.sql import Connection
 from brain.errors import BrainError
 from brain.files import drafted
-from brain.postgres import REJECTED_ROWS, Schema, Server
-from brain.sql import Connection
 from brain.store import Store, copying, snapshots
 from brain.store.database import Database
 from brain.store.kept import KeptFiles

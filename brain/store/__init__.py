@@ -8,8 +8,8 @@ from pathlib import Path
 from brain import deferral
 from brain.caller import Caller
 from brain.clock import Clock
+from brain.db.sql import upsert
 from brain.errors import Unavailable
-from brain.sql import upsert
 from brain.store.access import domain_renames
 from brain.store.changelog import During, Revision
 from brain.store.database import Connection, Database, SqliteDatabase, awaits_upgrade

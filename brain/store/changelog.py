@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from brain.caller import Caller
-from brain.sql import AMONG, LIMIT, NOT_AMONG, UNINDEXED, Connection, listed
+from brain.db.sql import AMONG, LIMIT, NOT_AMONG, UNINDEXED, Connection, listed
 from brain.store import versions
 from brain.store.access import visibility
 from brain.store.notes import Note

@@ -12,8 +12,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from brain import sqlite
-from brain.sql import Connection, either
+from brain.db import sqlite
+from brain.db.sql import Connection, either
 from brain.store import INDEX_EDITION, claim_indexes, migrations
 from brain.store.transaction import Index
 

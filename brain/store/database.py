@@ -10,13 +10,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
-from brain import sql
+from brain.db import sql
+from brain.db.locks import Lock, file_lock
+from brain.db.sql import LOCK_PATIENCE_SECONDS as LOCK_PATIENCE_SECONDS
+from brain.db.sql import Connection as Connection
+from brain.db.sql import FairLock
+from brain.db.sqlite import SqliteConnection, check_version, connect, primary_code, schema_version, write_lock
 from brain.errors import Unavailable
-from brain.locks import Lock, file_lock
-from brain.sql import LOCK_PATIENCE_SECONDS as LOCK_PATIENCE_SECONDS
-from brain.sql import Connection as Connection
-from brain.sql import FairLock
-from brain.sqlite import SqliteConnection, check_version, connect, primary_code, schema_version, write_lock
 from brain.store import migrations
 from brain.store.search import vector_file
 

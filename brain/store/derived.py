@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 
-from brain.sql import Connection
+from brain.db.sql import Connection
 
 
 def has_format(connection: Connection, tables: Collection[str], marker: str, format: int | str) -> bool:

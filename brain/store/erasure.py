@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable
 
-from brain.sql import AMONG, POSITION, Connection, Listed
+from brain.db.sql import AMONG, POSITION, Connection, Listed
 from brain.store import versions
 from brain.store.access import domain_renames, mentions
 from brain.store.notes import Note

@@ -1,6 +1,6 @@
 """Whether the database is sound, and its notes are what their history says."""
 
-from brain.sql import Connection
+from brain.db.sql import Connection
 from brain.store import rows, versions
 
 

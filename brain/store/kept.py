@@ -5,8 +5,8 @@ from contextlib import AbstractContextManager
 from functools import partial
 from typing import Any, BinaryIO
 
-from brain.postgres import Schema, Server
-from brain.sql import Connection
+from brain.db.postgres import Schema, Server
+from brain.db.sql import Connection
 
 _PART_BYTES = 2**20
 _STEPS = [

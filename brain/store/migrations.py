@@ -2,9 +2,9 @@
 
 import sqlite3
 
-from brain import sqlite
+from brain.db import sqlite
+from brain.db.sql import refuse_fenced
 from brain.errors import Unavailable
-from brain.sql import refuse_fenced
 
 APPLICATION_ID = 0x42724C4D  # "BrLM"
 

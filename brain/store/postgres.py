@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from brain.db.locks import Lock
+from brain.db.postgres import Schema, Server
+from brain.db.postgres_connection import TABLES, PostgresConnection
+from brain.db.postgres_locks import any_lock, postgres_lock
+from brain.db.sql import AMONG, Listed
 from brain.errors import BrainError
-from brain.locks import Lock
-from brain.postgres import Schema, Server
-from brain.postgres_connection import TABLES, PostgresConnection
-from brain.postgres_locks import any_lock, postgres_lock
-from brain.sql import AMONG, Listed
 from brain.store import migrations
 from brain.store.search import vector_tables, words
 

@@ -3,8 +3,8 @@
 import json
 from typing import Any
 
+from brain.db.sql import POSITION, upsert
 from brain.errors import BrainError
-from brain.sql import POSITION, upsert
 from brain.store.transaction import Transaction
 
 

@@ -7,7 +7,7 @@ from operator import eq
 from typing import Any
 
 from brain.clock import Clock, is_day
-from brain.sql import AMONG, DIFFERS_FROM, Connection, Listed, looks_like_day, upsert
+from brain.db.sql import AMONG, DIFFERS_FROM, Connection, Listed, looks_like_day, upsert
 from brain.store.keys import title_key
 from brain.store.notes import Attachment, Label, Note, Relation
 

@@ -6,8 +6,8 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
-from brain.sql import Connection, Database
-from brain.sqlite import connect
+from brain.db.sql import Connection, Database
+from brain.db.sqlite import connect
 from brain.store.transaction import Transaction
 
 _SHARES = "shares"  # state: a `Usage`, as of the last write that grew the brain

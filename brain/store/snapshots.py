@@ -7,10 +7,10 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from brain.db.sql import Connection, refuse_fenced
+from brain.db.sqlite import DAMAGE, connect, primary_code, schema_version
 from brain.errors import BrainError, Unavailable
 from brain.files import replacing
-from brain.sql import Connection, refuse_fenced
-from brain.sqlite import DAMAGE, connect, primary_code, schema_version
 from brain.store import copying, migrations
 from brain.store.database import Database, SqliteDatabase
 

@@ -6,13 +6,13 @@ from contextlib import AbstractContextManager, closing, contextmanager, nullcont
 from pathlib import Path
 from typing import Protocol
 
+from brain.db.sql import LOCK_PATIENCE_SECONDS, Connection, Fence, either
+from brain.db.sqlite import connect, write_lock
 from brain.errors import Unavailable
-from brain.sql import LOCK_PATIENCE_SECONDS, Connection, Fence, either
-from brain.sqlite import connect, write_lock
 
 
 class Stored(Protocol):
-    """A `StoredFile`, or a `brain.postgres.Schema`."""
+    """A `StoredFile`, or a `brain.db.postgres.Schema`."""
 
     def exists(self) -> bool: ...
 

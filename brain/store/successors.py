@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from brain.sql import AMONG, THEN_JOIN, Connection, Listed
+from brain.db.sql import AMONG, THEN_JOIN, Connection, Listed
 from brain.store.where import Condition
 
 

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable
 
-from brain.sql import Connection, upsert
+from brain.db.sql import Connection, upsert
 from brain.store import rows
 from brain.store.notes import Note
 

@@ -9,9 +9,9 @@ from typing import Any, Protocol
 
 from brain.caller import SYSTEM, Caller, Grant
 from brain.clock import Clock, milliseconds
+from brain.db.sql import Connection, upsert
 from brain.errors import BrainError
 from brain.kinds import SHARED_RECORDS
-from brain.sql import Connection, upsert
 from brain.store import rows, versions
 from brain.store.access import domain_renames, rights, visibility
 from brain.store.conversations.imports import Imports

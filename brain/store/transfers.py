@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from brain.postgres import Schema, Server
-from brain.sql import Values
+from brain.db.postgres import Schema, Server
+from brain.db.sql import Values
 
 _STEPS = [
     [

@@ -12,7 +12,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from brain.sql import POSITION, Connection
+from brain.db.sql import POSITION, Connection
 from brain.store.notes import Attachment, Label, Note, Relation
 from brain.store.packing import packed
 

@@ -8,9 +8,9 @@ from typing import Any
 
 from brain.caller import Caller
 from brain.clock import Clock
+from brain.db.sql import AMONG, GATHER, LIMIT, THEN_JOIN, Connection, Listed, gathered, hint
 from brain.errors import BrainError
 from brain.precedence import give_way
-from brain.sql import AMONG, GATHER, LIMIT, THEN_JOIN, Connection, Listed, gathered, hint
 from brain.store import rows
 from brain.store.access import domain_renames, visibility
 from brain.store.changelog import ChangeLog

@@ -4,8 +4,8 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Literal
 
+from brain.db.sql import AMONG, NOT_AMONG, POSITION, UNINDEXED, either, listed
 from brain.kinds import FORGOTTEN, WHOLLY
-from brain.sql import AMONG, NOT_AMONG, POSITION, UNINDEXED, either, listed
 from brain.store.keys import title_key
 
 Order = Literal[

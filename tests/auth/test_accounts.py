@@ -16,7 +16,7 @@ from auth.people import INVITATION_DAYS
 from auth.sign_in import backoff, passwords
 from auth.store.schema import MIGRATIONS
 from brain.caller import CLI
-from brain.sqlite import migrate
+from brain.db.sqlite import migrate
 from tests.auth.harness import DAY, PASSWORD, SEED, html
 from tests.support.people import password_of
 from tests.support.server import environment, run_command, wait_until

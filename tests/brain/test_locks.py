@@ -11,11 +11,11 @@ from functools import partial
 
 import pytest
 
-from brain.locks import file_lock
+from brain.db.locks import file_lock
 
 HOLDER = """
 import sys
-from brain import postgres, postgres_locks
+from brain.db import postgres, postgres_locks
 postgres_locks.LEASE_SECONDS = 2
 with postgres_locks.postgres_lock(postgres.Server(sys.argv[1], prefix=sys.argv[2]), "job") as is_mine:
     print("held", flush=True)
@@ -26,7 +26,7 @@ with postgres_locks.postgres_lock(postgres.Server(sys.argv[1], prefix=sys.argv[2
 
 @pytest.fixture
 def server(cluster):
-    from brain.postgres import Server
+    from brain.db.postgres import Server
 
     with closing(Server(cluster.url, prefix=f"test{secrets.token_hex(4)}")) as opened:
         yield opened
@@ -34,7 +34,7 @@ def server(cluster):
 
 @pytest.fixture
 def in_postgres(server):
-    from brain.postgres_locks import postgres_lock
+    from brain.db.postgres_locks import postgres_lock
 
     return partial(postgres_lock, server)
 

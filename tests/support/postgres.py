@@ -24,8 +24,8 @@ from auth.store.database import FILE_NAME
 from auth.store.schema import MIGRATIONS
 from brain.backups.shelves import shelf_of
 from brain.caller import FIRST
+from brain.db.sqlite import connect
 from brain.home import DATABASE_NAME, Home
-from brain.sqlite import connect
 from brain.store.copying import Layout
 from tests.support import needs, server
 from tests.support.server import ServerProcess
@@ -107,7 +107,7 @@ class Brains:
     """A schema for each data directory, under a prefix of this test's own."""
 
     def __init__(self, url, **options):
-        from brain.postgres import Server
+        from brain.db.postgres import Server
 
         self.server = Server(url, **{"prefix": f"test{secrets.token_hex(4)}", **options})
         self._made = {}

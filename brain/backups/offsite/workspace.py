@@ -15,10 +15,10 @@ from pathlib import Path
 
 from brain.backups import local
 from brain.backups.shelves import spare_bytes
+from brain.db.locks import Lock, file_lock
 from brain.errors import Unavailable
 from brain.files import write_whole
 from brain.glance import DATABASE_NAME
-from brain.locks import Lock, file_lock
 from brain.store import snapshots
 
 FOLDER = "offsite"

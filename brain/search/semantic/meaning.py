@@ -8,6 +8,7 @@ from functools import partial
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, NamedTuple
 
+from brain.db.sql import FairLock
 from brain.errors import Unavailable
 from brain.search.corpus import Corpus
 from brain.search.documents.backlog import DOCUMENTS
@@ -15,7 +16,6 @@ from brain.search.query import Query
 from brain.search.ranking.rerank import Judge
 from brain.search.semantic.backlog import MESSAGES, NOTES, Backlog, sample_of
 from brain.search.semantic.lazy_model import Slot, is_folder, shared
-from brain.sql import FairLock
 from brain.status import SearchStatus
 from brain.store import EVERYTHING, View
 from brain.store.database import Database

@@ -5,7 +5,7 @@ import time
 from dataclasses import replace
 
 from brain.caller import Caller
-from brain.sql import Connection
+from brain.db.sql import Connection
 
 
 def record(connection: Connection, change_id: int, old: str, new: str) -> None:

@@ -4,8 +4,8 @@ from dataclasses import replace
 from functools import partial
 
 from brain.caller import Caller, Grant
+from brain.db.sql import AMONG, Connection, Listed
 from brain.kinds import SHARED_RECORDS, SINGLETONS
-from brain.sql import AMONG, Connection, Listed
 from brain.store.access import mentions
 from brain.store.notes import Note
 from brain.store.where import Condition

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from brain.caller import FULL, OWNER
 from brain.clock import milliseconds
-from brain.sql import AMONG, GREATEST, LIMIT, Listed, Rows
+from brain.db.sql import AMONG, GREATEST, LIMIT, Listed, Rows
 from brain.store.conversations import word_index
 from brain.store.conversations.reader import COLUMNS, IS_LIVE, Among, Conversation
 from brain.store.conversations.writer import digest, refresh

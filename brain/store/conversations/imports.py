@@ -1,6 +1,6 @@
 """An import of conversations takes many transactions, and is one change in the log."""
 
-from brain.sql import Connection
+from brain.db.sql import Connection
 from brain.store.conversations.writer import refresh
 
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from brain.sql import Connection, upsert
+from brain.db.sql import Connection, upsert
 
 
 class KnownProject(NamedTuple):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from brain.caller import Grant
-from brain.sql import AMONG, LIMIT, UNINDEXED, Connection, Rows, caseless, listed
+from brain.db.sql import AMONG, LIMIT, UNINDEXED, Connection, Rows, caseless, listed
 from brain.store.where import Condition
 from brain.transcript import Speaker
 

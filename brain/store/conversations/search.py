@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from brain.caller import Grant
-from brain.sql import (
+from brain.db.sql import (
     AMONG,
     AS_WANTED,
     GATHER,

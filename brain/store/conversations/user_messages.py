@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from brain.sql import AS_WANTED, GATHER, THEN_JOIN, WANTED, Connection, Listed, gathered, substring
+from brain.db.sql import AS_WANTED, GATHER, THEN_JOIN, WANTED, Connection, Listed, gathered, substring
 from brain.store.conversations.reader import IS_LIVE
 
 

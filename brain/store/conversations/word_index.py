@@ -7,7 +7,7 @@ are not live stay in them, and searches pass over those.
 from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
-from brain.sql import AMONG, Connection, Listed, lacking
+from brain.db.sql import AMONG, Connection, Listed, lacking
 from brain.store import derived
 from brain.store.search.words import WordIndex
 from brain.transcript import Speaker

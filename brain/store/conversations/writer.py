@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from brain.caller import Caller
-from brain.sql import AMONG, GREATEST, Connection, Listed
+from brain.db.sql import AMONG, GREATEST, Connection, Listed
 from brain.store.access import rights
 from brain.store.conversations import word_index
 from brain.store.conversations.reader import IS_ADDED, IS_LIVE, IS_ON_BRANCH

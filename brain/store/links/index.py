@@ -6,10 +6,10 @@ import re
 from collections.abc import Callable
 from enum import IntEnum
 
+from brain.db.sql import Connection, either, upsert
 from brain.document import links
 from brain.document.wikilinks import file_key
 from brain.kinds import IMPORTED_PATH
-from brain.sql import Connection, either, upsert
 from brain.store import rows
 from brain.store.keys import title_key
 from brain.store.notes import Note

@@ -4,10 +4,10 @@ import posixpath
 from collections.abc import Callable, Iterator
 
 from brain.caller import Grant
+from brain.db.sql import AMONG, GATHER, THEN_JOIN, Connection, Listed, either, gathered
 from brain.document import links
 from brain.document.wikilinks import nearest
 from brain.kinds import SHARED_RECORDS
-from brain.sql import AMONG, GATHER, THEN_JOIN, Connection, Listed, either, gathered
 from brain.store.access import visibility
 from brain.store.keys import slug
 from brain.store.links.index import Role, file_name, places_in, readings

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from brain.caller import Grant
-from brain.sql import AS_WANTED, THEN_JOIN, WANTED, Connection, Listed, hint, upsert
+from brain.db.sql import AS_WANTED, THEN_JOIN, WANTED, Connection, Listed, hint, upsert
 from brain.store import derived, versions
 from brain.store.notes import Attachment
 from brain.store.search.reader import searchable

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from brain.caller import Grant
-from brain.sql import AMONG, GREATEST, THEN_JOIN, UNINDEXED, Connection, Listed
+from brain.db.sql import AMONG, GREATEST, THEN_JOIN, UNINDEXED, Connection, Listed
 from brain.store import derived
 from brain.store.access import visibility
 from brain.store.search.words import WordIndex

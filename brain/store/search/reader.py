@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import Literal
 
 from brain.caller import Grant
-from brain.sql import AMONG, GATHER, THEN_JOIN, WANTED, Connection, Listed, gathered, hint
+from brain.db.sql import AMONG, GATHER, THEN_JOIN, WANTED, Connection, Listed, gathered, hint
 from brain.store import rows
 from brain.store.access import visibility
 from brain.store.notes import Entry

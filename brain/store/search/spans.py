@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator
 
-from brain.sql import AMONG, POSITION, THEN_JOIN, Connection, Listed, upsert
+from brain.db.sql import AMONG, POSITION, THEN_JOIN, Connection, Listed, upsert
 from brain.store import derived, rows
 from brain.store.notes import Note
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from brain.sql import AS_WANTED, THEN_JOIN, WANTED, Connection, Listed, lacking, upsert
+from brain.db.sql import AS_WANTED, THEN_JOIN, WANTED, Connection, Listed, lacking, upsert
 from brain.store import derived
 from brain.store.search.words import WordIndex
 

@@ -8,8 +8,8 @@ from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any, Literal, Self, get_args
 
+from brain.db.sqlite import DAMAGE, connect, primary_code, write_lock
 from brain.errors import Unavailable
-from brain.sqlite import DAMAGE, connect, primary_code, write_lock
 
 FILE_NAME = "embeddings.db"
 

@@ -8,11 +8,11 @@ import copy
 from collections.abc import Collection, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, Self
 
+from brain.db.sql import GATHER, LIMIT, Connection, Listed, Values, gathered
 from brain.errors import Unavailable
-from brain.sql import GATHER, LIMIT, Connection, Listed, Values, gathered
 
 if TYPE_CHECKING:
-    from brain.postgres import Schema
+    from brain.db.postgres import Schema
     from brain.store.search.vector_file import Table
 
 STEPS = [

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-from brain.sql import GATHER, Connection, Listed, either, gathered
+from brain.db.sql import GATHER, Connection, Listed, either, gathered
 from brain.store.where import Condition
 
 Groups = Iterable[Iterable[str]]  # a row must hold one run of tokens from each

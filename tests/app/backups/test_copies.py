@@ -196,10 +196,10 @@ def test_a_restore_at_start_that_is_killed_is_done_again(brain, away, pair, tmp_
         "BRAINLLM_BACKUP_SECRET_KEY": pair.secret,
     }
     dying = """
-import os, sqlite3, brainllm, brain.sqlite
+import os, sqlite3, brainllm, brain.db.sqlite
 def dying(self, target):
     sqlite3.Connection.backup(self, target, pages=5, progress=lambda *_: os._exit(9))
-brain.sqlite.SqliteConnection.backup = dying
+brain.db.sqlite.SqliteConnection.backup = dying
 brainllm.main()"""
     given = environment(data := tmp_path / "new", **asked)
 

@@ -10,7 +10,7 @@ import pytest
 from app.hooks.command import Run
 from app.http import readiness
 from app.storage.postgres import disconnect
-from brain import postgres
+from brain.db import postgres
 from tests.auth.harness import PASSWORD as OWNER_PASSWORD
 from tests.support import needs
 from tests.support.agents import ClaudeSession, repository

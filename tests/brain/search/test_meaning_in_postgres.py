@@ -29,7 +29,7 @@ def cluster_with_pgvector():
 @pytest.fixture
 def replica(tmp_path, monkeypatch):
     """Opens the one brain of a database, each time with a folder and connections of its own."""
-    from brain.postgres import Server
+    from brain.db.postgres import Server
     from brain.store.postgres import PostgresDatabase
 
     prepared(DEFAULT_MODEL)

@@ -20,9 +20,9 @@ def test_only_the_store_runs_sql_on_the_brain():
     inside = raw_uses("brain/store")
     assert "brain/store/view.py" in inside
     assert (raw_uses("app") | raw_uses("brain")) - inside == {
-        "brain/sqlite.py",
-        "brain/postgres.py",
-        "brain/postgres_connection.py",
+        "brain/db/sqlite.py",
+        "brain/db/postgres.py",
+        "brain/db/postgres_connection.py",
     }
 
 

@@ -8,9 +8,9 @@ from pathlib import PurePosixPath, PureWindowsPath
 
 import pytest
 
+from brain.db.sqlite import file_uri, write_lock
 from brain.errors import Unavailable
 from brain.files import DRAFT_PREFIX
-from brain.sqlite import file_uri, write_lock
 from brain.store.database import SqliteDatabase
 from brain.store.search.vector_file import VectorFile
 from tests.support.brain import Brain

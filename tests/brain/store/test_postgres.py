@@ -277,7 +277,7 @@ def test_a_connection_serves_only_so_many_brains(brains, store, tmp_path, monkey
         with store.database.reading() as connection:
             return connection.execute("SELECT pg_backend_pid()").fetchone()
 
-    monkeypatch.setattr("brain.postgres._MOST_SERVED", 2)
+    monkeypatch.setattr("brain.db.postgres._MOST_SERVED", 2)
     brains.database(tmp_path / "second")
     before = {backend() for _ in range(8)}
     assert backend() in before
@@ -299,7 +299,7 @@ def test_a_brain_is_measured_without_reading_the_catalogue_of_all(brains, store,
 
 def test_the_benchmark_builds_the_same_large_brain_in_both(cluster, tmp_path):
     from benchmarks import large_brains
-    from brain.postgres import Server
+    from brain.db.postgres import Server
     from brain.store.postgres import PostgresDatabase
 
     large_brains.in_sqlite(tmp_path, 5)

@@ -11,8 +11,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache
 
+from brain.db.postgres import Schema, Server
 from brain.errors import Unavailable
-from brain.postgres import Schema, Server
 
 LEASE_SECONDS = 20.0
 _POLL_SECONDS = 0.2
@@ -29,7 +29,7 @@ _RELEASE = "DELETE FROM {} WHERE name = :name AND holder = :holder"
 
 @contextmanager
 def postgres_lock(server: Server, name: str, *, wait: bool = False) -> Iterator[Callable[[], bool]]:
-    """A `brain.locks.Lock`. That of a process that died or froze is free after `LEASE_SECONDS`."""
+    """A `brain.db.locks.Lock`. That of a process that died or froze is free after `LEASE_SECONDS`."""
     table, seconds = _table(server), LEASE_SECONDS
     values = {"name": name, "holder": secrets.token_hex(8), "seconds": seconds}
     sure_until, is_over = 0.0, threading.Event()

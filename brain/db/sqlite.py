@@ -9,8 +9,8 @@ from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Any, Literal
 from urllib.parse import quote
 
+from brain.db.sql import Dialect, Values, spelled
 from brain.errors import Unavailable
-from brain.sql import Dialect, Values, spelled
 
 if TYPE_CHECKING:
     from filelock import FileLock
@@ -24,7 +24,7 @@ _spelled = lru_cache(maxsize=2048)(spelled)
 
 
 class SqliteConnection(sqlite3.Connection):
-    """A `brain.sql.Connection`."""
+    """A `brain.db.sql.Connection`."""
 
     dialect: Dialect = "sqlite"
     generation = 0

@@ -12,7 +12,7 @@ from psycopg.abc import Buffer
 from psycopg.adapt import AdaptersMap, Dumper, Loader
 from psycopg.types.numeric import Int8BinaryDumper
 
-from brain.sql import Dialect, Listed, Values, spelled
+from brain.db.sql import Dialect, Listed, Values, spelled
 
 Session = psycopg.Connection[tuple[Any, ...]]
 

@@ -19,9 +19,9 @@ from psycopg.conninfo import conninfo_to_dict
 from psycopg.pq import TransactionStatus
 from psycopg_pool import ConnectionPool, PoolTimeout
 
+from brain.db.postgres_connection import ADAPTERS, PostgresConnection, Session
+from brain.db.sql import LOCK_PATIENCE_SECONDS, FairLock, Values, refuse_fenced
 from brain.errors import BrainError, Unavailable
-from brain.postgres_connection import ADAPTERS, PostgresConnection, Session
-from brain.sql import LOCK_PATIENCE_SECONDS, FairLock, Values, refuse_fenced
 
 OLDEST_VERSION = 15
 CONNECTIONS = 16
