@@ -10,7 +10,7 @@ import re
 import threading
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from typing import Any, NamedTuple
 
 import psycopg
@@ -242,18 +242,15 @@ class Schema:
                     connection.define(statement)
             connection.execute("UPDATE schema_version SET version = ?", (len(self._steps),))
 
-    @contextmanager
-    def reading(self) -> Iterator[PostgresConnection]:
-        first = f"{self._read}; LOCK schema_version IN ACCESS SHARE MODE; {_STANDING}"
-        with self._transaction(first, writes=False) as (connection, standing):
-            version, connection.generation = standing
-            self._refuse_other(version)
-            yield connection
+    def reading(self) -> AbstractContextManager[PostgresConnection]:
+        return self._checked(f"{self._read}; LOCK schema_version IN ACCESS SHARE MODE", writes=False)
+
+    def writing(self) -> AbstractContextManager[PostgresConnection]:
+        return self._checked(self._write, writes=True)
 
     @contextmanager
-    def writing(self) -> Iterator[PostgresConnection]:
-        first = f"{self._write}; {_STANDING}"
-        with self._transaction(first, writes=True) as (connection, standing):
+    def _checked(self, first: str, *, writes: bool) -> Iterator[PostgresConnection]:
+        with self._transaction(f"{first}; {_STANDING}", writes=writes) as (connection, standing):
             version, connection.generation = standing
             self._refuse_other(version)
             yield connection

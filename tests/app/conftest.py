@@ -1,11 +1,13 @@
 import io
 import os
 import subprocess
+import threading
 from unittest import mock
 
 import pytest
 
 from app.cli import run
+from app.transfers import work
 from tests.support.server import environment, serving
 
 
@@ -38,3 +40,12 @@ def command(monkeypatch, capsys):
         return subprocess.CompletedProcess(arguments, ending.value.code, *capsys.readouterr())
 
     return invoke
+
+
+@pytest.fixture
+def held(monkeypatch):
+    """Imports wait until it is set."""
+    go, real = threading.Event(), work.run_import
+    monkeypatch.setattr(work, "run_import", lambda *arguments: go.wait(60) and real(*arguments))
+    yield go
+    go.set()

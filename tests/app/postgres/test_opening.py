@@ -45,7 +45,8 @@ def test_servers_that_start_together_share_one_memory_and_keep_none_of_it(databa
 
 
 def test_a_replica_outwaits_a_migration_that_is_longer_than_a_call_would_wait(database_url, tmp_path):
-    impatient = "import brain.db.sql, runpy; brain.db.sql.LOCK_PATIENCE_SECONDS = 0.1; runpy.run_path(%r, None, '__main__')"
+    impatient = "import brain.db.sql, runpy; brain.db.sql.LOCK_PATIENCE_SECONDS = 0.1"
+    impatient += "; runpy.run_path(%r, None, '__main__')"
     command = [COMMAND[0], "-c", impatient % COMMAND[1]]
     with at(tmp_path, database_url).database(FIRST, upgrade=False).unchecked(writes=True):
         server = ServerProcess(tmp_path, command=command, BRAINLLM_DATABASE_URL=database_url)

@@ -1,7 +1,6 @@
 """Two replicas with a data directory each, behind a proxy that sends each request to the other one."""
 
 import io
-import threading
 import zipfile
 from dataclasses import replace
 from unittest import mock
@@ -10,7 +9,7 @@ import pytest
 
 from app.people.rounds import Rounds
 from app.settings import SettingsError, load_settings
-from app.transfers import hosted, shared, work
+from app.transfers import hosted, shared
 from brain.caller import SYSTEM
 from brain.home import UNFINISHED_ERASURE
 from tests.app.transfers.test_hosted import begin, ended, files_in, send
@@ -94,15 +93,6 @@ def test_the_data_page(pair):
         tool(pair[0], "remember", kind="user", title="Later", body="Afterwards.")
         assert "Restored." in step(step(*begun)[0], sure="1")[1]
         assert [titles(each, "afterwards corner") for each in pair] == [["Café"]] * 2
-
-
-@pytest.fixture
-def held(monkeypatch):
-    """Imports wait for this event."""
-    go, real = threading.Event(), work.run_import
-    monkeypatch.setattr(work, "run_import", lambda *arguments: go.wait(60) and real(*arguments))
-    yield go
-    go.set()
 
 
 def test_a_job_is_one_at_a_time_and_is_stopped_from_any_replica(pair, held):

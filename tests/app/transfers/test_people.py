@@ -4,7 +4,6 @@ import io
 import random
 import re
 import sqlite3
-import threading
 import zipfile
 from contextlib import closing
 from dataclasses import replace
@@ -14,7 +13,7 @@ import pytest
 
 from app.cli.progress import progress_bar
 from app.pages.session import SESSION_COOKIE
-from app.transfers import jobs, rights, work
+from app.transfers import jobs, rights
 from app.transfers.hosted import HostedTransfers
 from app.transfers.importing import Choices
 from auth.principal import Rights
@@ -100,15 +99,6 @@ def team(tmp_path):
             member.call("remember", target, kind="user", title="Seen", body=f"A {word}.")
         with team.owner.http, team.ann.http, team.bob.http:
             yield team
-
-
-@pytest.fixture
-def held(monkeypatch):
-    """Imports wait until it is set."""
-    go, real = threading.Event(), work.run_import
-    monkeypatch.setattr(work, "run_import", lambda *arguments: go.wait(60) and real(*arguments))
-    yield go
-    go.set()
 
 
 def test_a_download_holds_one_brain_and_follows_the_membership(team, tmp_path):
