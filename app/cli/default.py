@@ -35,7 +35,7 @@ def default(
             )
         return
 
-    from app.settings import read_settings, with_stored_credentials
+    from app.settings import read_settings
 
     settings = read_settings(env_file)
     if settings.port is None or url or mode or user is not None:
@@ -45,10 +45,8 @@ def default(
         serve_stdio(settings, url or None, mode, chosen_person(context, settings, user))
     else:
         from app.http.server import ALL_INTERFACES, serve_http
-        from app.offsite import restore_if_asked
 
-        restore_if_asked(settings)
-        serve_http(with_stored_credentials(settings), settings.host or ALL_INTERFACES, settings.port)
+        serve_http(settings, settings.host or ALL_INTERFACES, settings.port)
 
 
 default.__doc__ = (

@@ -20,14 +20,9 @@ def serve(
     env_file: EnvFile = None,
 ) -> None:
     """Serve MCP over HTTP."""
-    from app.offsite import restore_if_asked
-    from app.settings import read_settings, with_stored_credentials
+    from app.http.server import serve_http
+    from app.settings import read_settings
 
     settings = read_settings(chosen_env_file(context, env_file))
-    restore_if_asked(settings)
-    settings = with_stored_credentials(settings)
-
-    from app.http.server import serve_http
-
     default_host, default_port = settings.serve_address
     serve_http(settings, host or default_host, default_port if port is None else port)

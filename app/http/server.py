@@ -16,8 +16,9 @@ import uvicorn
 from app.http.application import Application, require_credential
 from app.http.connection import ImpatientConnection
 from app.logs import configure_logs, log
+from app.offsite import restore_if_asked
 from app.runtime import open_toolbox, storage_risk
-from app.settings import Settings, SettingsError
+from app.settings import Settings, SettingsError, with_stored_credentials
 from brain.db.sqlite import limit_caches
 from brain.errors import BrainError
 
@@ -65,6 +66,8 @@ def _started(settings: Settings, host: str, port: int) -> Iterator[tuple[Applica
 
 
 def _start(stack: ExitStack, settings: Settings, host: str, port: int) -> tuple[Application, socket.socket]:
+    restore_if_asked(settings)
+    settings = with_stored_credentials(settings)  # which the restore may have brought
     require_credential(settings)
     _spare_memory()
     listener = stack.enter_context(listen(host, port))

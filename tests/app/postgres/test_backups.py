@@ -179,6 +179,21 @@ def test_replicas_that_start_together_restore_once_and_an_empty_database_sends_n
     assert server.titles(ids.bob) == {"Narwhal"}
 
 
+def test_a_server_that_is_to_restore_waits_for_its_database(cluster, database_url, offsite, tmp_path):
+    plain = Server(tmp_path / "plain", **offsite[0])
+    plain.note(FIRST, "Heron")
+    plain.send()
+    asked = {"BRAINLLM_RESTORE": "latest", "BRAINLLM_BACKUP_SECRET_KEY": offsite[1], **offsite[0]}
+    cluster.stop()
+    try:
+        replica = ServerProcess(tmp_path / "replica", BRAINLLM_DATABASE_URL=database_url, **asked)
+        replica.wait_for("waiting_for_database")
+    finally:
+        cluster.start()
+    with replica:
+        assert "Heron" in replica.tool("recall", query="heron").text and replica.events("restored")
+
+
 def test_a_move_keeps_the_copies_one_brains(server, offsite, tmp_path):
     plain = Server(tmp_path / "plain", **offsite[0])
     plain.note(FIRST, "Heron")
