@@ -114,8 +114,10 @@ def recall(
     seeks_notes, seeks_said = set(search.kinds or ()) != {hits.KIND}, hits.are_sought(view, search)
     ranked = not search.regex and bool(query.terms or query.days)
     if ranked:
-        if query.ignored or len(search.query) > _LONGEST_QUERY:
+        if query.ignored:
             notes.append(f"Only the first {MAX_TERMS} words of the query were searched.")
+        elif len(search.query) > _LONGEST_QUERY:
+            notes.append(f"Only the first {_LONGEST_QUERY:,} characters of the query were searched.")
         if seeks_notes:
             searchers, found, filed = _by_words(brains, search, query)
             notes += [hint for each in brains for hint in each.time.hint]

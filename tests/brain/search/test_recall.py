@@ -165,6 +165,13 @@ def test_passages_left_out_are_told_of_and_within_reach(brain, order):
     assert json.dumps(brain.recall(query="budget", maxChars=20_000, **order)).count("The budget") == 14
 
 
+def test_a_query_that_is_cut_says_where(brain):
+    brain.remember(kind="user", title="Tea", body="Green.")
+    many = " ".join(f"word{number}" for number in range(60))
+    assert "first 48 words" in brain.recall(query=f"tea {many}")["note"]
+    assert "first 4,000 characters" in brain.recall(query="tea " * 1001)["note"]
+
+
 def test_every_row_of_a_long_table_is_within_reach(brain):
     brain.note(
         "Birthdays", "| Who | When |\n|---|---|\n" + "".join(f"| p{n} | March |\n" for n in range(250))
