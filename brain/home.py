@@ -100,7 +100,7 @@ class Follower(Protocol):
 
 
 class Home:
-    """The embedded home, in which SQLite holds the truth."""
+    """The embedded home, in which the brain's own database holds the truth."""
 
     def __init__(
         self,
