@@ -40,14 +40,13 @@ class Moved:
 def migrate(source: Storage, target: Storage, report: Callable[[Moved], None]) -> None:
     with _alone(source), _alone(target):
         left, arriving = ([fence_of(each.stored(name)) for name in _ENTRANCES] for each in (source, target))
-        is_filled = (
-            arriving == [Fence.NONE, Fence.ARRIVING] and Fence.LEAVING in left
-        )  # and killed as it opened
-        if not is_filled:
+        was_killed_opening = arriving == [Fence.NONE, Fence.ARRIVING] and set(left) == {Fence.LEAVING}
+        if not was_killed_opening:
             is_resumed = arriving[0] is Fence.ARRIVING
+            # The source first: after a finished move, the advice to empty the target would lose the memory.
+            _require_current(source, left, is_resumed=is_resumed)
             if not is_resumed:
                 _require_empty(target, arriving)
-            _require_current(source, left, is_resumed=is_resumed)
             _fence(target, arriving)
             if not is_resumed and _is_used(target):  # by a server, a moment ago
                 _open(target)

@@ -3,6 +3,7 @@
 import itertools
 import json
 import shutil
+import sys
 import threading
 from contextlib import closing
 from datetime import UTC, datetime
@@ -15,9 +16,11 @@ from app.storage import migration
 from auth import inheritance
 from auth.people import People
 from brain.caller import FIRST, SYSTEM
+from brain.db.sql import Fence
 from brain.errors import BrainError
 from brain.search import index
 from brain.store import INDEX_EDITION, copying
+from brain.store.stored import set_fence
 from tests.app.backups.test_people import Server, peopled
 from tests.auth.harness import Site
 from tests.support.brain import Brain
@@ -164,6 +167,7 @@ def test_only_an_empty_target_and_a_current_source_will_do(here, there, cluster,
     assert started.titles(FIRST) == set()
     move(kept(here), kept(started))
     started.note(FIRST, "Later")
+    assert refusal(move, kept(here), kept(started)).code == "moved"
     assert refusal(move, kept(here), storage.at(tmp_path, cluster.new_database())).code == "moved"
     assert "left behind" in refusal(move, kept(started), kept(here)).detail
     assert "Reopened" in run_command(here.data, "migrate", "--reopen").stdout
@@ -236,6 +240,26 @@ def test_a_failed_move_is_not_resumed_once_another_has_succeeded(here, there, cl
         assert refusal(move, kept(here), given_up).code == "not_verified"
     move(kept(here), kept(there))
     assert "moved before" in refusal(move, kept(here), given_up).detail
+
+
+def test_a_move_that_was_killed_as_it_opened_is_not_finished_once_another_has_succeeded(
+    here, there, cluster, tmp_path, monkeypatch
+):
+    here.note(FIRST, "Heron")
+    given_up = storage.at(tmp_path, cluster.new_database())
+    with monkeypatch.context() as patch, pytest.raises(SystemExit):
+        patch.setattr(migration, "_open", lambda _: sys.exit(set_fence(given_up.stored(FIRST), Fence.NONE)))
+        move(kept(here), given_up)
+    assert migration.reopen(files(here.data))
+    move(kept(here), kept(there))
+    assert "moved before" in refusal(move, kept(here), given_up).detail
+
+
+def test_a_second_move_back_does_not_advise_removing_the_brain_that_came(here, there):
+    there.note(FIRST, "Heron")
+    move(kept(there), kept(here))
+    error = refusal(move, kept(there), kept(here))
+    assert "moved before" in error.detail and "brain.db" not in error.hint
 
 
 def test_the_sign_ins_of_the_original_are_not_taken_over_after_a_move_back(here, there, tmp_path):
