@@ -3,7 +3,7 @@
 import re
 
 from auth.errors import AuthError
-from brain.errors import BrainError
+from brain.errors import BrainError, Unavailable
 from brain.hints import Hint
 
 
@@ -58,7 +58,8 @@ def worded(error: BrainError | AuthError) -> tuple[str, str]:
     if leading := _LEADING.match(first):
         first = f"The {_FIELDS[leading[1]]}{first[leading.end() :]}"
     if re.match(r"[a-z]+\b", first) or _FOR_A_MODEL.search(first):
-        first = _REASONS.get(error.code, "That cannot be done with what was given.")
+        cause = "just now" if isinstance(error, Unavailable) else "with what was given"
+        first = _REASONS.get(error.code, f"That cannot be done {cause}.")
     hint = error.hint.within(lambda _: False) if isinstance(error.hint, Hint) else error.hint
     advice = (each for each in _SENTENCE_END.split(plain(hint)) if not _ADVICE_FOR_A_MODEL.search(each))
     return f"{first} {plain(' '.join(rest))}".strip(), " ".join(advice).strip()

@@ -7,7 +7,7 @@ import pytest
 from selectolax.lexbor import LexborHTMLParser
 
 from app.forms.wording import worded
-from brain.errors import BrainError
+from brain.errors import BrainError, Unavailable
 from brain.hints import needing
 from tests.app.pages.test_access import every_route
 from tests.support.server import ROOT
@@ -75,3 +75,10 @@ def test_every_form_refuses_in_a_persons_words(owner, junk):
 )
 def test_what_a_person_can_use_is_kept(detail, hint, shown):
     assert " ".join(worded(BrainError("invalid_value", detail, hint))).strip() == shown
+
+
+def test_a_failure_of_the_server_is_not_blamed_on_the_form():
+    error = Unavailable(
+        "storage_unavailable", "There is no schema brainllm_transfers.", "Restart the server."
+    )
+    assert worded(error) == ("That cannot be done just now.", "Restart the server.")
