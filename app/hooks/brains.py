@@ -109,16 +109,14 @@ class LocalBrain:
 
 def _targets(storage: "Storage", user: str | None) -> list["Target"]:
     """As they are now: one who is disabled or removed is refused."""
+    from app.people.faults import explained
     from app.people.naming import person_named
     from app.people.targets import targets_of
-    from auth.errors import AuthError
     from auth.people import People
 
     people = People(storage.sign_ins)
-    try:
+    with explained():
         person = people.find(FIRST) if user is None else person_named(people, user)
-    except AuthError as error:
-        raise Unavailable("unavailable", error.detail, error.hint) from error
     return targets_of(replace(HOOKS, person=person.id if person else FIRST), person)
 
 

@@ -16,6 +16,7 @@ from starlette.types import ASGIApp
 from app.forms.bodies import UnreadableBody, read_body
 from app.http.middleware.authentication import ANONYMOUS, caller_of
 from app.http.refusal import refusal
+from app.people import faults
 from app.people.targets import Target, connection_of
 from app.statuses import status_of
 from app.transfers import parcels, work
@@ -24,11 +25,10 @@ from app.transfers.hosted import PART_BYTES
 from app.transfers.importing import Choices
 from app.transfers.job import Job
 from app.transfers.jobs import Jobs, explained
-from auth.errors import AuthError
 from auth.gatekeeper import Gatekeeper
 from auth.names import look_alike
 from brain.caller import Grant
-from brain.errors import BrainError, Unavailable
+from brain.errors import BrainError
 
 _HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
 
@@ -114,10 +114,8 @@ class Transfers:
         """A job may go on for an hour, and revoking its credential must end that."""
         if (caller := job.sender) is None:
             return
-        try:
+        with faults.explained():
             found = self._gatekeeper.find(caller.id) if self._gatekeeper else ANONYMOUS
-        except AuthError as error:
-            raise Unavailable("unavailable", error.detail, error.hint) from error
         if not (
             found
             and found.credential == caller.credential

@@ -1,8 +1,8 @@
 """The page behind an upload link. Its secret is the only credential, and it acts as the client that asked for it."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import AsyncGenerator, Iterable, Sequence
+from contextlib import AbstractContextManager
 from functools import partial
 
 from starlette.concurrency import run_in_threadpool
@@ -14,11 +14,11 @@ from starlette.routing import Route
 
 from app.http.middleware.authentication import ANONYMOUS
 from app.links import UPLOADS, upload_link
+from app.people.faults import explained
 from app.people.targets import connection_of
 from app.statuses import status_of
 from app.templating import PAGE_HEADERS, render_page
 from app.toolkit.toolbox import Toolbox
-from auth.errors import AuthError
 from auth.gatekeeper import Gatekeeper
 from brain import deferral
 from brain.caller import FIRST, SYSTEM, Caller
@@ -84,7 +84,7 @@ class Uploads:
     def _home(self, secret: str) -> AbstractContextManager[Home]:
         """Nobody is known yet, and opening a brain that does not exist would make it."""
         brain, people = _brain_of(secret), self._toolbox.brains.people
-        with _auth_store():
+        with explained():
             if brain != FIRST and not (people and (people.find(brain) or brain in dict(people.spaces()))):
                 raise uploads.unknown_link()
         return self._toolbox.brains.using(brain)
@@ -112,7 +112,7 @@ class Uploads:
 
     def _client(self, brain: str, link: uploads.Link) -> Caller | None:
         """As that brain knows it, if it still reaches it."""
-        with _auth_store():
+        with explained():
             found = self._gatekeeper.find(connection_of(link.client_id)) if self._gatekeeper else ANONYMOUS
         if not found:
             return None
@@ -129,14 +129,6 @@ class Uploads:
 
 def _brain_of(secret: str) -> str:
     return secret.rpartition(".")[0] or FIRST
-
-
-@contextmanager
-def _auth_store() -> Iterator[None]:
-    try:
-        yield
-    except AuthError as error:
-        raise Unavailable("unavailable", error.detail, error.hint) from error
 
 
 async def _read_form(request: Request) -> FormData:

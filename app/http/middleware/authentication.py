@@ -50,7 +50,7 @@ class Identify:
                 scope[_PRINCIPAL] = await self._identify(HTTPConnection(scope))
             except StoreUnavailable as error:
                 # Not 401: the client would throw away a token that is still good.
-                respond = refusal(503, "unavailable", error.detail, error.hint, {"Retry-After": "5"})
+                respond = refusal(503, error.code, error.detail, error.hint, {"Retry-After": "5"})
         if self._gatekeeper and (principal := principal_of(scope)):
             receive = _while_unchanged(self._gatekeeper, principal, receive)
         await respond(scope, receive, send)

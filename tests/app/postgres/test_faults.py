@@ -73,14 +73,12 @@ def test_an_outage_is_told_of_with_no_401_and_passes(relay, server):
     tokens, named = owner.connect(), owner.token()
     refreshing = {"grant_type": "refresh_token", **tokens}
     relay.is_down = True
-    for reply in (
-        *(
-            server.http.post("/api/tools/health", headers={"Authorization": f"Bearer {token}"})
-            for token in (TOKEN, named, tokens["access_token"])
-        ),
-        server.http.post("/token", data=refreshing),
-        owner.get(),
-    ):
+    calls = [
+        server.http.post("/api/tools/health", headers={"Authorization": f"Bearer {token}"})
+        for token in (TOKEN, named, tokens["access_token"])
+    ]
+    assert {each.json()["error"] for each in calls} == {"database_unavailable"}
+    for reply in (*calls, server.http.post("/token", data=refreshing), owner.get()):
         assert reply.status_code == 503 and "database cannot be reached" in reply.text
     assert "database cannot be reached" in post(server, rpc("tools/list")).text
     assert (server.http.get("/ready").status_code, server.http.get("/health").status_code) == (503, 200)
