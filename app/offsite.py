@@ -10,7 +10,8 @@ from urllib.request import url2pathname
 from app.environment import BRAINS, absolute, folder_at_address
 from app.logs import configure_logs, log
 from app.origins import parse_origin
-from app.runtime import open_people, require_lasting_storage
+from app.people.faults import explained
+from app.runtime import open_people, require_lasting_storage, will_pass
 from app.settings import Settings, SettingsError
 from auth.errors import AuthError
 from auth.store.database import FILE_NAME as AUTH_NAME
@@ -140,7 +141,7 @@ def restore_if_asked(settings: Settings) -> None:
     if settings.restore and settings.backup_url:
         require_lasting_storage(settings)
         configure_logs()
-        with settings.storage.lock("restore", wait=True):  # replicas that come later find it done
+        with explained(), settings.storage.lock("restore", wait=True):  # later replicas find it done
             _restore_as_asked(settings, settings.backup_url, settings.restore, settings.backup_secret_key)
 
 
@@ -159,10 +160,15 @@ def _restore_as_asked(settings: Settings, url: str, wanted: str, secrets: str | 
         if done.later:
             log("other_backups", hint=f"That is not this brain's latest copy, which is {done.later.id}.")
     try:
-        for name, outcome in restore_missing(settings, url, secrets):
-            if isinstance(outcome, BrainError):
-                log("not_restored", hint=f"{name}: {outcome.detail} {outcome.hint}")
-            else:
-                log("restored", hint=f"{name}: {outcome.copy.id}")
-    except AuthError as error:  # the first person's notes are served all the same
+        with explained():
+            for name, outcome in restore_missing(settings, url, secrets):
+                if not isinstance(outcome, BrainError):
+                    log("restored", hint=f"{name}: {outcome.copy.id}")
+                elif will_pass(settings, outcome):
+                    raise outcome
+                else:
+                    log("not_restored", hint=f"{name}: {outcome.detail} {outcome.hint}")
+    except BrainError as error:  # the first person's notes are served all the same
+        if will_pass(settings, error):
+            raise
         log("not_restored", hint=f"No other brain. {error.detail} {error.hint}")

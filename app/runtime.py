@@ -21,7 +21,7 @@ from auth.people import People, Person
 from brain.backups.keeper import is_due
 from brain.caller import FIRST, ClientMode
 from brain.clock import Clock
-from brain.errors import Unavailable
+from brain.errors import BrainError, Unavailable
 from brain.holder import Holder, claim
 from brain.home import CONFIG_NAME, Home
 from brain.search import Models
@@ -203,6 +203,11 @@ def storage_risk(settings: Settings) -> tuple[str, str] | None:
             f"Set BRAINLLM_DATA_DIR to {volume} or a folder in it.",
         )
     return None
+
+
+def will_pass(settings: Settings, error: BrainError) -> bool:
+    """Whether a server that is starting should wait for PostgreSQL, and begin again."""
+    return bool(settings.database_url) and error.code in ("database_unavailable", "outcome_unknown", "busy")
 
 
 def require_lasting_storage(settings: Settings) -> None:

@@ -58,7 +58,7 @@ def backup(
         brain = chosen_brain(context, settings, user, space)
         with closing(open_toolbox(settings)) as toolbox, toolbox.brains.using(brain) as home:
             made = back_up(home, name, sends=True, for_all=user is None)
-            file = _file_of(home.backups.shelf, made.name)
+            file = _file_of(home.backups.shelf, made.name, brain)
     if file:
         typer.echo(file)
     for line in filter(None, (*made.remarks, made.unsent)):
@@ -66,7 +66,7 @@ def backup(
     raise typer.Exit(1 if made.unsent else 0)
 
 
-def _file_of(shelf: "Shelf", name: str) -> Path | None:
+def _file_of(shelf: "Shelf", name: str, brain: str) -> Path | None:
     """One that is kept in the database is fetched into the current folder, which in a container may be read-only."""
     import shutil
 
@@ -76,7 +76,7 @@ def _file_of(shelf: "Shelf", name: str) -> Path | None:
         if not shelf.in_database:
             return kept
         typer.echo(f"It is kept as {shelf.where(name)}.", err=True)
-        file = Path.cwd() / f"database-{name}.db"
+        file = Path.cwd() / (f"database-{name}.db" if brain == FIRST else f"database-{brain}-{name}.db")
         try:
             with replacing(file) as draft:
                 shutil.copyfile(kept, draft)

@@ -17,7 +17,7 @@ from app.http.application import Application, require_credential
 from app.http.connection import ImpatientConnection
 from app.logs import configure_logs, log
 from app.offsite import restore_if_asked
-from app.runtime import open_toolbox, storage_risk
+from app.runtime import open_toolbox, storage_risk, will_pass
 from app.settings import Settings, SettingsError, with_stored_credentials
 from brain.db.sqlite import limit_caches
 from brain.errors import BrainError
@@ -36,7 +36,6 @@ _SETTLE_SECONDS = 0.2
 # Longer than a proxy keeps an idle connection, so it never sends a request into one that we are closing.
 _KEEP_ALIVE_SECONDS = 130
 _RETRY_SECONDS = 2
-_PASSING = ("database_unavailable", "outcome_unknown", "busy")
 _CACHE_MEGABYTES = 32
 _M_ARENA_MAX = -8  # from glibc's malloc.h
 
@@ -55,7 +54,7 @@ def _started(settings: Settings, host: str, port: int) -> Iterator[tuple[Applica
             try:
                 started = _start(stack, settings, host, port)
             except BrainError as error:
-                if not settings.database_url or error.code not in _PASSING:
+                if not will_pass(settings, error):
                     raise
                 configure_logs()
                 log("waiting_for_database", hint=error.detail)

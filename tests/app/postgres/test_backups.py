@@ -4,6 +4,7 @@ import shutil
 import sqlite3
 import threading
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -19,7 +20,7 @@ from tests.app.backups.test_people import Server, peopled
 from tests.app.pages.conftest import owning
 from tests.app.pages.test_data import restore, settled, titles, upload
 from tests.support.brain import Brain
-from tests.support.postgres import replicas
+from tests.support.postgres import Relay, replicas
 from tests.support.server import TOKEN, ServerProcess, run_command, wait_until
 
 
@@ -80,6 +81,16 @@ def test_either_kind_of_deploy_restores_the_others_backup(server, tmp_path):
         assert "PostgreSQL refuses" in done.stderr and "Of no note" not in done.stderr
         assert home.backups.status().files == before and home.disagreements() == []
     assert server.titles(FIRST) == {"Walrus"}
+
+
+def test_the_files_of_several_brains_backups_do_not_replace_each_other(server, tmp_path):
+    ids = peopled(server)
+    files = [
+        Path(run_command(server.data, "backup", *whose, cwd=tmp_path, **server.given).stdout.strip())
+        for whose in ((), ("--user", "Ann"), ("--user", "Bob"))
+    ]
+    assert [b"Walrus" in each.read_bytes() for each in files] == [False, True, False]
+    assert ids.ann in files[1].name
 
 
 def test_a_backup_succeeds_where_its_file_cannot_be_written(server, offsite, tmp_path):
@@ -192,6 +203,17 @@ def test_a_server_that_is_to_restore_waits_for_its_database(cluster, database_ur
         cluster.start()
     with replica:
         assert "Heron" in replica.tool("recall", query="heron").text and replica.events("restored")
+
+
+def test_a_cut_connection_leaves_nobody_out_of_a_restore_at_start(server, database_url, offsite, tmp_path):
+    plain = Server(tmp_path / "plain", **offsite[0])
+    ids = peopled(plain)
+    plain.send()
+    asked = {"BRAINLLM_RESTORE": "latest", "BRAINLLM_BACKUP_SECRET_KEY": offsite[1], **offsite[0]}
+    with closing(Relay(database_url)) as relay:
+        relay.cut_at_commit("Walrus", saved=False)
+        with ServerProcess(tmp_path / "cut", BRAINLLM_DATABASE_URL=relay.url, **asked):
+            assert relay.has_cut and server.titles(ids.ann) == {"Walrus"}
 
 
 def test_a_move_keeps_the_copies_one_brains(server, offsite, tmp_path):
