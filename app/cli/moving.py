@@ -50,7 +50,7 @@ def import_(
 ) -> None:
     """Bring in past chats, an export, a vault, documents, or another tool's memories.
 
-    A second run adds nothing. The exit status is 1 if anything could not be imported.
+    A second run with the same --domain adds only what is new. The exit status is 1 if anything could not be imported.
     """
     from app.runtime import open_home
     from app.settings import read_settings

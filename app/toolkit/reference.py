@@ -26,7 +26,7 @@ Generated from the registry by `make docs`. Each tool is also `brainllm call NAM
 - Null means absent. Lists, numbers and booleans may come as strings. An unknown argument is an error.
 - `expectedVersion` makes a write fail with `version_conflict` if the note has changed since that version.
 - A repeated `requestId` returns the first receipt and writes nothing.
-- Bodies are Markdown; see [Notes](notes.md). **Bold** arguments are required.
+- Bodies are [Markdown](markdown.md). **Bold** arguments are required.
 - A result always has its **bold** fields, and leaves out any other that does not apply. `*` stands for any name.
 - Any result may also have `cut`, which counts what a reply that was too long left out. With Trilium it may have
   `stale` (read from the copy while Trilium is away) or `pending` (saved here, and not yet there).
