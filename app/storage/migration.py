@@ -45,6 +45,7 @@ def migrate(source: Storage, target: Storage, report: Callable[[Moved], None]) -
             is_resumed = arriving[0] is Fence.ARRIVING
             # The source first: after a finished move, the advice to empty the target would lose the memory.
             _require_current(source, left, is_resumed=is_resumed)
+            _require_whole(source)
             if not is_resumed:
                 _require_empty(target, arriving)
             _fence(target, arriving)
@@ -121,6 +122,20 @@ def _require_current(source: Storage, fences: list[Fence], *, is_resumed: bool) 
                     "This brain is kept in Trilium, which cannot be used with PostgreSQL.",
                     "To leave Trilium, first run `brainllm sync --detach`. Nothing was changed.",
                 )
+
+
+def _require_whole(source: Storage) -> None:
+    """A lost brain would arrive as an empty one, and its backups would be deleted with the source."""
+    if not source.stored(None).exists():
+        return
+    with _upgraded(SIGN_INS, source.stored(None)) as sign_ins, sign_ins.unchecked() as connection:
+        brains = [row[0] for table in ("people", "spaces") for row in SIGN_INS.rows(table, connection)]
+    if lost := [each for each in brains if not source.exists(each) and source.shelf(each).listed()]:
+        raise Unavailable(
+            "brain_missing",
+            f"These brains are missing, and there are backups of them: {', '.join(lost)}.",
+            "Restore them first, as `brainllm doctor` advises. Nothing was changed.",
+        )
 
 
 def _require_empty(target: Storage, fences: list[Fence]) -> None:

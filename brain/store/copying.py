@@ -79,28 +79,28 @@ class Layout:
         found = {}
         for table in self.tables:
             count = total = 0
-            for row in self._rows(table, connection):
+            for row in self.rows(table, connection):
                 count += 1  # version 2 writes types and values, and nothing of how they lie in memory
                 total += int.from_bytes(hashlib.sha256(marshal.dumps(tuple(row), 2)).digest())
             found[table] = count, total
         return found
+
+    def rows(self, table: str, source: Connection) -> Iterator[Any]:
+        columns = self.tables[table]
+        order = ", ".join(columns[:1] if table == "blobs" else columns[:2])
+        where = _NOT_OF_INDEXES if self is BRAIN and table == "state" else ""
+        query = f"SELECT {', '.join(columns)} FROM {table} {where} ORDER BY {order}"
+        return source.stream(query, batch=_batch(table))
 
     def _empty(self, target: Connection) -> None:
         for table in reversed(self.tables):
             target.execute(either(f"DELETE FROM {table}", f"TRUNCATE {table} CASCADE"))
 
     def _copy(self, table: str, source: Connection, target: Connection) -> None:
-        columns, rows = self.tables[table], self._rows(table, source)
+        columns, rows = self.tables[table], self.rows(table, source)
         statement = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
         while batch := list(islice(rows, _batch(table))):
             target.executemany(statement, batch)
-
-    def _rows(self, table: str, source: Connection) -> Iterator[Any]:
-        columns = self.tables[table]
-        order = ", ".join(columns[:1] if table == "blobs" else columns[:2])
-        where = _NOT_OF_INDEXES if self is BRAIN and table == "state" else ""
-        query = f"SELECT {', '.join(columns)} FROM {table} {where} ORDER BY {order}"
-        return source.stream(query, batch=_batch(table))
 
 
 BRAIN = Layout([step.split(";") for step in migrations.STEPS], migrations.APPLICATION_ID)

@@ -255,6 +255,17 @@ def test_a_move_that_was_killed_as_it_opened_is_not_finished_once_another_has_su
     assert "moved before" in refusal(move, kept(here), given_up).detail
 
 
+def test_a_lost_brain_is_not_moved_as_an_empty_one(here, there):
+    ids = peopled(here)
+    backup = run_command(here.data, "backup", "one", "--user", "Ann").stdout.strip()
+    (kept(here).folder(ids.ann) / "brain.db").unlink()
+    error = refusal(move, kept(here), kept(there))
+    assert error.code == "brain_missing" and ids.ann in error.detail
+    assert run_command(here.data, "restore", backup, "--user", "Ann").returncode == 0
+    move(kept(here), kept(there))
+    assert there.titles(ids.ann) == {"Walrus"}
+
+
 def test_a_second_move_back_does_not_advise_removing_the_brain_that_came(here, there):
     there.note(FIRST, "Heron")
     move(kept(there), kept(here))
