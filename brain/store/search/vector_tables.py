@@ -104,6 +104,7 @@ class VectorTables:
         self._delete("digest NOT IN (SELECT unnest(CAST(:kept AS bigint[])))", kept=Listed(digests))
 
     def forget_other_models(self) -> None:
+        """While replicas have different models, both are kept, and each replica that starts removes the other's."""
         self._delete("model != :model", model=self._model)
 
     def compact(self) -> None:
