@@ -28,7 +28,9 @@ QUESTION = "What is our staging database called?"
 GOODBYE = "That is all for today."
 BRIEFING = f"User: {GOODBYE}"
 PLUGIN = "brainllm@brainllm"
-LEAN = {tool.name for tool in TOOLS if tool.lean is not None}
+LEAN = {tool.name for tool in TOOLS if tool.lean is not None} - {
+    "share"
+}  # which only a space's member is shown
 
 
 class Machine:
