@@ -73,9 +73,9 @@ class Run:
         self.others["Start of ours"] = median(pair[1] for pair in pairs)
 
     async def embedded(self) -> None:
-        if "Embedded" not in self.columns:  # else it was measured beside the original
+        if "On SQLite" not in self.columns:  # else it was measured beside the original
             with scratch(self.notes) as folder:
-                await self._side_by_side({"Embedded": (servers.ours(folder), self.notes)})
+                await self._side_by_side({"On SQLite": (servers.ours(folder), self.notes)})
 
     async def growth(self) -> None:
         with ExitStack() as stack:
@@ -115,7 +115,7 @@ class Run:
                 yield brain
 
         with scratch(self.notes) as folder:
-            await self._side_by_side({"Embedded, semantic": (with_model(folder), self.notes)})
+            await self._side_by_side({"On SQLite, semantic": (with_model(folder), self.notes)})
         await self.prose(DEFAULT_MODEL)
 
     async def prose(self, model: str = "off") -> None:
@@ -190,7 +190,7 @@ class Run:
             if servers.command_of("BENCH_ORIGINAL"):
                 held = self.notes + 2 * MOST_RUNS  # past the notes that ours writes to the same Trilium
                 chosen |= {
-                    "Embedded": (servers.ours(own), held),
+                    "On SQLite": (servers.ours(own), held),
                     "The original": (servers.original(source), held),
                 }
             await self._side_by_side(chosen)
@@ -260,7 +260,7 @@ def main() -> None:
         asyncio.run(getattr(run, part)())
         print(f"After {part}: {json.dumps([run.columns, run.others])}", file=sys.stderr)
     if theirs := run.columns.get("The original"):
-        for name in ("Embedded", "On Trilium"):
+        for name in ("On SQLite", "On Trilium"):
             if mine := run.columns.get(name):
                 run.columns[f"The original ÷ {name}"] = {call: theirs[call] / mine[call] for call in mine}
     if run.columns:
@@ -270,7 +270,7 @@ def main() -> None:
     if options.chart:
         shown = {
             name: run.columns[name]
-            for name in ("Embedded", "On Trilium", "The original")
+            for name in ("On SQLite", "On Trilium", "The original")
             if name in run.columns
         }
         options.chart.write_text(chart.bars(shown, f"Median time at {run.notes:,} notes"), encoding="utf-8")
