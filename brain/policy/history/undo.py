@@ -149,6 +149,7 @@ def undo_in_full(
         "Members can still read it in the history, until it is erased on its page."
         * bool(shares and tx.caller.space),
         joined("It was undone already.", redo) if undone_by else None,
+        "Nothing of it is left to undo." * bool(change_id and not (undone_by or receipt["undone"])),
         "The client's changes after the preview were left. Repeat the call to undo those." * bool(later),
     )
     return {
@@ -184,7 +185,8 @@ def _take_back(tx: Transaction, changes: Changes, held_back: list[int]) -> tuple
                         raise BrainError("undo_conflict", "the preview showed a conflict", "Preview again.")
                     changed = roll_back(tx, revisions) if revisions else []
                     had_imports = _reverse_imports(tx, number)
-                    tx.mark_undone(number)
+                    if changed or had_imports:  # or nothing in the history could take the mark back
+                        tx.mark_undone(number)
             except Unavailable:
                 raise
             except BrainError as error:

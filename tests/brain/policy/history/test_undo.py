@@ -181,3 +181,16 @@ def test_tasks_from_a_client_that_cannot_see_the_list_reach_the_owner(brain):
     assert brain.start()["tasksDue"]["total"] == 1
     brain.task(text="Theirs", action="complete")
     assert public.tasks()["total"] == 0 and brain.tasks()["total"] == 1
+
+
+def test_a_change_that_had_nothing_left_to_undo_can_be_undone_once_it_is_back(brain, agent):
+    note = brain.note("Tea", "White.")
+    brain.revise(noteId=note, body="Green.", mode="replace")
+    agent.revise(noteId=note, body="Black.", mode="replace")
+    black = brain.history(limit=1)["changes"][0]["changeId"]
+    brain.revise(noteId=note, body="Green.", mode="replace")
+    receipt = brain.undo(changeId=black)
+    assert receipt["undone"] == 0 and "Nothing of it is left" in receipt["hint"]
+    undo_last(brain)
+    assert "Black." in brain.content(note)
+    assert brain.undo(changeId=black)["undone"] == 1 and "Green." in brain.content(note)
