@@ -194,7 +194,9 @@ class Server:
                 version = session.info.server_version // 10_000
                 encoding = session.info.parameter_status("server_encoding")
         except psycopg.Error as error:
-            cause = " ".join(str(error).partition("\n")[0].split())
+            # A stranger's request can meet this too, so it leaves out the host, the role and the database.
+            cause = " ".join(str(error).partition("\n")[0].rpartition("failed: ")[2].split())
+            cause = re.sub(r"""(["']).*\1""", "…", cause)
             if password := self._settings.get("password"):
                 cause = cause.replace(str(password), "…")
             raise _unavailable(_LOST, cause) from None

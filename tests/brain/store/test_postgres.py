@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import subprocess
 import sys
 import traceback
@@ -21,6 +22,7 @@ from brain.store.search.words import WordIndex, purge
 from tests.support import needs
 from tests.support.brain import Brain, titles
 from tests.support.postgres import PASSWORD, Brains, Relay
+from tests.support.server import free_port
 from tests.support.transcripts import chat, import_chats
 
 needs.module("psycopg")
@@ -256,6 +258,19 @@ def test_a_commit_whose_answer_is_lost_is_reported_as_unknown(cluster, tmp_path)
 def test_a_wrong_url_is_explained_without_its_password(cluster, tmp_path, caplog, old, new, code):
     assert refusal(lambda: Brains(cluster.url.replace(old, new)).database(tmp_path)).code == code
     assert PASSWORD not in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("part", "new", "cause"),
+    [
+        ("tests:", "zzrole:", "password authentication"),
+        ("/postgres$", "/zzbase", "does not exist"),
+        (r":\d+/", f":{free_port()}/", "refused"),
+    ],
+)
+def test_a_failure_to_connect_gives_its_cause_and_no_part_of_the_url(cluster, tmp_path, part, new, cause):
+    detail = refusal(lambda: Brains(re.sub(part, new, cluster.url)).database(tmp_path)).detail
+    assert cause in detail and not re.search(r"zz|127|\d", detail), detail
 
 
 def test_erasing_leaves_no_word_in_any_table(brains, tmp_path):
