@@ -119,7 +119,8 @@ class Sweep:
             absent["backup"] = held.ids["backup"].replace("qz", "qy")
             shapes = map(repr, asks({kind: kind for kind in held.ids}))
             for shape, foreign, unknown in zip(shapes, asks(held.ids), asks(absent), strict=True):
-                if foreign == unknown or (shape in tried and not SOAK):
+                # More wrong passwords at the farewell page would be answered with a wait.
+                if foreign == unknown or (shape in tried and (not SOAK or "/farewell" in shape)):
                     continue
                 tried.add(shape)
                 one, other = self.answer(foreign, held.ids.values()), self.answer(unknown, absent.values())
