@@ -99,11 +99,17 @@ class PostgresWorkspace(Workspace):
         clock, kept, was_there = Clock(now.tzinfo or UTC), set_aside_name(now), self._database.exists()
         with snapshots.explained(self.data_dir), tempfile.TemporaryDirectory() as scratch:
             copy = Path(shutil.copyfile(backup, Path(scratch, DATABASE_NAME)))  # to be upgraded
-            with (
-                closing(SqliteDatabase(copy)) as source,
-                closing(open_store(self.data_dir, clock, self._storage.database(self._brain))) as live,
-            ):
-                self._shelf.swap(live, source, kept)
+            try:
+                with (
+                    closing(SqliteDatabase(copy)) as source,
+                    closing(open_store(self.data_dir, clock, self._storage.database(self._brain))) as live,
+                ):
+                    self._shelf.swap(live, source, kept)
+            except BaseException:
+                with suppress(Unavailable):  # the database is still down, which the first error says
+                    if not was_there and self.is_brain_blank():  # it would hide that the brain is lost
+                        self._database.drop()
+                raise
         if was_there:
             return self._shelf.where(kept)
         self._shelf.delete(kept)

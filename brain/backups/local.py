@@ -96,7 +96,12 @@ def restore(file: Path, live: Path, now: datetime) -> Path | None:
     if live.exists() and live.samefile(file):
         raise BrainError("invalid_value", f"{file} is the live brain itself.", "Choose a backup.")
     kept = _set_aside(live, now) if live.exists() else None
-    snapshots.copy_back(file, live)
+    try:
+        snapshots.copy_back(file, live)
+    except BaseException:
+        if not kept and snapshots.is_blank(live):  # an empty brain would hide that this one is lost
+            live.unlink(missing_ok=True)
+        raise
     return kept
 
 

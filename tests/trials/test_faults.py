@@ -3,14 +3,18 @@
 import json
 import os
 import sqlite3
+import subprocess
 import sys
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
+from brain.errors import BrainError
+from tests.app.backups.test_people import Server, peopled
 from tests.support import needs
 from tests.support.brain import IDENTITY
-from tests.support.server import COMMAND, ServerProcess, call, run_command, stdio_client
+from tests.support.server import COMMAND, ServerProcess, call, environment, run_command, stdio_client
 
 TEA = {"kind": "user", "title": "Tea", "body": "Oolong."}
 
@@ -36,6 +40,26 @@ def test_a_full_disk_refuses_writes_serves_reads_and_clears_without_a_restart(tm
         assert server.tool("revise", noteId=note, body="Kept.").json()["version"] == 2
         assert server.http.get("/ready").status_code == 200
     assert run_command(tmp_path, "doctor").returncode == 0
+
+
+def test_a_restore_that_fills_the_disk_leaves_a_lost_brain_missing_and_not_empty(tmp_path):
+    if sys.platform != "linux":
+        needs.missing("needs Linux, to limit a process's files")
+    server = Server(tmp_path)
+    ann = peopled(server).ann
+    with server.opened(ann) as home:
+        live = home.store.database.path
+    backup = Path(run_command(tmp_path, "backup", "--user", "Ann").stdout.strip())
+    with closing(sqlite3.connect(backup)) as grown, grown:
+        grown.execute("INSERT INTO state VALUES ('padding', ?)", (json.dumps("x" * 4_000_000),))
+    live.unlink()
+    arguments = "restore", str(backup), "--user", "Ann"
+    limited = ["prlimit", "--fsize=2000000", *COMMAND, *arguments]
+    failed = subprocess.run(limited, env=environment(tmp_path), capture_output=True, text=True)
+    assert failed.returncode == 1 and "free space" in failed.stderr
+    with pytest.raises(BrainError, match="missing"):
+        server.titles(ann)
+    assert run_command(tmp_path, *arguments).returncode == 0 and server.titles(ann) == {"Walrus"}
 
 
 @pytest.mark.anyio
