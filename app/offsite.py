@@ -14,7 +14,6 @@ from app.people.faults import explained
 from app.runtime import open_people, require_lasting_storage, will_pass
 from app.settings import Settings, SettingsError
 from auth.errors import AuthError
-from auth.store.database import FILE_NAME as AUTH_NAME
 from brain.backups.offsite.copies import LATEST
 from brain.backups.offsite.places import Bucket, Folder, Part, Place
 from brain.backups.offsite.recovery import Recovered, recover
@@ -28,7 +27,7 @@ _ADDRESS = "Use s3://BUCKET/PATH or a folder. A service's own address goes in AW
 _NOBODYS = BrainError(
     "not_found",
     "The sign-ins here have no such person or space, so it was added after their copy or is another server's.",
-    f"Move {AUTH_NAME} aside, and restore a copy that has them.",
+    "Set the sign-in store aside, as docs/backups.md describes, and restore a copy that has them.",
 )
 
 

@@ -20,7 +20,6 @@ from brain.backups.standing import LAST_COPY_SECONDS, WHO_MAKES_ONE, Concern
 from brain.caller import FIRST
 from brain.clock import Clock
 from brain.errors import BrainError, Unavailable
-from brain.glance import DATABASE_NAME
 from brain.store import snapshots
 from brain.worker import Worker
 
@@ -108,14 +107,9 @@ class OtherBackups:
             for each in self._troubles(brain, written.get(brain)):
                 struck.setdefault(each, []).append(name)
         found = [Concern(f"{_some(who)}: {each.text}", each.fix) for each, who in struck.items()]
-        if unknown := [str(self._storage.folder(each)) for each in stored if each not in known]:
-            found.append(
-                Concern(
-                    f"{_some(unknown)} belongs to no person or space, as happens when auth.db is lost.",
-                    f"Restore auth.db; or add them again, and give its {DATABASE_NAME} to `brainllm restore` with"
-                    " --user or --space. Then delete the folder.",
-                )
-            )
+        if unknown := [self._storage.where(each) for each in stored if each not in known]:
+            text = f"{_some(unknown)} belongs to no person or space, as happens when the sign-ins are lost."
+            found.append(Concern(text, self._storage.reclaiming))
         if failure := next((each.failure for each in (self._tidier, *self._lanes) if each.failure), None):
             cause = failure.detail if isinstance(failure, BrainError) else f"({type(failure).__name__})"
             found.append(Concern("The other brains' copies are not being looked after.", cause))

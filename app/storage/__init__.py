@@ -31,6 +31,7 @@ class Storage(ABC):
 
     is_shared = False  # with replicas, any of which may get a client's next request
     lingers: str | None = None  # where erased text may stay, beyond our reach
+    reclaiming: str  # what to do about a brain that the sign-in store does not know
 
     def __init__(self, folder: Callable[[str], Path]) -> None:
         self.folder = folder  # of a brain's files on this machine, which beside PostgreSQL are scratch
@@ -65,6 +66,10 @@ class Storage(ABC):
     @abstractmethod
     def others(self) -> list[str]:
         """Every brain here but the first, whether or not the sign-in store knows of it."""
+
+    def where(self, brain: str) -> str:
+        """For the owner to find it by."""
+        return str(self.folder(brain))
 
     @abstractmethod
     def stored(self, brain: str | None) -> "Stored":

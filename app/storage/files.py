@@ -25,6 +25,11 @@ if TYPE_CHECKING:
 
 
 class Files(Storage):
+    reclaiming = (
+        f"Restore {FILE_NAME}; or add them again, and give its {DATABASE_NAME} to `brainllm restore` with"
+        " --user or --space. Then delete the folder."
+    )
+
     @cached_property
     def sign_ins(self) -> AuthFile:
         return AuthFile(self.folder(FIRST) / FILE_NAME)

@@ -42,6 +42,10 @@ class Postgres(Storage):
         "PostgreSQL’s write-ahead log and freed disk space, its standbys, rows that an open transaction can still"
         " see, and the backups that its host keeps."
     )
+    reclaiming = (
+        "Restore the sign-ins, as docs/backups.md describes. If the brain is not wanted, drop the schemas whose"
+        " names end in its id."
+    )
 
     def __init__(self, folder: Callable[[str], Path], url: str, connections: int | None = None) -> None:
         super().__init__(folder)
@@ -97,6 +101,9 @@ class Postgres(Storage):
 
     def others(self) -> list[str]:
         return [each for each in PostgresDatabase.every(self.server) if each != FIRST]
+
+    def where(self, brain: str) -> str:
+        return self.stored(brain).name
 
     def stored(self, brain: str | None) -> Schema:
         return self.database(brain, upgrade=False) if brain else self.sign_ins.schema

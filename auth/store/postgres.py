@@ -21,7 +21,9 @@ class AuthSchema:
         self._is_prepared = False
 
     def exists(self) -> bool:
-        return True
+        """Looking does not make it, or a restore would find a new one in a lost one's place."""
+        with _explained():
+            return self._is_prepared or self.schema.exists()
 
     def prepare(self) -> None:
         if not self._is_prepared:

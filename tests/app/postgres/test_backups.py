@@ -6,6 +6,7 @@ import threading
 from contextlib import closing
 from pathlib import Path
 
+import psycopg
 import pytest
 
 from app.people.backups import OtherBackups
@@ -214,6 +215,39 @@ def test_a_cut_connection_leaves_nobody_out_of_a_restore_at_start(server, databa
         relay.cut_at_commit("Walrus", saved=False)
         with ServerProcess(tmp_path / "cut", BRAINLLM_DATABASE_URL=relay.url, **asked):
             assert relay.has_cut and server.titles(ids.ann) == {"Walrus"}
+
+
+@pytest.mark.parametrize("saved", [False, True])
+def test_a_cut_restore_leaves_a_lost_brain_missing_or_whole(server, database_url, tmp_path, saved):
+    ann = peopled(server).ann
+    run_command(server.data, "backup", "one", "--user", "Ann", cwd=tmp_path, **server.given)
+    server.settings().storage.database(ann).drop()
+    arguments = "restore", "one", "--user", "Ann"
+    with closing(Relay(database_url)) as relay:
+        relay.cut_at_commit("Walrus", saved=saved)
+        failed = run_command(tmp_path / "cut", *arguments, BRAINLLM_DATABASE_URL=relay.url)
+    assert "may or may not be saved" in failed.stderr
+    if not saved:
+        with pytest.raises(BrainError, match="missing"):
+            server.titles(ann)
+        assert run_command(server.data, *arguments, **server.given).returncode == 0
+    assert server.titles(ann) == {"Walrus"}
+
+
+def test_losing_the_sign_ins_is_told_by_schema_and_loses_nobody(server, database_url, offsite):
+    server.given |= offsite[0]
+    ann = peopled(server).ann
+    server.send()
+    server.settings().storage.sign_ins.schema.drop()
+    given = {**server.given, "BRAINLLM_BACKUP_SECRET_KEY": offsite[1]}
+    run_command(server.data, "user", "add", "Dee", **given)
+    said = run_command(server.data, "doctor", **given).stdout
+    assert f"brainllm_brain_{ann}" in said and "belongs to no person" in said and "auth.db" not in said
+    with psycopg.connect(database_url) as session:
+        session.execute("ALTER SCHEMA brainllm_auth RENAME TO old_auth")
+    done = run_command(server.data, "restore", given["BRAINLLM_BACKUP_URL"], "--user", "owner", **given)
+    assert "Wrote the sign-in store" in done.stdout, done.stderr
+    assert server.titles(ann) == {"Walrus"} and "belongs to no person" not in server.told()
 
 
 def test_a_move_keeps_the_copies_one_brains(server, offsite, tmp_path):
