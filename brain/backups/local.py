@@ -15,7 +15,6 @@ from brain.store import snapshots
 from brain.store.database import Database, SqliteDatabase
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,79}")
-_SIDE_FILES = ("-wal", "-shm")
 
 
 def rolling_name(day: str) -> str:
@@ -96,12 +95,7 @@ def restore(file: Path, live: Path, now: datetime) -> Path | None:
     if live.exists() and live.samefile(file):
         raise BrainError("invalid_value", f"{file} is the live brain itself.", "Choose a backup.")
     kept = _set_aside(live, now) if live.exists() else None
-    try:
-        snapshots.copy_back(file, live)
-    except BaseException:
-        if not kept and snapshots.is_blank(live):  # an empty brain would hide that this one is lost
-            live.unlink(missing_ok=True)
-        raise
+    snapshots.copy_back(file, live)
     return kept
 
 
@@ -119,7 +113,7 @@ def _set_aside(live: Path, now: datetime) -> Path:
         # SQLite cannot copy or overwrite what it cannot read, so the files move as they are.
         kept = kept.with_suffix(".damaged")
         kept.parent.mkdir(mode=0o700, exist_ok=True)
-        for suffix in (*_SIDE_FILES, ""):
+        for suffix in (*snapshots.SIDE_FILES, ""):
             if Path(f"{live}{suffix}").exists():
                 shutil.move(f"{live}{suffix}", f"{kept}{suffix}")
         return kept

@@ -14,6 +14,8 @@ from brain.files import replacing
 from brain.store import copying, migrations
 from brain.store.database import Database, SqliteDatabase
 
+SIDE_FILES = ("-wal", "-shm")
+
 
 class Mark(NamedTuple):
     """Where a brain stands. It moves with notes, history and conversations, and not with mere use."""
@@ -187,9 +189,24 @@ def swap(live: SqliteDatabase, backup: Database, kept: Path) -> None:
 
 
 def copy_back(file: Path, live: Path) -> None:
+    if not live.exists():
+        _copy_in(file, live)
+        return
     with (
         closing(SqliteDatabase(live)) as database,
         database.exclusive() as target,
         closing(connect(file, "ro")) as source,
     ):
         source.backup(target)
+
+
+def _copy_in(file: Path, live: Path) -> None:
+    """Whole or not at all, since an empty brain would hide that this one is lost."""
+    with explained(live.parent):
+        live.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with replacing(live) as draft:
+            copy(file, draft)
+            with closing(connect(draft)) as made:
+                made.execute("PRAGMA journal_mode = WAL")
+            for suffix in SIDE_FILES:  # SQLite would apply the lost brain's log to this one
+                Path(f"{live}{suffix}").unlink(missing_ok=True)

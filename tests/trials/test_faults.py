@@ -42,7 +42,8 @@ def test_a_full_disk_refuses_writes_serves_reads_and_clears_without_a_restart(tm
     assert run_command(tmp_path, "doctor").returncode == 0
 
 
-def test_a_restore_that_fills_the_disk_leaves_a_lost_brain_missing_and_not_empty(tmp_path):
+@pytest.mark.parametrize("lose", [Path.unlink, lambda file: file.write_bytes(b"not a database" * 100)])
+def test_a_restore_that_fills_the_disk_leaves_a_lost_brain_missing_and_not_empty(tmp_path, lose):
     if sys.platform != "linux":
         needs.missing("needs Linux, to limit a process's files")
     server = Server(tmp_path)
@@ -52,7 +53,7 @@ def test_a_restore_that_fills_the_disk_leaves_a_lost_brain_missing_and_not_empty
     backup = Path(run_command(tmp_path, "backup", "--user", "Ann").stdout.strip())
     with closing(sqlite3.connect(backup)) as grown, grown:
         grown.execute("INSERT INTO state VALUES ('padding', ?)", (json.dumps("x" * 4_000_000),))
-    live.unlink()
+    lose(live)
     arguments = "restore", str(backup), "--user", "Ann"
     limited = ["prlimit", "--fsize=2000000", *COMMAND, *arguments]
     failed = subprocess.run(limited, env=environment(tmp_path), capture_output=True, text=True)

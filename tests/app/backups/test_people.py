@@ -92,6 +92,20 @@ def there(away, brain):
     return copies.among(Folder(away).sizes(f"brains/{brain}/"))
 
 
+@pytest.mark.sqlite
+def test_a_lost_brains_log_does_not_reach_the_one_that_is_restored(server, ids, run):
+    run("backup", "one", "--user", "Ann")
+    live = folder_of(server.settings(), ids.ann) / "brain.db"
+    log = live.with_name("brain.db-wal")
+    with server.opened(ids.ann):  # which keeps the log
+        server.note(ids.ann, "Later")
+        left = log.read_bytes()
+    live.unlink()
+    log.write_bytes(left)
+    assert run("restore", "one", "--user", "Ann").returncode == 0
+    assert server.titles(ids.ann) == {"Walrus"}
+
+
 def test_everyone_comes_back_from_a_bucket_but_those_who_were_removed(tmp_path, bucket, pair):
     server = Server(
         tmp_path / "data", **bucket.access, BRAINLLM_BACKUP_URL=bucket.url, BRAINLLM_BACKUP_KEY=pair.public
