@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,10 +13,13 @@ from app.storage.migration import SIGN_INS
 from auth.store.database import FILE_NAME as AUTH_NAME
 from brain.backups.local import set_aside_name
 from brain.backups.offsite.workspace import Workspace
+from brain.backups.postgres import refusing_bad_rows
 from brain.clock import Clock
+from brain.db.sql import Connection
+from brain.edition import edition
 from brain.errors import Unavailable
-from brain.home import DATABASE_NAME, TRILIUM_STATE, open_store, refuse_trilium
-from brain.store import snapshots
+from brain.home import DATABASE_NAME, TRILIUM_STATE, indexes, open_store, refuse_trilium
+from brain.store import copying, snapshots
 from brain.store.database import SqliteDatabase
 from brain.store.stored import StoredFile
 
@@ -85,9 +89,12 @@ class PostgresWorkspace(Workspace):
                 SIGN_INS.dump(connection, replaced := source.with_name("replaced"))
             self._shelf.write(f"{AUTH_NAME}.{set_aside_name(now)}", replaced.read_bytes())
         SIGN_INS.upgrade(source)
-        self._sign_ins.migrate()
-        with StoredFile(source).unchecked() as rows, self._sign_ins.writing() as connection:
-            SIGN_INS.replace(rows, connection)
+        with StoredFile(source).unchecked() as rows:
+            # In one step, or a second attempt would find an empty store and leave it.
+            if not self._sign_ins.make(partial(SIGN_INS.replace, rows)):
+                self._sign_ins.migrate()
+                with self._sign_ins.writing() as connection:
+                    SIGN_INS.replace(rows, connection)
         return "the sign-in store", True
 
     def check(self, backup: Path) -> None:
@@ -96,24 +103,16 @@ class PostgresWorkspace(Workspace):
 
     def restore_brain(self, backup: Path, now: datetime) -> str | None:
         self.check(backup)
-        clock, kept, was_there = Clock(now.tzinfo or UTC), set_aside_name(now), self._database.exists()
+        clock, kept = Clock(now.tzinfo or UTC), set_aside_name(now)
         with snapshots.explained(self.data_dir), tempfile.TemporaryDirectory() as scratch:
             copy = Path(shutil.copyfile(backup, Path(scratch, DATABASE_NAME)))  # to be upgraded
-            try:
-                with (
-                    closing(SqliteDatabase(copy)) as source,
-                    closing(open_store(self.data_dir, clock, self._storage.database(self._brain))) as live,
-                ):
+            with closing(SqliteDatabase(copy)) as source:
+                # A lost brain is never made empty first: that would be served, and would disown its copies.
+                if self._database.make(partial(_fill, source)):
+                    return None
+                with closing(open_store(self.data_dir, clock, self._storage.database(self._brain))) as live:
                     self._shelf.swap(live, source, kept)
-            except BaseException:
-                with suppress(Unavailable):  # the database is still down, which the first error says
-                    if not was_there and self.is_brain_blank():  # it would hide that the brain is lost
-                        self._database.drop()
-                raise
-        if was_there:
-            return self._shelf.where(kept)
-        self._shelf.delete(kept)
-        return None
+        return self._shelf.where(kept)
 
     def _read(self, name: str) -> bytes:
         return self._shelf.read(name)
@@ -132,3 +131,9 @@ class PostgresWorkspace(Workspace):
             if is_mine():
                 self._is_mine = is_mine
             yield is_mine
+
+
+def _fill(backup: SqliteDatabase, connection: Connection) -> None:
+    with refusing_bad_rows(), backup.reading() as rows:
+        copying.BRAIN.replace(rows, connection)
+        copying.rebuild(connection, indexes(), edition())

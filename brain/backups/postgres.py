@@ -77,16 +77,17 @@ class SchemaShelf:
     def swap(self, live: Store, backup: Database, kept: str) -> None:
         """One transaction does both. Readers wait from when the rows go until the indexes are rebuilt."""
         self.schema.migrate()
-        try:
-            with self._draft() as draft, backup.reading() as source, live.database.writing() as connection:
-                with snapshots.explained(self._folder):
-                    copying.BRAIN.dump(connection, draft)
-                self._keep(connection, kept, live.clock.seconds(), draft)
-                copying.BRAIN.replace(source, connection)
-                copying.rebuild(connection, live.indexes, live.edition)
-        except REJECTED_ROWS as error:
-            detail = f"That backup holds a row that PostgreSQL refuses ({type(error).__name__})."
-            raise BrainError("bad_backup", detail, "Choose another. Nothing was changed.") from None
+        with (
+            refusing_bad_rows(),
+            self._draft() as draft,
+            backup.reading() as source,
+            live.database.writing() as connection,
+        ):
+            with snapshots.explained(self._folder):
+                copying.BRAIN.dump(connection, draft)
+            self._keep(connection, kept, live.clock.seconds(), draft)
+            copying.BRAIN.replace(source, connection)
+            copying.rebuild(connection, live.indexes, live.edition)
 
     def read(self, name: str) -> bytes:
         """A small file that is no backup, such as the ledger of the copies. Empty if there is none."""
@@ -103,3 +104,12 @@ class SchemaShelf:
     def _draft(self) -> AbstractContextManager[Path]:
         self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         return drafted(self._folder)
+
+
+@contextmanager
+def refusing_bad_rows() -> Iterator[None]:
+    try:
+        yield
+    except REJECTED_ROWS as error:
+        detail = f"That backup holds a row that PostgreSQL refuses ({type(error).__name__})."
+        raise BrainError("bad_backup", detail, "Choose another. Nothing was changed.") from None

@@ -9,7 +9,7 @@ import logging
 import re
 import threading
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from typing import Any, NamedTuple
 
@@ -234,15 +234,27 @@ class Schema:
             if self._version(connection) == len(self._steps):
                 return
         with self._transaction(self._write, writes=True) as (connection, _):
-            done = self._version(connection)
-            self._refuse_other(max(done, len(self._steps)))
-            if not done:
-                connection.execute(f'CREATE SCHEMA IF NOT EXISTS "{self.name}"')
-                connection.execute("CREATE TABLE schema_version AS SELECT 0 AS version, 0 AS generation")
-            for statements in self._steps[done:]:
-                for statement in statements:
-                    connection.define(statement)
-            connection.execute("UPDATE schema_version SET version = ?", (len(self._steps),))
+            self._upgrade(connection)
+
+    def make(self, fill: Callable[[PostgresConnection], None]) -> bool:
+        """False if it exists. Nobody sees it before it is filled, and a failure leaves nothing."""
+        with self._transaction(self._write, writes=True) as (connection, _):
+            if self._version(connection):
+                return False
+            self._upgrade(connection)
+            fill(connection)
+        return True
+
+    def _upgrade(self, connection: PostgresConnection) -> None:
+        done = self._version(connection)
+        self._refuse_other(max(done, len(self._steps)))
+        if not done:
+            connection.execute(f'CREATE SCHEMA IF NOT EXISTS "{self.name}"')
+            connection.execute("CREATE TABLE schema_version AS SELECT 0 AS version, 0 AS generation")
+        for statements in self._steps[done:]:
+            for statement in statements:
+                connection.define(statement)
+        connection.execute("UPDATE schema_version SET version = ?", (len(self._steps),))
 
     def reading(self) -> AbstractContextManager[PostgresConnection]:
         return self._checked(f"{self._read}; LOCK schema_version IN ACCESS SHARE MODE", writes=False)

@@ -224,13 +224,42 @@ def test_a_cut_restore_leaves_a_lost_brain_missing_or_whole(server, database_url
     server.settings().storage.database(ann).drop()
     arguments = "restore", "one", "--user", "Ann"
     with closing(Relay(database_url)) as relay:
-        relay.cut_at_commit("Walrus", saved=saved)
+        relay.cut_at_commit("Walrus", saved=saved, then_down=True)
         failed = run_command(tmp_path / "cut", *arguments, BRAINLLM_DATABASE_URL=relay.url)
     assert "may or may not be saved" in failed.stderr
     if not saved:
         with pytest.raises(BrainError, match="missing"):
             server.titles(ann)
         assert run_command(server.data, *arguments, **server.given).returncode == 0
+    assert server.titles(ann) == {"Walrus"}
+
+
+def test_a_lost_brain_that_is_restored_from_a_backup_goes_on_with_its_copies(server, offsite, tmp_path):
+    server.given |= offsite[0]
+    ann = peopled(server).ann
+    run_command(server.data, "backup", "one", "--user", "Ann", cwd=tmp_path, **server.given)
+    server.settings().storage.database(ann).drop()
+    run_command(server.data, "restore", "one", "--user", "Ann", **server.given)
+    server.note(ann, "Later")
+    server.send()
+    new = Server(tmp_path / "new", BRAINLLM_BACKUP_SECRET_KEY=offsite[1])
+    done = run_command(new.data, "restore", offsite[0]["BRAINLLM_BACKUP_URL"], **new.given)
+    assert done.returncode == 0, done.stderr
+    assert new.titles(ann) == {"Walrus", "Later"}
+
+
+def test_a_cut_restore_of_the_sign_ins_can_be_run_again(server, database_url, offsite):
+    server.given |= offsite[0]
+    ann = peopled(server).ann
+    server.send()
+    server.settings().storage.sign_ins.schema.drop()
+    given = {**server.given, "BRAINLLM_BACKUP_SECRET_KEY": offsite[1]}
+    arguments = "restore", given["BRAINLLM_BACKUP_URL"], "--user", "owner"
+    with closing(Relay(database_url)) as relay:
+        relay.cut_at_commit(ann, saved=False)
+        failed = run_command(server.data, *arguments, **given | {"BRAINLLM_DATABASE_URL": relay.url})
+    assert "may or may not be saved" in failed.stderr
+    assert "Wrote the sign-in store" in run_command(server.data, *arguments, **given).stdout
     assert server.titles(ann) == {"Walrus"}
 
 
