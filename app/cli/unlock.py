@@ -29,9 +29,14 @@ def unlock(
     with explained():
         network = checked_network(address)
         if not database.exists():
+            place, setting = (
+                ("the database", "BRAINLLM_DATABASE_URL")
+                if settings.database_url
+                else (settings.data_dir, "BRAINLLM_DATA_DIR")
+            )
             raise Misconfigured(
-                f"There is no sign-in store in {settings.data_dir}.",
-                "Run this on the server, with the server's BRAINLLM_DATA_DIR.",
+                f"There is no sign-in store in {place}.",
+                f"Run this on the server, with the server's {setting}.",
             )
         database.prepare()
         with database.write() as db:

@@ -43,17 +43,20 @@ def check_machine(settings: Settings, *, brain_expected: bool) -> Findings:
     if risk := storage_risk(settings):
         yield warning(*risk)
     # Opening a brain that is not there would build one.
-    storage = settings.storage
+    storage, if_lost = settings.storage, "If it was lost, use `brainllm restore` instead."
     if settings.database_url:
         yield from check_database(settings, storage)
         if not storage.exists(FIRST):
             raise Failed(
-                "The database holds no brain.", "Run `brainllm init`, or check BRAINLLM_DATABASE_URL."
+                "The database holds no brain.",
+                f"Run `brainllm init`, or check BRAINLLM_DATABASE_URL. {if_lost}",
             )
     elif not os.path.exists(settings.data_dir / DATABASE_NAME):  # noqa: PTH110 (Path.exists can raise)
         absent = f"There is no readable brain in {settings.data_dir}."
         if brain_expected:
-            raise Failed(absent, "Run `brainllm init`, or set BRAINLLM_DATA_DIR to the brain's folder.")
+            raise Failed(
+                absent, f"Run `brainllm init`, or set BRAINLLM_DATA_DIR to the brain's folder. {if_lost}"
+            )
         yield skipped(absent)
         return
     for check in CHECKS:

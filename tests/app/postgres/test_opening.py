@@ -206,3 +206,15 @@ def test_an_older_replica_refuses_newer_sign_ins_with_no_401(database_url, tmp_p
         tmp_path, "serve", "--port", "0", BRAINLLM_DATABASE_URL=database_url, MCP_AUTH_TOKEN="t"
     )
     assert again.returncode == 1 and "newer release" in again.stderr
+
+
+def test_unlock_on_a_new_database_asks_about_its_url(database_url, tmp_path, command):
+    done = command(tmp_path, "unlock", "192.0.2.9", BRAINLLM_DATABASE_URL=database_url)
+    assert done.returncode == 1 and "BRAINLLM_DATABASE_URL" in done.stderr
+    assert str(tmp_path) not in done.stderr
+
+
+@pytest.mark.parametrize("in_postgres", [False, True])
+def test_doctor_advises_restoring_a_brain_that_may_be_lost(database_url, tmp_path, command, in_postgres):
+    done = command(tmp_path, "doctor", BRAINLLM_DATABASE_URL=database_url * in_postgres)
+    assert done.returncode == 1 and "`brainllm restore`" in done.stdout
