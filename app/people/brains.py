@@ -159,6 +159,8 @@ class Brains:
         """A failure to open is not kept, so the next call finds a cleared cause."""
         place = self._place(brain)
         with place.turn:
+            if brain != FIRST and place.home and not place.leases and _is_erased(place.home):
+                self._shut(brain, place)  # opening tells a lost brain from a removed one
             home = place.home or self._open(brain, place)
             if not is_visit:
                 if place.used_at is None:

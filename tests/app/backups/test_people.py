@@ -231,6 +231,17 @@ def test_a_lost_brain_is_not_replaced_by_an_empty_one(server, ids, away, run, lo
     assert server.titles(ids.ann) == {"Walrus"} and not server.told()
 
 
+@pytest.mark.sqlite
+def test_a_brain_that_is_lost_while_open_is_missing_and_not_removed(server, ids):
+    server.send()
+    with closing(open_toolbox(server.settings())) as toolbox:
+        with toolbox.brains.using(ids.ann) as home:
+            file = home.store.database.path
+        file.unlink()
+        with pytest.raises(BrainError, match="missing"), toolbox.brains.using(ids.ann):
+            pass
+
+
 def test_losing_the_sign_ins_is_told_and_loses_nobody(server, ids, away, run):
     server.send()
     (before,) = copies.among(Folder(away).sizes())
