@@ -124,7 +124,7 @@ class OtherBackups:
         if self._has_backups(brain):
             raise Unavailable(
                 "brain_missing",
-                "This brain's file is missing, and there are backups of it. Nothing was changed.",
+                "This brain is missing, and there are backups of it. Nothing was changed.",
                 "Ask the server's owner to restore it.",
             )
 

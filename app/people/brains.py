@@ -21,7 +21,7 @@ from app.storage import Storage
 from app.storage.files import Files
 from auth.people import FIRST_PERSON, People, Person
 from brain.caller import FIRST, OWNER, Caller
-from brain.errors import BrainError
+from brain.errors import BrainError, Unavailable
 from brain.home import Home
 from brain.worker import Worker
 
@@ -169,7 +169,7 @@ class Brains:
             place.leases += 1
         try:
             if brain != FIRST and _is_erased(home):
-                raise _removed()
+                raise _missing() if self._is_known(brain) else _removed()
             yield home
         finally:
             with place.turn:
@@ -246,6 +246,10 @@ class Brains:
 
 def _is_erased(home: Home) -> bool:
     return home.store.database.is_gone()
+
+
+def _missing() -> Unavailable:
+    return Unavailable("brain_missing", "This brain is missing.", "Ask the server's owner to restore it.")
 
 
 def _removed() -> BrainError:

@@ -236,8 +236,9 @@ def test_a_brain_that_is_lost_while_open_is_missing_and_not_removed(server, ids)
     server.send()
     with closing(open_toolbox(server.settings())) as toolbox:
         with toolbox.brains.using(ids.ann) as home:
-            file = home.store.database.path
-        file.unlink()
+            home.store.database.path.unlink()
+            with pytest.raises(BrainError, match="missing"), toolbox.brains.using(ids.ann):
+                pass  # while another call is in it
         with pytest.raises(BrainError, match="missing"), toolbox.brains.using(ids.ann):
             pass
 
