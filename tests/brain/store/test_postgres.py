@@ -267,6 +267,7 @@ def test_a_wrong_url_is_explained_without_its_password(cluster, tmp_path, caplog
         ("/postgres$", "/zzbase", "does not exist"),
         (r":\d+/", f":{free_port()}/", "refused"),
     ],
+    ids=["role", "database", "port"],  # every worker must collect the same names
 )
 def test_a_failure_to_connect_gives_its_cause_and_no_part_of_the_url(cluster, tmp_path, part, new, cause):
     detail = refusal(lambda: Brains(re.sub(part, new, cluster.url)).database(tmp_path)).detail
