@@ -248,12 +248,18 @@ def test_a_lost_brain_that_is_restored_from_a_backup_goes_on_with_its_copies(ser
     assert new.titles(ann) == {"Walrus", "Later"}
 
 
-def test_a_cut_restore_of_the_sign_ins_can_be_run_again(server, database_url, offsite):
+@pytest.fixture
+def lost_sign_ins(server, offsite):
+    """Ann's id, and the settings with which a copy from before the loss can be restored."""
     server.given |= offsite[0]
     ann = peopled(server).ann
     server.send()
     server.settings().storage.sign_ins.schema.drop()
-    given = {**server.given, "BRAINLLM_BACKUP_SECRET_KEY": offsite[1]}
+    return ann, {**server.given, "BRAINLLM_BACKUP_SECRET_KEY": offsite[1]}
+
+
+def test_a_cut_restore_of_the_sign_ins_can_be_run_again(server, database_url, lost_sign_ins):
+    ann, given = lost_sign_ins
     arguments = "restore", given["BRAINLLM_BACKUP_URL"], "--user", "owner"
     with closing(Relay(database_url)) as relay:
         relay.cut_at_commit(ann, saved=False)
@@ -263,12 +269,8 @@ def test_a_cut_restore_of_the_sign_ins_can_be_run_again(server, database_url, of
     assert server.titles(ann) == {"Walrus"}
 
 
-def test_losing_the_sign_ins_is_told_by_schema_and_loses_nobody(server, database_url, offsite):
-    server.given |= offsite[0]
-    ann = peopled(server).ann
-    server.send()
-    server.settings().storage.sign_ins.schema.drop()
-    given = {**server.given, "BRAINLLM_BACKUP_SECRET_KEY": offsite[1]}
+def test_losing_the_sign_ins_is_told_by_schema_and_loses_nobody(server, database_url, lost_sign_ins):
+    ann, given = lost_sign_ins
     run_command(server.data, "user", "add", "Dee", **given)
     said = run_command(server.data, "doctor", **given).stdout
     assert f"brainllm_brain_{ann}" in said and "belongs to no person" in said and "auth.db" not in said
