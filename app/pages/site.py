@@ -28,13 +28,15 @@ from app.pages.session import FORGED, Session
 from app.pages.sign_in import LARGEST_HELD, NOT_SENT, SignIn
 from app.pages.visit import HEADERS, Admit, Audience, Frame, Handler, Leases, Visit, redirect
 from app.pages.ways_back import address_of, ours, referrer
+from app.people.faults import explained
 from app.statuses import status_of
 from app.toolkit.toolbox import Toolbox
 from app.transfers.jobs import Jobs
-from auth.errors import AuthError, Misconfigured, StoreUnavailable
+from auth.errors import AuthError, DatabaseUnavailable, Misconfigured, StoreUnavailable
 from auth.oauth.server import OAuthServer
 from auth.sign_in.owner_sessions import csrf_token, is_csrf_token
 from brain.caller import FIRST, OWNER
+from brain.db.outcome import one_action
 from brain.errors import BrainError, Unavailable
 
 __all__ = ["ROOT", "Site"]
@@ -166,7 +168,8 @@ class Site:
 
     def _act(self, page: Handler, visit: Visit, action: str) -> Response:
         try:
-            return showings.noting(visit, page(visit))
+            with one_action(), explained(DatabaseUnavailable):
+                return showings.noting(visit, page(visit))
         except BrainError as error:
             return self._hand_back(visit, action, error, status_of(error))
 

@@ -8,9 +8,9 @@ from brain.errors import Unavailable
 
 
 @contextmanager
-def explained() -> Iterator[None]:
+def explained(kind: type[AuthError] = AuthError) -> Iterator[None]:
     try:
         yield
-    except AuthError as error:
+    except kind as error:
         code = error.code if isinstance(error, StoreUnavailable) else "unavailable"
         raise Unavailable(code, error.detail, error.hint) from error

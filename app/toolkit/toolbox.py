@@ -19,6 +19,7 @@ from app.tools.catalogue import TOOLS, with_raw_tools
 from auth.people import finding_once
 from brain import deferral
 from brain.caller import ACCESS_LEVELS, FIRST, FULL, Caller, Grant
+from brain.db.outcome import one_action
 from brain.errors import BrainError, Unavailable
 from brain.hints import REWRITING, joined, nearest
 from brain.home import Home
@@ -78,7 +79,7 @@ class Toolbox:
     def call(self, caller: Caller, name: str, arguments: dict[str, Any]) -> Reply:
         """Never raises: a mistake or a failure is a reply."""
         try:
-            with finding_once():
+            with finding_once(), one_action():
                 self.brains.admit(caller)
                 result = self.run(caller, name, arguments)
             if isinstance(result, str):

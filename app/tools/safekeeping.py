@@ -58,11 +58,11 @@ def back_up_after_close(home: Home, caller: Caller, arguments: Arguments, receip
     if not arguments.get("backup", True):
         receipt["backupStatus"] = "skipped"
         return
-    if home.store.database.size() > _LARGEST_AWAITED:
-        receipt |= {"backup": home.backups.make_later(), "backupStatus": "started"}
-        return
     try:
-        receipt |= {"backup": _backup(home, caller)["backup"], "backupStatus": "completed"}
+        if home.store.database.size() > _LARGEST_AWAITED:
+            receipt |= {"backup": home.backups.make_later(), "backupStatus": "started"}
+        else:
+            receipt |= {"backup": _backup(home, caller)["backup"], "backupStatus": "completed"}
     except BrainError as error:
         receipt |= {
             "backupStatus": "failed",

@@ -19,6 +19,7 @@ from psycopg.conninfo import conninfo_to_dict
 from psycopg.pq import TransactionStatus
 from psycopg_pool import ConnectionPool, PoolTimeout
 
+from brain.db import outcome
 from brain.db.postgres_connection import ADAPTERS, PostgresConnection, Session
 from brain.db.sql import LOCK_PATIENCE_SECONDS, FairLock, Values, refuse_fenced
 from brain.errors import BrainError, Unavailable
@@ -378,8 +379,10 @@ def _commit(session: Session, *, has_written: bool) -> None:
         raise Unavailable(
             "outcome_unknown",
             "The connection to the database was lost while this change was being saved. It may or may not be saved.",
-            "Look whether it is there before you repeat it. A call is safe to repeat with the same requestId.",
+            outcome.ADVICE,
         ) from error
+    if has_written:
+        outcome.note_commit()
 
 
 def _rewrite(session: Session, table: str) -> bool:

@@ -2,6 +2,7 @@
 
 import hashlib
 import inspect
+import math
 import os
 import re
 import secrets
@@ -274,12 +275,24 @@ class Relay:
         self.url = url.replace(f":{self._target}/", f":{self._front.getsockname()[1]}/")
         self.is_down = False  # it then cuts every connection
         self.trips = []  # the schema of each round trip
-        self._cutting = None
+        self._cutting = self._countdown = None
+        self._sends_left = math.inf
         threading.Thread(target=self._accept, daemon=True).start()
 
     def cut_at_commit(self, text, *, saved=True, then_down=False):
         """Of the next transaction that writes, and whose statements or values hold `text`."""
         self._cutting = text.encode(), saved, then_down
+
+    def go_down_after_commit(self, text, sends):
+        """That commit is answered, and so many further messages pass."""
+        self._countdown = text.encode(), sends
+
+    def come_back(self):
+        self._sends_left, self.is_down = math.inf, False
+
+    @property
+    def awaits_commit(self):
+        return self._countdown is not None
 
     @property
     def has_cut(self):
@@ -307,11 +320,18 @@ class Relay:
                     self.trips += [schema] * (data[-6:-1] == b"Z\0\0\0\5")  # ready for the next query
                     client.sendall(data)
                     continue
+                self._sends_left -= 1
+                if self._sends_left < 0:
+                    self.is_down = True
+                    return
                 if found := re.search(rb'BEGIN .*search_path = "(\w+)"', data):
                     sent, schema = b"", found[1].decode()
                 sent += data
-                cutting = self._cutting
-                if cutting and b"COMMIT\0" in data and b"READ COMMITTED" in sent and cutting[0] in sent:
+                cutting, countdown = self._cutting, self._countdown
+                commits = b"COMMIT\0" in data and b"READ COMMITTED" in sent
+                if countdown and commits and countdown[0] in sent:
+                    self._sends_left, self._countdown = countdown[1], None
+                if cutting and commits and cutting[0] in sent:
                     (_, saved, self._then_down), self._cutting, is_doomed = cutting, None, True
                     if not saved:
                         self.is_down |= self._then_down

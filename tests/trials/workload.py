@@ -56,7 +56,7 @@ class Ledger:
                     self._check_whole(view, view.require(entry.id))
             assert not view.label_values("conflict")
         assert self.acknowledged <= marks.keys() and set(marks.values()) <= {1}
-        assert not self.refused & marks.keys()
+        assert not (stored := self.refused & marks.keys()), f"These were refused, and yet stored: {stored}"
         assert home.disagreements() == []
 
     def _check_whole(self, view, note):

@@ -3,6 +3,7 @@
 import json
 import subprocess
 from contextlib import closing, contextmanager
+from itertools import count
 from pathlib import Path
 
 import pytest
@@ -14,7 +15,7 @@ from brain.db import postgres
 from tests.auth.harness import PASSWORD as OWNER_PASSWORD
 from tests.support import needs
 from tests.support.agents import ClaudeSession, repository
-from tests.support.people import hidden, the_owner
+from tests.support.people import hidden, share, the_owner
 from tests.support.postgres import PASSWORD, Relay
 from tests.support.server import (
     BEARER,
@@ -55,7 +56,7 @@ def server(relay, tmp_path):
         served.note = served.tool("remember", kind="user", title="Tea", body="Green.").json()["noteId"]
         served.text = lambda: served.tool("read", ids=[served.note]).text
         yield served
-        relay.is_down = False
+        relay.come_back()
 
 
 def is_undecided(text):
@@ -64,7 +65,7 @@ def is_undecided(text):
 
 
 def recover(relay, server):
-    relay.is_down = False
+    relay.come_back()
     wait_until(lambda: server.http.get("/ready").is_success, "recovery")
 
 
@@ -132,6 +133,48 @@ def test_a_page_does_not_know_and_a_reload_does_not_act_again(relay, server, pag
     recover(relay, server)
     assert is_undecided(owner.http.post(action, data=form).text)
     assert server.text().count("Oolong.") == 1
+
+
+def thought(server, word):
+    return server.tool("remember", kind="thought", title=word, body=word)
+
+
+def moved(server, word):
+    if not (made := thought(server, word[::-1])).is_success:
+        return made
+    return server.tool("share", noteId=made.json()["noteId"], to="Team", title=word, move=True)
+
+
+WRITES = {
+    "remember": thought,
+    "revise": lambda server, word: server.tool("revise", noteId=server.note, body=word),
+    "close": lambda server, word: server.tool("close", summary=word, force=True),
+    "share": moved,
+    "new token": lambda server, word: server.submit("connections", name=word, access="read"),
+    "new person": lambda server, word: server.submit("people", name=word),
+    "addition": lambda server, word: server.submit(f"notes/{server.note}/add", body=word),
+}
+
+
+@pytest.mark.parametrize("write", WRITES)
+def test_an_outage_at_any_time_after_a_commit_is_no_refusal(relay, server, write):
+    owner = the_owner(server, OWNER_PASSWORD)
+    share(server, "Team", owner)
+    form = hidden(owner.get("connections"), "form[method=post]")
+    server.submit = lambda path, **fields: owner.http.post(f"/brain/{path}", data=form | fields)
+    sends = 0
+    for word in map("parcel{}x".format, count()):
+        relay.go_down_after_commit(word, sends)
+        reply = WRITES[write](server, word)
+        if relay.awaits_commit:  # the pool was still short of connections
+            assert reply.status_code == 503, reply.text
+            continue
+        assert reply.status_code < 400 or (reply.status_code == 500 and is_undecided(reply.text)), reply.text
+        if not relay.is_down:
+            break
+        recover(relay, server)
+        sends += 1 + sends // 3
+    assert sends, "It asks nothing after its commit."
 
 
 def test_an_upload_does_not_know(relay, server):
