@@ -171,7 +171,7 @@ def _apart(each: _Sought, held: Sequence[Target], target: Target) -> BrainError:
 def _closed(target: Target, error: BrainError) -> Unavailable:
     """Without the cause's own words, which may name the server's folders."""
     return Unavailable(
-        "unavailable",
+        error.code if error.code == "database_unavailable" else "unavailable",
         f"The space {name_of(target)} is left out, since it did not open ({error.code}).",
         "Try again, and tell the server's owner if it lasts.",
     )

@@ -287,6 +287,9 @@ class Relay:
         """That commit is answered, and so many further messages pass."""
         self._countdown = text.encode(), sends
 
+    def go_down_after(self, sends):
+        self._sends_left = sends
+
     def come_back(self):
         self._sends_left, self.is_down = math.inf, False
 

@@ -177,6 +177,21 @@ def test_an_outage_at_any_time_after_a_commit_is_no_refusal(relay, server, write
     assert sends, "It asks nothing after its commit."
 
 
+def test_an_outage_at_any_time_before_a_commit_has_one_code(relay, server):
+    share(server, "Team", the_owner(server, OWNER_PASSWORD))
+    note = server.tool("remember", kind="thought", title="Kettle", body="Tin.", space="Team").json()["noteId"]
+    for sends in count():
+        relay.go_down_after(sends)
+        reply = server.tool("revise", noteId=note, body="Copper.")
+        recover(relay, server)
+        if reply.status_code != 503:
+            break
+        assert reply.json()["error"] == "database_unavailable", reply.text
+    assert sends and reply.status_code in (200, 500)
+    text = wait_until(lambda: (read := server.tool("read", ids=[note])).is_success and read.text)
+    assert text.count("Copper.") <= 1
+
+
 def test_an_upload_does_not_know(relay, server):
     link = server.tool("attach", noteId=server.note, upload=True).json()["link"]
     relay.cut_at_commit("leaf.txt")
