@@ -121,7 +121,7 @@ class OtherBackups:
             return
         with suppress(Unavailable):  # then its sender leaves the copies alone, and flags them
             self._mark_if_lost(brain)
-        if self._has_backups(brain):
+        if self._storage.has_backups(brain):
             raise Unavailable(
                 "brain_missing",
                 "This brain is missing, and there are backups of it. Nothing was changed.",
@@ -184,9 +184,6 @@ class OtherBackups:
         if address and not self._storage.exists(brain) and address.sizes(folder_at_address(brain)):
             self._storage.workspace(brain).note_copies()
 
-    def _has_backups(self, brain: str) -> bool:
-        return bool(self._storage.shelf(brain).listed()) or self._storage.workspace(brain).has_had_copies()
-
     def _look(self, brain: str, written: int) -> _Look:
         shelf = self._storage.shelf(brain)
         last = shelf.listed()[:1]
@@ -202,7 +199,7 @@ class OtherBackups:
 
     def _troubles(self, brain: str, written: int | None) -> Iterator[Concern]:
         if written is None:
-            if self._has_backups(brain):
+            if self._storage.has_backups(brain):
                 fix = f"Run `brainllm restore` with --user or --space{self._with_no_shell}."
                 yield Concern("The brain's file is missing.", fix)
             return

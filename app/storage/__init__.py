@@ -79,6 +79,10 @@ class Storage(ABC):
     def shelf(self, brain: str) -> "Shelf":
         """Its backups."""
 
+    def has_backups(self, brain: str) -> bool:
+        """Here, or off the machine."""
+        return bool(self.shelf(brain).listed()) or self.workspace(brain).has_had_copies()
+
     def workspace(self, brain: str, config: Path | None = None) -> "Workspace":
         """For its copies off the machine. The first brain's also hold what is the server's."""
         from auth.store.database import FILE_NAME

@@ -130,7 +130,7 @@ def _require_whole(source: Storage) -> None:
         return
     with _upgraded(SIGN_INS, source.stored(None)) as sign_ins, sign_ins.unchecked() as connection:
         brains = [row[0] for table in ("people", "spaces") for row in SIGN_INS.rows(table, connection)]
-    if lost := [each for each in brains if not source.exists(each) and source.shelf(each).listed()]:
+    if lost := [each for each in brains if not source.exists(each) and source.has_backups(each)]:
         raise Unavailable(
             "brain_missing",
             f"These brains are missing, and there are backups of them: {', '.join(lost)}.",

@@ -15,6 +15,7 @@ from app.runtime import open_toolbox
 from app.storage import migration
 from auth import inheritance
 from auth.people import People
+from brain.backups.offsite.keys import new_pair
 from brain.caller import FIRST, SYSTEM
 from brain.db.sql import Fence
 from brain.errors import BrainError
@@ -264,6 +265,24 @@ def test_a_lost_brain_is_not_moved_as_an_empty_one(here, there):
     assert run_command(here.data, "restore", backup, "--user", "Ann").returncode == 0
     move(kept(here), kept(there))
     assert there.titles(ids.ann) == {"Walrus"}
+
+
+@pytest.mark.parametrize("from_files", [True, False])
+def test_a_lost_brain_that_has_only_copies_off_the_machine_is_not_moved(here, there, tmp_path, from_files):
+    source, target = (here, there) if from_files else (there, here)
+    (away := tmp_path / "away").mkdir()
+    public, secret = new_pair()
+    source.given |= {"BRAINLLM_BACKUP_URL": away, "BRAINLLM_BACKUP_KEY": public}
+    ids = peopled(source)
+    source.send()
+    lost = kept(source).stored(ids.ann)
+    lost.path.unlink() if from_files else lost.drop()
+    error = refusal(move, kept(source), kept(target))
+    assert error.code == "brain_missing" and ids.ann in error.detail
+    given = source.given | {"BRAINLLM_BACKUP_SECRET_KEY": secret}
+    assert run_command(source.data, "restore", away, "--user", "Ann", **given).returncode == 0
+    move(kept(source), kept(target))
+    assert target.titles(ids.ann) == {"Walrus"}
 
 
 def test_a_second_move_back_does_not_advise_removing_the_brain_that_came(here, there):
