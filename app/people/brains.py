@@ -21,6 +21,7 @@ from app.storage import Storage
 from app.storage.files import Files
 from auth.people import FIRST_PERSON, People, Person
 from brain.caller import FIRST, OWNER, Caller
+from brain.db.outcome import housekeeping
 from brain.errors import BrainError, Unavailable
 from brain.home import Home
 from brain.worker import Worker
@@ -198,7 +199,8 @@ class Brains:
     def _open(self, brain: str, place: _Place) -> Home:
         if not self._is_known(brain):
             raise _removed()
-        place.home = home = self._open_home(brain)
+        with housekeeping():
+            place.home = home = self._open_home(brain)
         if not self._is_known(brain):  # it was erased meanwhile, so opening may have made it again
             self._shut(brain, place)
             self.storage.erase(brain)

@@ -10,6 +10,7 @@ from brain.backups.shelves import ROLLING, Backup, Shelf, shelf_of
 from brain.backups.standing import WHO_MAKES_ONE, Concern, Standing, Status
 from brain.caller import SYSTEM
 from brain.clock import Clock
+from brain.db.outcome import housekeeping
 from brain.errors import BrainError, Unavailable
 from brain.glance import glance
 from brain.status import BackupStatus
@@ -164,7 +165,7 @@ class Keeper:
         self._unrecorded = None
         try:
             if failure != self._failure():
-                with self._store.transaction(SYSTEM, "backup") as tx:
+                with housekeeping(), self._store.transaction(SYSTEM, "backup") as tx:
                     tx.set_state(_FAILURE, failure)
         except Unavailable:
             self._unrecorded = failure

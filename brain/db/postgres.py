@@ -229,6 +229,7 @@ class Schema:
             f" SELECT pg_advisory_xact_lock({lock})"
         )
 
+    @outcome.housekeeping()
     def migrate(self) -> None:
         """Makes or upgrades it, whole or not at all, and once however many processes try."""
         with self._transaction(f"{self._read}; SELECT 0", writes=False) as (connection, _):
