@@ -2,7 +2,7 @@
 
 A form's `once` field names the showing of the page that it is on. The same content from the same showing is a
 repeat, and gets the first's response. A refusal changed nothing, so it is not kept. Status 500 is no refusal:
-the change may have been saved.
+the change may have been saved. It is kept unless its `Retry-After` invites a repeat.
 """
 
 import asyncio
@@ -19,6 +19,7 @@ from app.logs import log
 from auth.errors import StoreUnavailable
 from auth.oauth.server import OAuthServer
 from auth.sign_in.submissions import Submission
+from brain.db.outcome import LOST
 
 _PATIENCE_SECONDS = 120
 _POLL_SECONDS = 0.1
@@ -47,7 +48,7 @@ async def once(
     content = json.dumps(address) + await run_in_threadpool(form.content, _VARYING)
     submission = oauth.submission(secret, form.fields["once"], content)
     for _ in range(int(_PATIENCE_SECONDS / _POLL_SECONDS)):
-        is_first, outcome = await run_in_threadpool(submission.claim)
+        is_first, outcome = await _claim(submission)
         if outcome:
             return await again() if again else _unpacked(outcome)
         if is_first:
@@ -62,6 +63,16 @@ async def once(
         "This form was sent before, and that has not finished.",
         "Look at whether it worked before you try again.",
     )
+
+
+async def _claim(submission: Submission) -> tuple[bool, bytes | None]:
+    try:
+        return await run_in_threadpool(submission.claim)
+    except StoreUnavailable as error:
+        if error.code != "outcome_unknown":
+            raise
+        await _settle(submission, None)  # or every repeat would wait for a first that never acts
+        raise StoreUnavailable(*LOST) from error
 
 
 async def _settle(submission: Submission, outcome: bytes | None, tries: int = _PATIENCE_SECONDS) -> None:
@@ -82,7 +93,8 @@ async def _settle(submission: Submission, outcome: bytes | None, tries: int = _P
 
 def _packed(response: Response) -> bytes | None:
     is_refusal = response.status_code >= 400 and response.status_code != 500
-    if is_refusal or not hasattr(response, "body"):  # a streamed download has none
+    is_open = is_refusal or "retry-after" in response.headers
+    if is_open or not hasattr(response, "body"):  # a streamed download has none
         return None
     return json.dumps([response.status_code, response.headers.items()]).encode() + b"\n" + response.body
 

@@ -31,17 +31,17 @@ class Submission:
 
         self._database = database
         self._clock = clock
+        self._expires_at = clock() + KEPT_SECONDS
         self._row = keyed(f"page:{page}").hex(), keyed(f"fingerprint:{content}").hex()
         self._cipher = Fernet(base64.urlsafe_b64encode(keyed(f"key:{content}")))
 
     def claim(self) -> tuple[bool, bytes | None]:
         """Whether the caller is the first, and must settle it. If not, the first's outcome once there is one."""
-        now = self._clock()
         with self._database.write() as db:
-            is_first, outcome = submissions.claim(db, *self._row, now, now + KEPT_SECONDS)
+            is_first, outcome = submissions.claim(db, *self._row, self._clock(), self._expires_at)
         return is_first, self._cipher.decrypt(outcome) if outcome else None
 
     def settle(self, outcome: bytes | None) -> None:
         sealed = None if outcome is None else self._cipher.encrypt(outcome).decode()
         with self._database.write() as db:
-            submissions.settle(db, *self._row, sealed)
+            submissions.settle(db, *self._row, self._expires_at, sealed)

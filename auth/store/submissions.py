@@ -15,12 +15,13 @@ def claim(
     return True, None
 
 
-def settle(db: Transaction, page: str, fingerprint: str, outcome: str | None) -> None:
-    """With no outcome, the submission may be made again."""
+def settle(db: Transaction, page: str, fingerprint: str, expires_at: float, outcome: str | None) -> None:
+    """With no outcome, the submission may be made again. Safe to repeat: `expires_at` tells its claim from another."""
+    ours = "page = ? AND fingerprint = ? AND expires_at = ? AND outcome IS NULL"
+    claimed = page, fingerprint, expires_at
     if outcome is None:
-        db.execute("DELETE FROM submissions WHERE page = ? AND fingerprint = ?", (page, fingerprint))
-    else:
+        db.execute(f"DELETE FROM submissions WHERE {ours}", claimed)
+    elif db.execute(f"UPDATE submissions SET outcome = ? WHERE {ours}", (outcome, *claimed)).rowcount:
         # It ends the page's earlier ones: to archive, recover and archive again is no repeat.
-        db.execute("DELETE FROM submissions WHERE page = ? AND outcome IS NOT NULL", (page,))
-        query = "UPDATE submissions SET outcome = ? WHERE page = ? AND fingerprint = ?"
-        db.execute(query, (outcome, page, fingerprint))
+        query = "DELETE FROM submissions WHERE page = ? AND fingerprint != ? AND outcome IS NOT NULL"
+        db.execute(query, (page, fingerprint))
