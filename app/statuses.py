@@ -1,5 +1,6 @@
 """The HTTP status that fits each refusal."""
 
+from auth.errors import StoreUnavailable
 from brain.errors import BrainError, Unavailable
 
 _STATUSES = {
@@ -10,11 +11,10 @@ _STATUSES = {
     ),
     **dict.fromkeys(("too_large", "over_quota"), 413),
     "rate_limited": 429,
-    **dict.fromkeys(
-        ("internal_error", "outcome_unknown"), 500
-    ),  # with any other status, a write did not happen
+    # With any other status, a write did not happen.
+    **dict.fromkeys(("internal_error", "outcome_unknown", "erase_unfinished"), 500),
 }
 
 
-def status_of(error: BrainError) -> int:
-    return _STATUSES.get(error.code, 503 if isinstance(error, Unavailable) else 400)
+def status_of(error: BrainError | StoreUnavailable) -> int:
+    return _STATUSES.get(error.code, 503 if isinstance(error, Unavailable | StoreUnavailable) else 400)

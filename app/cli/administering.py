@@ -12,6 +12,8 @@ import typer
 
 from app.cli.options import chosen_env_file
 from app.cli.progress import progress_bar
+from auth.errors import DatabaseUnavailable
+from brain.db.outcome import one_action
 from brain.errors import BrainError
 
 if TYPE_CHECKING:
@@ -29,12 +31,13 @@ Yes = Annotated[bool, typer.Option("--yes", help="Ask nothing. Without --export,
 @contextmanager
 def opened(context: typer.Context, env_file: Path | None) -> Iterator[tuple["Settings", "Admin"]]:
     from app.people.admin import Admin
+    from app.people.faults import explained
     from app.runtime import open_toolbox, require_lasting_storage
     from app.settings import load_settings
 
     settings = load_settings(chosen_env_file(context, env_file))
     require_lasting_storage(settings)
-    with closing(open_toolbox(settings)) as toolbox:
+    with closing(open_toolbox(settings)) as toolbox, one_action(), explained(DatabaseUnavailable):
         yield settings, Admin(toolbox.brains)
 
 

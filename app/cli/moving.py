@@ -22,6 +22,7 @@ from app.cli.options import (
 from app.cli.progress import progress_bar
 from app.connect import shell_word
 from brain.caller import FIRST
+from brain.db.outcome import one_action
 from brain.errors import BrainError
 from brain.formats.encoding import checked_encoding
 
@@ -67,7 +68,7 @@ def import_(
             with closing(HostedTransfers(url, settings.auth_token, progress_bar, space)) as hosted:
                 report = hosted.import_(source, choices)
         else:
-            with closing(open_home(settings, target.brain)) as home:
+            with closing(open_home(settings, target.brain)) as home, one_action():
                 report = run_import(home, target.caller, source, choices, progress_bar)
     for problem in report.problems:
         typer.echo(printable(problem), err=True)

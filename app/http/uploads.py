@@ -180,6 +180,7 @@ def _page(error: BrainError | None, link: uploads.Link | None = None, note: Note
         status=status_of(error) if error else 200,
         headers=_HEADERS,
         error=error,
+        is_passing=isinstance(error, Unavailable),
         link=link,
         note=note,
         limits=LIMITS,

@@ -16,8 +16,10 @@ from app.forms import reading
 from app.forms.bodies import UnreadableBody
 from app.forms.once import browser_secret, once
 from app.forms.reading import Fields
+from app.forms.wording import plain
 from app.oauth.choices import RightsForm
 from app.oauth.domain_names import Titles
+from app.statuses import status_of
 from app.templating import PAGE_HEADERS, render_page
 from auth.errors import (
     AuthError,
@@ -64,7 +66,7 @@ class ConsentPage:
         except Misconfigured as error:
             return error_page(503, "Sign-in is misconfigured", error)
         except StoreUnavailable as error:
-            return error_page(503, "Sign-in is unavailable", error)
+            return failure_page("Sign-in is unavailable", error)
         except UnreadableBody as error:
             return error_page(error.status, "This request cannot be used", error)
         except BadRequest as error:
@@ -228,6 +230,13 @@ def is_cross_site(request: Request, public_origin: str) -> bool:
 def _redirect(reply: Reply) -> Response:
     # 303, never 307: the browser would post the password on to the client.
     return Response(status_code=303, headers={**PAGE_HEADERS, "Location": reply.headers["Location"]})
+
+
+def failure_page(heading: str, error: BrainError | StoreUnavailable, back: str | None = None) -> Response:
+    hint = error.hint
+    if error.code == "outcome_unknown":
+        heading, hint = "That may or may not have worked", plain(hint)
+    return error_page(status_of(error), heading, AuthError(error.detail, hint), back)
 
 
 def error_page(status: int, heading: str, error: AuthError, back: str | None = None) -> Response:

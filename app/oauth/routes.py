@@ -11,6 +11,7 @@ from app import about
 from app.forms.bodies import UnreadableBody, read_body, read_form
 from app.oauth.consent import ConsentPage
 from app.oauth.domain_names import Titles
+from app.statuses import status_of
 from auth.errors import AuthError, Misconfigured, StoreUnavailable
 from auth.oauth import resource
 from auth.oauth.protocol import Reply
@@ -67,7 +68,8 @@ def _json_route(method: str, path: str, handle: Callable[[Request], Awaitable[Re
             reply = _failure(error.status, "invalid_request", error)
         except (Misconfigured, StoreUnavailable) as error:
             # Never invalid_grant: the client would throw away a refresh token that is still good.
-            reply = _failure(503, "temporarily_unavailable", error)
+            status = 503 if isinstance(error, Misconfigured) else status_of(error)
+            reply = _failure(status, "temporarily_unavailable", error)
         return JSONResponse(reply.body, reply.status, {**reply.headers, "Cache-Control": "no-store"})
 
     return Route(path, endpoint, methods=[method], name=handle.__name__)

@@ -15,13 +15,15 @@ from app.oauth.consent import error_page
 from app.pages.enrolment import offer, zones
 from app.pages.session import FORGED, with_nonce, with_session
 from app.pages.visit import HEADERS, redirect
+from app.people.faults import explained
 from app.people.naming import zone_named
 from app.templating import render_page
-from auth.errors import AuthError, BadChoice, BadRequest
+from auth.errors import AuthError, BadChoice, BadRequest, DatabaseUnavailable
 from auth.oauth.server import OAuthServer
 from auth.sign_in import passwords
 from auth.sign_in.owner_sessions import csrf_token, is_csrf_token
 from auth.sign_in.totp import seed_from
+from brain.db.outcome import one_action
 
 _COOKIE = "brainllm_invitation"
 
@@ -48,6 +50,8 @@ class InvitationPage:
         act = partial(run_in_threadpool, self._accept, request, oauth, form.fields, nonce)
         return await once(oauth, nonce, request.scope["path"], form, act)
 
+    @one_action()
+    @explained(DatabaseUnavailable)
     def _accept(self, request: Request, oauth: OAuthServer, fields: Fields, nonce: str) -> Response:
         secret, password, code = (
             request.path_params["secret"],

@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Awaitable, Callable
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from urllib.parse import parse_qsl, quote, unquote, urlsplit
@@ -21,7 +21,7 @@ from app.forms.refill import refilled
 from app.forms.wording import Refusal
 from app.http.addresses import Addresses
 from app.links import FAREWELL, ROOT, within
-from app.oauth.consent import error_page, is_cross_site
+from app.oauth.consent import error_page, failure_page, is_cross_site
 from app.pages import rights, showings
 from app.pages.people.farewell import farewell
 from app.pages.session import FORGED, Session
@@ -171,7 +171,10 @@ class Site:
             with one_action(), explained(DatabaseUnavailable):
                 return showings.noting(visit, page(visit))
         except BrainError as error:
-            return self._hand_back(visit, action, error, status_of(error))
+            response = self._hand_back(visit, action, error, status_of(error))
+            if error.code == "erase_unfinished":  # a repeat finishes it
+                response.headers["Retry-After"] = "5"
+            return response
 
     def _hand_back(self, visit: Visit, action: str, error: BrainError, status: int) -> Response:
         """The page that a form was on, with what was typed in it. Failing that, a page with the text alone."""
@@ -208,13 +211,11 @@ class Site:
             except Misconfigured as error:
                 return error_page(503, "Sign-in is misconfigured", error, ROOT)
             except StoreUnavailable as error:
-                return error_page(503, "Not available just now", error, ROOT)
+                return failure_page("Not available just now", error, ROOT)
             except UnreadableBody as error:
                 return error_page(error.status, "That did not work", error, ROOT)
             except BrainError as error:  # as for a person who was disabled just now
-                return error_page(
-                    status_of(error), "That did not work", AuthError(error.detail, error.hint), ROOT
-                )
+                return failure_page("That did not work", error, ROOT)
 
         return endpoint
 
@@ -232,11 +233,14 @@ def _holder(visit: Visit) -> Visit | None:
     """Another of the person's brains that has the note. Only for its own page: a form must not change brains."""
     is_note = urlsplit(visit.here).path == visit.link("notes", visit.path.get("note", ""))
     for each in visit.everywhere if is_note else ():
-        with suppress(Unavailable):  # its own pages say why
+        try:
             if each.target != visit.target and each.home.read(
                 each.caller, lambda v: v.entry(visit.path["note"])
             ):
                 return each
+        except Unavailable as error:  # a broken brain's own pages say why
+            if error.code == "database_unavailable":
+                raise
     return None
 
 

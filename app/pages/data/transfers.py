@@ -13,7 +13,7 @@ from app.templating import PAGE_HEADERS
 from app.transfers import work
 from app.transfers.downloads import Download
 from app.transfers.job import Job
-from brain.errors import BrainError
+from brain.errors import BrainError, Unavailable
 from brain.home import TRILIUM_STATE
 
 _REFRESH_SECONDS = 2
@@ -23,6 +23,8 @@ _PROBLEMS_A_PAGE = 200
 def _job(visit: Visit) -> Job:
     try:
         return visit.jobs.get(visit.path["id"], lambda job: job.is_of(visit.target))
+    except Unavailable:
+        raise
     except BrainError as error:
         raise Refusal(error.detail, "Begin again on the Data page.", error.code) from error
 
