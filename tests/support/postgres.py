@@ -274,14 +274,15 @@ class Relay:
         self._front = socket.create_server(("127.0.0.1", 0))
         self.url = url.replace(f":{self._target}/", f":{self._front.getsockname()[1]}/")
         self.is_down = False  # it then cuts every connection
+        self.cut_off = None  # a schema, whose every transaction is cut
         self.trips = []  # the schema of each round trip
         self._cutting = self._countdown = None
         self._sends_left = math.inf
         threading.Thread(target=self._accept, daemon=True).start()
 
-    def cut_at_commit(self, text, *, saved=True, then_down=False):
+    def cut_at_commit(self, text, *, saved=True, then_down=False, schema=None):
         """Of the next transaction that writes, and whose statements or values hold `text`."""
-        self._cutting = text.encode(), saved, then_down
+        self._cutting = text.encode(), saved, then_down, schema
 
     def go_down_after_commit(self, text, sends):
         """That commit is answered, and so many further messages pass."""
@@ -291,7 +292,7 @@ class Relay:
         self._sends_left = sends
 
     def come_back(self):
-        self._sends_left, self.is_down = math.inf, False
+        self._sends_left, self.is_down, self.cut_off = math.inf, False, None
 
     @property
     def awaits_commit(self):
@@ -327,15 +328,17 @@ class Relay:
                 if self._sends_left < 0:
                     self.is_down = True
                     return
-                if found := re.search(rb'BEGIN .*search_path = "(\w+)"', data):
+                if found := re.search(rb'BEGIN .*search_path = "([\w-]+)"', data):
                     sent, schema = b"", found[1].decode()
+                    if schema == self.cut_off:
+                        return
                 sent += data
                 cutting, countdown = self._cutting, self._countdown
                 commits = b"COMMIT\0" in data and b"READ COMMITTED" in sent
                 if countdown and commits and countdown[0] in sent:
                     self._sends_left, self._countdown = countdown[1], None
-                if cutting and commits and cutting[0] in sent:
-                    (_, saved, self._then_down), self._cutting, is_doomed = cutting, None, True
+                if cutting and commits and cutting[0] in sent and cutting[3] in (None, schema):
+                    (_, saved, self._then_down, _), self._cutting, is_doomed = cutting, None, True
                     if not saved:
                         self.is_down |= self._then_down
                         return

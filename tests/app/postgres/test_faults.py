@@ -8,14 +8,19 @@ from pathlib import Path
 
 import pytest
 
+from app.forms import once
 from app.hooks.command import Run
 from app.http import readiness
+from app.links import invitation_link
 from app.storage.postgres import disconnect
+from auth.sign_in.submissions import Submission
+from brain.backups.shelves import shelf_of
 from brain.db import postgres
+from brain.home import UNFINISHED_ERASURE
 from tests.auth.harness import PASSWORD as OWNER_PASSWORD
 from tests.support import needs
 from tests.support.agents import ClaudeSession, repository
-from tests.support.people import hidden, share, the_owner
+from tests.support.people import hidden, invite, join, share, the_owner
 from tests.support.postgres import PASSWORD, Relay
 from tests.support.server import (
     BEARER,
@@ -180,16 +185,141 @@ def test_an_outage_at_any_time_after_a_commit_is_no_refusal(relay, server, write
 def test_an_outage_at_any_time_before_a_commit_has_one_code(relay, server):
     share(server, "Team", the_owner(server, OWNER_PASSWORD))
     note = server.tool("remember", kind="thought", title="Kettle", body="Tin.", space="Team").json()["noteId"]
+
+    def is_saved():
+        return "Copper." in wait_until(
+            lambda: (read := server.tool("read", ids=[note])).is_success and read.text
+        )
+
     for sends in count():
         relay.go_down_after(sends)
         reply = server.tool("revise", noteId=note, body="Copper.")
         recover(relay, server)
         if reply.status_code != 503:
             break
-        assert reply.json()["error"] == "database_unavailable", reply.text
-    assert sends and reply.status_code in (200, 500)
-    text = wait_until(lambda: (read := server.tool("read", ids=[note])).is_success and read.text)
-    assert text.count("Copper.") <= 1
+        assert reply.json()["error"] == "database_unavailable" and not is_saved(), reply.text
+    assert sends and (is_saved() if reply.is_success else reply.json()["error"] == "outcome_unknown")
+
+
+def token_form(server):
+    """To act on it twice would find the name taken."""
+    owner = the_owner(server, OWNER_PASSWORD)
+    form = hidden(owner.get("connections"), "form[method=post]") | {"name": "phone", "access": "read"}
+    return lambda: owner.http.post("/brain/connections", data=form)
+
+
+@pytest.mark.parametrize("saved", [True, False])
+def test_a_form_that_was_cut_off_before_it_acted_can_be_sent_again(relay, server, monkeypatch, saved):
+    monkeypatch.setattr(once, "_PATIENCE_SECONDS", 10)
+    send = token_form(server)
+    relay.cut_at_commit("", saved=saved, schema="brainllm_auth")
+    refused = send()
+    assert refused.status_code == 503 and "may or may not" not in refused.text
+    assert send().status_code == 200
+
+
+def test_a_forms_outcome_outlasts_being_stored_twice(relay, server, monkeypatch):
+    send, settle, settled = token_form(server), Submission.settle, []
+
+    def cut_off_at_first(self, outcome):
+        if not settled:
+            settled.append("cut")
+            relay.cut_at_commit("", schema="brainllm_auth")
+        settle(self, outcome)
+        settled.append("answered")
+
+    monkeypatch.setattr(Submission, "settle", cut_off_at_first)
+    assert (first := send()).status_code == 200 and relay.has_cut
+    wait_until(lambda: "answered" in settled)
+    assert send().text == first.text
+
+
+def test_giving_a_form_up_late_leaves_its_repeat_alone(server):
+    first, second, third = (server.application.oauth.submission("cookie", "page", "Tea") for _ in range(3))
+    first.claim()
+    first.settle(None)
+    assert second.claim() == (True, None)
+    first.settle(None)  # as when the answer to the first was lost
+    assert third.claim() == (False, None)
+
+
+@pytest.mark.parametrize("is_answered", [False, True])
+def test_an_invitation_that_was_accepted_is_not_refused(relay, server, is_answered):
+    ada, secret = invite(server, "Ada")
+    form = hidden(ada.http.get(invitation_link(secret)))
+    form |= {"new_password": ada.password, "repeated_password": ada.password}
+    relay.go_down_after_commit("$argon2", 0) if is_answered else relay.cut_at_commit("$argon2")
+    reply = ada.http.post(invitation_link(secret), data=form)
+    assert reply.status_code == 500 and is_undecided(reply.text) and "requestId" not in reply.text
+    recover(relay, server)
+    assert wait_until(lambda: ada.sign_in().status_code == 303)
+
+
+def test_signing_in_and_out_do_not_know(relay, server):
+    owner = the_owner(server, OWNER_PASSWORD)
+    tokens, page = owner.connect(), owner.consent_page()
+    for text, send in (
+        ("127.0.0.1/callback", lambda: owner.approve(page)),
+        ("", lambda: server.http.post("/token", data={"grant_type": "refresh_token", **tokens})),
+        ("", lambda: server.http.post("/revoke", data={"token": tokens["access_token"], **tokens})),
+        ("", lambda: owner.post("sign-out")),
+    ):
+        relay.cut_at_commit(text, schema="brainllm_auth")
+        reply = send()
+        assert reply.status_code == 500 and is_undecided(reply.text), reply.text
+
+
+def test_an_erasure_that_is_cut_short_is_no_refusal_and_a_reload_finishes_it(relay, server):
+    owner = the_owner(server, OWNER_PASSWORD)
+    form = hidden(owner.get("connections"), "form[method=post]") | {"sure": "1"}
+    relay.go_down_after_commit(UNFINISHED_ERASURE, 0)
+    reply = owner.http.post(f"/brain/notes/{server.note}/erase", data=form)
+    assert reply.status_code == 500 and "The note is erased, but" in reply.text
+    recover(relay, server)
+    wait_until(lambda: owner.http.post(f"/brain/notes/{server.note}/erase", data=form).status_code == 303)
+
+
+def test_making_a_brain_is_not_the_calls_change(relay, server):
+    headers = {"Authorization": f"Bearer {(ada := join(server, 'Ada')).token()}"}
+    relay.cut_at_commit("", schema=f"brainllm_brain_{ada.id}")
+    assert server.http.post("/api/tools/health", headers=headers).json()["error"] == "database_unavailable"
+    relay.go_down_after_commit("Master", 0)
+    assert server.http.post("/api/tools/health", headers=headers).json()["error"] == "database_unavailable"
+    recover(relay, server)
+    wait_until(lambda: server.http.post("/api/tools/health", headers=headers).is_success)
+
+
+def test_a_backup_that_is_refused_keeps_its_reason(server):
+    (kept := shelf_of(server.toolbox.brains.first().store.database).schema).migrate()
+    with kept.writing() as connection:
+        connection.execute("UPDATE schema_version SET version = version + 1")
+    assert server.tool("backup").json()["error"] == "newer_database"
+
+
+def test_an_outage_does_not_read_as_something_that_is_gone(relay, server):
+    owner = the_owner(server, OWNER_PASSWORD)
+    space = share(server, "Team", owner)
+    note = server.tool("remember", kind="thought", title="Kettle", body="Tin.", space="Team").json()["noteId"]
+    link = server.tool("attach", noteId=server.note, upload=True).json()["link"]
+    job = owner.post("data/export").headers["location"]
+    for address, schema in (
+        (f"/brain/notes/{note}", f"brain_{space}"),
+        (job, "transfers"),
+        (link, "brain_owner"),
+    ):
+        relay.cut_off = f"brainllm_{schema}"
+        reply = owner.http.get(address)
+        assert reply.status_code == 503 and "database cannot be reached" in reply.text, reply.text
+        assert "does not work" not in reply.text and "Begin again" not in reply.text
+
+
+@pytest.mark.parametrize("arguments", [("user", "add", "Lovelace"), ("import", "Ada.md")], ids=" ".join)
+def test_a_command_that_has_committed_a_step_is_not_refused(relay, tmp_path, command, monkeypatch, arguments):
+    monkeypatch.chdir(tmp_path)
+    Path("Ada.md").write_text("Lovelace", encoding="utf-8")
+    relay.go_down_after_commit("Lovelace", 0)
+    done = command(tmp_path / "cli", *arguments, BRAINLLM_DATABASE_URL=relay.url)
+    assert done.returncode == 1 and is_undecided(done.stderr), done.stderr
 
 
 def test_an_upload_does_not_know(relay, server):
