@@ -303,6 +303,9 @@ class Relay:
         return self._cutting is None
 
     def close(self):
+        """Ends the wait in `accept`, which could otherwise restart on the next relay's descriptor."""
+        with suppress(OSError):  # macOS refuses, and there closing ends the wait
+            self._front.shutdown(socket.SHUT_RDWR)
         self._front.close()
 
     def _accept(self):
