@@ -9,6 +9,7 @@ PYTEST_ARGS ?= -n auto --maxprocesses 4 --dist loadfile
 # These wait for browsers, Git, search models or many processes.
 SLOW_TESTS = tests/trials tests/brain/trilium tests/brain/vault tests/app/pages tests/app/hooks \
 	tests/app/http/test_uploads.py tests/app/cli/test_reach.py tests/app/backups tests/app/transfers tests/app/test_durability.py \
+	tests/app/mcp/test_fairness.py $(wildcard tests/auth/test_*browser.py) \
 	$(wildcard tests/brain/search/test_meaning*.py) tests/brain/search/test_model_languages.py
 # These need PostgreSQL.
 POSTGRES_TESTS = tests/app/postgres $(wildcard tests/brain/*postgres*.py tests/brain/*/*postgres*.py)
