@@ -116,12 +116,13 @@ def test_a_server_waits_for_its_database_and_outlasts_a_restart(cluster, databas
 
 @pytest.mark.parametrize("saved", [True, False])
 def test_a_tool_does_not_know_and_its_request_id_settles_it(relay, server, saved):
-    addition = {"noteId": server.note, "body": "Oolong.", "requestId": "r1"}
+    # An edit that would act twice. The same addition would be dropped even with no requestId.
+    edit = {"noteId": server.note, "find": "Green.", "body": "Green. Oolong.", "requestId": "r1"}
     relay.cut_at_commit("Oolong.", saved=saved)
-    reply = post(server, tool_request("revise", **addition))
+    reply = post(server, tool_request("revise", **edit))
     assert reply.json()["result"]["isError"] and is_undecided(reply.text)
     assert server.text().count("Oolong.") == saved
-    assert server.tool("revise", **addition).is_success and server.text().count("Oolong.") == 1
+    assert server.tool("revise", **edit).is_success and server.text().count("Oolong.") == 1
     relay.cut_at_commit("Sencha.", saved=saved)
     assert server.tool("revise", noteId=server.note, body="Sencha.").status_code == 500
 
